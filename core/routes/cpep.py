@@ -22,6 +22,7 @@ PRICES_TRIED = 3
 SETTLED = 0.05  # a price this near to the fair one would give the same path
 FAINT = 0.5  # a road with fewer trips than this share of the price is not worth crossing
 _MOST_VISITS = 8  # for each seed; where cycles gain weight, the search could take exponential time
+_GLANCE = 128  # edges: few are busy, so vector instructions rule out this many at a time
 _NO_PATH = np.iinfo(np.int64).max
 _BACKWARDS, _FORWARDS = range(2)
 
@@ -139,7 +140,8 @@ def _cheapest_path(
                 low, high = price, fair if fair < high else high
             else:
                 low, high = fair if fair > low else low, price
-        price = (low + high) // 2 if attempt else fair
+        # At a price of 0 every road pays, and the search would wander through them all.
+        price = fair if fair and not attempt else (low + high) // 2
     return count
 
 
@@ -157,12 +159,7 @@ def _heaviest_path(
     The path meets no junction twice. It ends in the middle of `path`; returns where it starts.
     """
     tail, head = roads.leads_to[_BACKWARDS], roads.leads_to[_FORWARDS]
-    added = 0
-    for at in range(-len(route), len(tail)):  # the route first: in order, it settles in one pass
-        edge = route[at] if at < 0 else at
-        if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
-            nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
-            added += 1
+    added = _queue_busy_roads(tail, trips_on, route, price, nodes, queue)
     end = tail[route[0]]
     for taken in range(_MOST_VISITS * added):
         if taken == added:
@@ -189,9 +186,32 @@ def _heaviest_path(
         first -= 1
         path[first] = nodes[end, _VIA] - 1
         end = tail[path[first]]
-    for node in range(len(nodes)):
+    for at in range(min(added, len(nodes))):  # the junctions queued, unless the queue has wrapped
+        node = queue[at] if added < len(queue) else at
         nodes[node, _WEIGHT] = nodes[node, _VIA] = nodes[node, _BUSY] = nodes[node, _FORKS] = 0
     return first
+
+
+@kernel
+def _queue_busy_roads(
+    tail: Ints, trips_on: Ints, route: Ints, price: int, nodes: Longs, queue: Ints
+) -> int:
+    """Queue the tail of each edge with more trips than `price`. Returns how many there are."""
+    added = 0
+    for edge in route:  # the route first: in order, it settles in one pass
+        if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
+            nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
+            added += 1
+    for first in range(0, len(tail), _GLANCE):
+        start, stop = np.uint64(first), np.uint64(min(first + _GLANCE, len(tail)))
+        most = np.int32(0)
+        for edge in range(start, stop):
+            most = max(most, trips_on[edge])
+        for edge in range(start, stop if most > price else start):
+            if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
+                nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
+                added += 1
+    return added
 
 
 @kernel

@@ -6,7 +6,7 @@ it gained or lost are walked.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -51,33 +51,45 @@ class Edit:
     changes: Longs
 
 
+class _Row(NamedTuple):
+    route: Path | None
+    slots: frozenset[int]
+    length_cm: int
+
+
+_NO_ROUTE = _Row(None, frozenset(), 0)
+
+
 class Editor:
     """Follows a changing list of routes."""
 
     def __init__(self, slots: Slots) -> None:
         self._slots = slots
-        self._routes: Sequence[Path] = ()
-        self._route_cm: list[int] = []
+        self._rows: list[_Row] = []
 
     def edit_to(self, routes: Sequence[Path]) -> Edit:
-        cm = self._slots.length_cm
-        route_cm = (self._route_cm + [0] * len(routes))[: len(routes)]
-        cleared, changes = [], []
-        for row, route in enumerate(routes):
-            before = self._routes[row] if row < len(self._routes) else ()
-            if route is before:
+        rows = (self._rows + [_NO_ROUTE] * len(routes))[: len(routes)]
+        cleared, runs, slots = [], [], list[int]()
+        for number, (route, row) in enumerate(zip(routes, rows, strict=True)):
+            if route is row.route:
                 continue
-            old, new = set(self._slots.of(before)), set(self._slots.of(route))
-            if len(old - new) >= len(old & new):
-                cleared.append(row)
-                old = set()
-            changes += [(row, slot, 1) for slot in new - old]
-            changes += [(row, slot, -1) for slot in old - new]
-            route_cm[row] = int(cm[list(new)].sum())
-        self._routes, self._route_cm = tuple(routes), route_cm
-        table = np.array(changes, np.int64).reshape(-1, 3)
-        table[:, 2] *= cm[table[:, 1]]
-        return Edit(np.array(route_cm, np.int32), cleared, table)
+            new = rows[number] = self._row_of(route)
+            gained, lost = new.slots - row.slots, row.slots - new.slots
+            if 2 * len(lost) >= len(row.slots):
+                cleared.append(number)
+                gained, lost = new.slots, frozenset()
+            runs += [(number, 1, len(gained)), (number, -1, len(lost))]
+            slots += [*gained, *lost]
+        self._rows = rows
+        numbers, signs, sizes = np.array(runs, np.int64).reshape(-1, 3).T
+        changed = np.array(slots, np.int64)
+        cm = signs.repeat(sizes) * self._slots.length_cm[changed]
+        changes = np.column_stack([numbers.repeat(sizes), changed, cm])
+        return Edit(np.array([row.length_cm for row in rows], np.int32), cleared, changes)
+
+    def _row_of(self, route: Path) -> _Row:
+        slots = self._slots.of(route)
+        return _Row(route, frozenset(slots), int(self._slots.length_cm.take(slots).sum()))
 
 
 class Overlaps:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from .. import limits
 from ..arrays import Array, Longs, Ragged
@@ -33,7 +34,7 @@ class Draw:
     @classmethod
     def of(cls, prints: Array, size: int, seed: int) -> Self:
         """Evenly spaced in the order of fingerprints, so a path driven often keeps its share."""
-        ordered = np.sort(prints)
+        ordered = pl.Series(prints).sort().to_numpy()  # NumPy's sort is slow on some processors
         size = min(size, len(ordered))
         drawn = ordered[np.arange(size) * len(ordered) // max(size, 1)]
         drawn = np.random.default_rng(seed).permutation(drawn)
