@@ -1,7 +1,8 @@
 """dist_euclid, dist_T, dist_HMM and dist_Com (Eq. 1 to 10): weighted sums of terms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,13 +11,15 @@ from ..arrays import Array, Ragged
 from ..progress import report
 from .presets import METHODS
 from .settings import TrackSettings
-from .terms import Features
+from .terms import Features, Soften
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
     """One term of the distance, among the known paths."""
 
+    describe: Callable[[Ragged], Features]
+    soften: Soften
     features: Features
     square: Array
     unit: float
@@ -26,10 +29,21 @@ class Term:
         report(f"Comparing tracks: {name}")
         method = METHODS[settings.preset]
         recipe = method.recipes[name]
-        features = recipe.describe(paths, block, settings.engine)
+        describe = partial(_describe, name, block, settings)
+        features = describe(paths)
         square = features.distances(features, recipe.soften)
         np.fill_diagonal(square, 0)
-        return cls(features, square, method.unit(square))
+        return cls(describe, recipe.soften, features, square, method.unit(square))
+
+    def to_known(self, paths: Ragged, shortlists: Array) -> Array:
+        """From each of other paths to the known ones in its row of `shortlists`."""
+        columns, places = np.unique(shortlists, return_inverse=True)
+        distances = self.describe(paths).distances(self.features.take(columns), self.soften)
+        return np.take_along_axis(distances, places, axis=1)
+
+
+def _describe(name: str, block: float, settings: TrackSettings, paths: Ragged) -> Features:
+    return METHODS[settings.preset].recipes[name].describe(paths, block, settings.engine)
 
 
 def shared_terms(paths: Ragged, settings: TrackSettings) -> dict[str, Term]:
@@ -45,8 +59,7 @@ class Metric:
     def __init__(
         self, known: Ragged, block: float, settings: TrackSettings, shared: Mapping[str, Term]
     ) -> None:
-        self._block = block
-        self._settings = settings
+        self._shares = settings.shares
         self._terms = {
             name: shared.get(name) or Term.of(name, known, block, settings)
             for name in settings.shares
@@ -55,18 +68,16 @@ class Metric:
     def square(self) -> Array:
         return self._combine({name: term.square for name, term in self._terms.items()})
 
-    def to_known(self, paths: Ragged, columns: Array) -> Array:
-        """A row for each path, and a column for each known path that `columns` picks."""
-        parts = {}
-        for name, term in self._terms.items():
-            recipe = METHODS[self._settings.preset].recipes[name]
-            features = recipe.describe(paths, self._block, self._settings.engine)
-            parts[name] = features.distances(term.features.take(columns), recipe.soften)
-        return self._combine(parts)
+    def to_known(self, paths: Ragged, shortlists: Array, shared: Mapping[str, Array]) -> Array:
+        """As `Term.to_known`, given its result for the shared terms."""
+        return self._combine(
+            {
+                name: shared[name] if name in shared else term.to_known(paths, shortlists)
+                for name, term in self._terms.items()
+            }
+        )
 
     def _combine(self, parts: Mapping[str, Array]) -> Array:
         """Eq. 9 and 10."""
-        shares = self._settings.shares
-        return np.asarray(
-            sum(part * (shares[name] / self._terms[name].unit) for name, part in parts.items())
-        )
+        weights = {name: self._shares[name] / self._terms[name].unit for name in parts}
+        return np.asarray(sum(part * weights[name] for name, part in parts.items()))

@@ -46,18 +46,28 @@ def mean_shift(distances: Array) -> Array:
     squares = np.square(distances, dtype=np.float32)
     size = len(squares)
     count = min(_SHIFT_NEIGHBOURS, math.isqrt(size - 1)) + 1  # a track is its own nearest
-    # Positive floats sort as their bits do. Adding the column settles ties, which NumPy would
-    # otherwise settle differently on different processors.
-    keys = squares.view(np.int32) * np.int64(size) + np.arange(size)
-    columns = np.sort(np.partition(keys, count - 1)[:, :count]) % size
+    columns = _nearest_columns(squares, count)
     near = np.take_along_axis(squares, columns, axis=1).astype(np.float64)
     weights = np.exp(-near / (np.median(near[:, -1]) + 1e-12))
     weights /= weights.sum(axis=1, keepdims=True)
-    average = csr_array((weights.ravel(), columns.ravel(), np.arange(size + 1) * count), keys.shape)
-    between = average @ (average @ squares).T
-    within = between.diagonal() / 2
-    shifted = np.maximum(between - within - within[:, None], 0)
-    return np.asarray(np.sqrt(shifted + _UNSHIFTED * squares))
+    starts = np.arange(size + 1) * count
+    average = csr_array((weights.ravel(), columns.ravel(), starts), squares.shape)
+    shifted: Floats = average @ (average @ squares).T
+    within = shifted.diagonal() / 2
+    shifted -= within  # in place: getting fresh memory for each step takes longer than the step
+    shifted -= within[:, None]
+    np.maximum(shifted, 0, out=shifted)
+    shifted += _UNSHIFTED * squares
+    return np.sqrt(shifted, out=shifted)
+
+
+def _nearest_columns(squares: Array, count: int) -> Array:
+    """Of each row's least values, ascending. Ties go to the earlier column on every processor."""
+    left, rows, columns = squares.copy(), np.arange(len(squares)), []
+    for _ in range(count):  # for so few, several times faster than partitioning the rows
+        columns.append(left.argmin(axis=1))
+        left[rows, columns[-1]] = np.inf
+    return np.column_stack(columns)
 
 
 def conditional_complete(distances: Array) -> Tree:

@@ -1,13 +1,15 @@
 """The tracks that are compared pair by pair, and how any other track finds the nearest of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Ints, Ragged
-from ..parallel import map_chunks
+from ..parallel import map_chunks, map_threads, thread_count
 from .distances import Metric, Term, shared_terms
 from .scene import Scene, distinct
 from .sequences import profiles
@@ -18,7 +20,17 @@ from .tracks import Tracks
 SAMPLE_SIZE = 3000
 # A track outside the sample is scored against this many sampled ones with the closest profiles.
 _SHORTLIST = 16
-_PATHS_PER_CHUNK = 256
+_PATHS_PER_CHUNK = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlisted:
+    """Some paths outside the sample, and what is known of them whatever the block size."""
+
+    rows: Array
+    paths: Ragged
+    shortlists: Array  # for each, the sampled paths with the closest profiles
+    shared: dict[str, Array]  # its distances to those, by shared term
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,31 +61,46 @@ class Sample:
         """For each track, its own place in the sample or that of the nearest sampled track."""
         leaves = np.empty(len(self.paths), np.int32)
         leaves[self.picked] = np.arange(len(self.picked))
-        rest = np.setdiff1d(np.arange(len(self.paths)), self.picked)
-        if len(rest):
-            known = self.profiles[self.picked]
-            leaves[rest] = nearest(metric, known, self.paths.take(rest), self.profiles[rest])
+        leaves[self._rest] = _nearest(metric, self._rest_shortlisted)
         return leaves[self.which]
 
+    def shortlisted(self, paths: Ragged) -> list[Shortlisted]:
+        """Paths that are alike go in one chunk, where they share most of their shortlists."""
+        if not len(paths):
+            return []
+        from scipy.spatial import KDTree
 
-def nearest(metric: Metric, known: Array, paths: Ragged, outlines: Array) -> Array:
-    """The known path that is nearest to each of `paths`, given the profiles of both."""
-    from scipy.spatial import KDTree
+        tree = KDTree(self.profiles[self.picked])
+        ranks = list(range(1, min(_SHORTLIST, len(self.picked)) + 1))
+        shortlists = np.asarray(tree.query(profiles(paths), ranks, workers=thread_count())[1])
+        order = np.argsort(np.argsort(tree.indices)[shortlists[:, 0]], kind="stable")
 
-    tree = KDTree(known)
-    ranks = list(range(1, min(_SHORTLIST, len(known)) + 1))
-    shortlists = np.asarray(tree.query(outlines, ranks)[1])
-    # Paths that are alike go in one chunk, where they share most of their shortlists.
-    order = np.argsort(np.argsort(tree.indices)[shortlists[:, 0]], kind="stable")
-    found = np.empty(len(paths), np.intp)
+        def chunk(start: int, stop: int) -> Shortlisted:
+            rows = order[start:stop]
+            some, lists = paths.take(rows), shortlists[rows]
+            shared = {name: term.to_known(some, lists) for name, term in self.shared.items()}
+            return Shortlisted(rows, some, lists, shared)
 
-    def work(start: int, stop: int) -> None:
-        rows = order[start:stop]
-        columns, places = np.unique(shortlists[rows], return_inverse=True)
-        distances = np.take_along_axis(metric.to_known(paths.take(rows), columns), places, axis=1)
-        found[rows] = shortlists[rows, distances.argmin(axis=1)]
+        return map_chunks(chunk, len(paths), _PATHS_PER_CHUNK, "Shortlisting tracks")
 
-    map_chunks(work, len(paths), _PATHS_PER_CHUNK, "Placing tracks")
+    @cached_property
+    def _rest(self) -> Array:
+        return np.setdiff1d(np.arange(len(self.paths)), self.picked)
+
+    @cached_property
+    def _rest_shortlisted(self) -> list[Shortlisted]:
+        return self.shortlisted(self.paths.take(self._rest))
+
+
+def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> Array:
+    """For each of the shortlisted paths, in their first order, the nearest sampled one."""
+    found = np.empty(sum(len(chunk.rows) for chunk in chunks), np.intp)
+
+    def work(chunk: Shortlisted) -> None:
+        best = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared).argmin(axis=1)
+        found[chunk.rows] = chunk.shortlists[np.arange(len(best)), best]
+
+    map_threads(work, chunks, "Placing tracks")
     return found
 
 
@@ -82,8 +109,7 @@ def place_tracks(
 ) -> Array:
     """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
     sample = Sample.of(known, settings)
-    paths = sample.scene.paths(new)
-    leaves = nearest(sample.metric(w), sample.profiles[sample.picked], paths, profiles(paths))
+    leaves = _nearest(sample.metric(w), sample.shortlisted(sample.scene.paths(new)))
     _, track_of_path = np.unique(sample.which, return_index=True)
     return np.asarray(groups)[track_of_path[sample.picked[leaves]]]
 

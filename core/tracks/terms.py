@@ -8,6 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from ..arrays import Array, Floats, Ragged
+from ..parallel import map_chunks
 from .models import HmmEngine, Models
 from .sequences import Sequences
 from .settings import Engine
@@ -15,6 +16,8 @@ from .settings import Engine
 # Imported on first use: each brings a heavy library with it.
 _ENGINE_MODULES = {"compiled": ".hmm", "hmmlearn": ".reference"}
 
+
+_TRACKS_PER_CHUNK = 64  # their distances to the others stay in the cache
 
 # Applied to each part of a term before the parts are added.
 Soften = Callable[[Array], Array]
@@ -71,6 +74,10 @@ class Points:
         """The mean distance between corresponding points."""
         from scipy.spatial.distance import cdist
 
-        pairs = zip(self.points.swapaxes(0, 1), others.points.swapaxes(0, 1), strict=True)
-        total = sum(soften(cdist(mine, theirs).astype(np.float32)) for mine, theirs in pairs)
-        return np.asarray(total / self.points.shape[1])
+        def between(start: int, stop: int) -> Array:
+            mine, theirs = self.points[start:stop].swapaxes(0, 1), others.points.swapaxes(0, 1)
+            pairs = zip(mine, theirs, strict=True)
+            return np.asarray(sum(soften(cdist(*pair).astype(np.float32)) for pair in pairs))
+
+        totals = np.concatenate(map_chunks(between, len(self.points), _TRACKS_PER_CHUNK))
+        return totals / self.points.shape[1]
