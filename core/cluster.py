@@ -1,14 +1,18 @@
 """The connection to a Dask cluster. Dask is imported only when one is asked for."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
 
-from .errors import InputError
-from .parallel import thread_count
+from .errors import InputError, PathlensError
+from .parallel import POLL_S, thread_count
+from .progress import report
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
+
+Result = TypeVar("Result")
 
 LOCAL = "local"
 ANSWER_TIMEOUT_S = 10
@@ -49,3 +53,21 @@ def connect(scheduler: str) -> Iterator["Client"]:
                 f"The scheduler has no workers. Start some with `dask worker {scheduler}`."
             ) from error
         yield client
+
+
+def result_of(future: "Future[Result]", stage: str, done: int, total: int) -> Result:
+    """Wait for a task. Progress is reported meanwhile, so that Cancel is noticed."""
+    from distributed import KilledWorker
+
+    try:
+        report(stage, done, total)
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(POLL_S)  # unlike `result`, it fetches nothing
+            report(stage, done, total)
+        return future.result()
+    except (CancelledError, KilledWorker) as error:
+        raise PathlensError(
+            "The Dask cluster dropped the work. Check that its scheduler is up and that its "
+            "workers have memory enough, then run it again."
+        ) from error

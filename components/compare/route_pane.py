@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 
 from ...core.drawing import captions
 from ...core.drawing.mercator import corners_of
-from ...core.errors import InputError
 from ...core.limits import ROUTES
+from ...core.routes.finder import check_k
 from ...core.routes.solution import Solution
 from ...core.workspace.datasets import Dataset
 from ...core.workspace.openings import route_opening
@@ -38,9 +38,7 @@ def opening(dataset: Dataset, first: Params | None) -> list[Params]:
 
 def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
     pane, query, desk = Pane(SCREEN, index), RouteQuery.from_params(params), workspace().routes
-    ROUTES.check(query.k, f"k = {query.k}")
-    if query.k < 1:
-        raise InputError("The number of routes (k) must be 1 or more.")
+    check_k(query.k)
     known = desk.known(query)  # drawn at once, before any callback has run
     network, routes = desk.network(dataset.id), known.routes if known else ()
     road_map = RoadMap(SCREEN, index).layout(

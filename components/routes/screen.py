@@ -7,8 +7,7 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ...core.drawing.mercator import corners_of
-from ...core.errors import InputError
-from ...core.limits import ROUTES
+from ...core.routes.finder import check_k
 from ...core.routes.settings import DEFAULT_MAX_K
 from ...core.routes.solution import Solution
 from ...core.workspace.openings import possible_k
@@ -76,9 +75,7 @@ def layout(view: View) -> Component:
 def _query_in(view: View) -> RouteQuery:
     k = view.params.get("k") or possible_k(workspace(), view.dataset.id, RouteQuery.k)
     query = RouteQuery.from_params([("k", str(k)), *view.params.items(multi=True)])
-    ROUTES.check(query.k, f"k = {query.k}")
-    if query.k < 1:
-        raise InputError("The number of routes (k) must be 1 or more.")
+    check_k(query.k)
     return replace(query, dataset=view.dataset.id)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Ragged
 from ..errors import InputError
+from ..parallel import map_long
 from ..progress import report
 from ..roads.network import RoadNetwork
 from ..routes.bounds import PlainAssigner
@@ -57,12 +58,14 @@ def route_stability(
     routes = Ragged.of(route.edges for route in solution.routes)
     k = sum(not route.pinned for route in solution.routes)
     rng = np.random.default_rng(settings.seed)
-    returns = []
-    for number in range(RESAMPLES):
-        report("Resampling trips", number, RESAMPLES)
-        resample = pool.take(rng.integers(len(pool), size=min(len(pool), RESAMPLE_TRIPS)))
-        again = _search(network, resample, k, replace(settings, seed=settings.seed + number + 1))
-        returns.append(_among(network, routes, Ragged.of(again)))
+    draws = rng.integers(len(pool), size=(RESAMPLES, min(len(pool), RESAMPLE_TRIPS)))
+
+    def returning(number: int) -> Bools:
+        reseeded = replace(settings, seed=settings.seed + number + 1)
+        again = _search(network, pool.take(draws[number]), k, reseeded)
+        return _among(network, routes, Ragged.of(again))
+
+    returns = map_long(returning, range(RESAMPLES), "Resampling trips")
     return tuple(np.mean(returns, axis=0).tolist())
 
 

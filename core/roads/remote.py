@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..cluster import connect
-from ..progress import report
+from ..cluster import connect, result_of
 from .graph import RoadGraph
 from .network import RoadNetwork
 from .pieces import Chunk, Pieces, match_chunk
@@ -33,15 +32,16 @@ def match_on_cluster(
 
     with connect(scheduler) as client:
         parts: list[Pieces] = []
-        for part in _results(client, network, chunks()):
-            parts.append(part)
-            report(stage, len(parts), unfinished[0][1])
+        for task in _tasks(client, network, chunks()):
+            parts.append(result_of(task, stage, len(parts), unfinished[0][1]))
             if len(parts) == unfinished[0][1]:
                 yield unfinished.popleft()[0], parts
                 parts = []
 
 
-def _results(client: "Client", network: RoadNetwork, chunks: Iterator[Chunk]) -> Iterator[Pieces]:
+def _tasks(
+    client: "Client", network: RoadNetwork, chunks: Iterator[Chunk]
+) -> Iterator["Future[Pieces]"]:
     # Inputs travel inside their tasks. Scattered data would be lost with the worker that held it.
     graph = client.submit(partial(RoadGraph.of, network), pure=False)
     ahead = TASKS_PER_THREAD * client.scheduler_info()["total_threads"]
@@ -49,6 +49,5 @@ def _results(client: "Client", network: RoadNetwork, chunks: Iterator[Chunk]) ->
     for chunk in chunks:
         running.append(client.submit(partial(match_chunk, chunk=chunk), graph, pure=False))
         if len(running) > ahead:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+            yield running.popleft()
+    yield from running

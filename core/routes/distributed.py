@@ -1,18 +1,16 @@
 """Parts of the trips on the workers of a Dask cluster."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..errors import PathlensError
+from ..cluster import connect, result_of
 from ..progress import report
-from .partitions import Part, Parts, Result
+from .partitions import Part, Parts, Result, ThreadParts
 
 if TYPE_CHECKING:
     from distributed import Client
-
-POLL_S = 0.5  # how soon a wait notices Cancel
 
 
 @dataclass(frozen=True)
@@ -23,23 +21,19 @@ class ClusterParts(Parts[Part]):
     parts: Sequence[object]  # the parts, or their futures
 
     def each(self, work: Callable[[Part], Result], stage: str) -> list[Result]:
-        from distributed import KilledWorker
-
         futures = self.client.map(work, self.parts, pure=False)
-        results: list[Result] = []
-        while len(results) < len(futures):
-            report(stage, len(results), len(futures))
-            try:
-                results.append(futures[len(results)].result(POLL_S))
-            except TimeoutError:
-                continue
-            except (CancelledError, KilledWorker) as error:
-                raise PathlensError(
-                    "The Dask cluster dropped the work. Check that its scheduler is up and that "
-                    "its workers have memory enough, then run it again."
-                ) from error
-        return results
+        return [result_of(one, stage, done, len(futures)) for done, one in enumerate(futures)]
 
     def then(self, work: Callable[[Part], Result], stage: str) -> "ClusterParts[Result]":
         report(stage)
         return ClusterParts(self.client, self.client.map(work, self.parts, pure=False))
+
+
+@contextmanager
+def spread(parts: Sequence[Part], scheduler: str | None) -> Iterator[Parts[Part]]:
+    """The parts on the workers of this scheduler or, with none, on this machine's threads."""
+    if not scheduler:
+        yield ThreadParts(parts)
+        return
+    with connect(scheduler) as client:
+        yield ClusterParts(client, parts)

@@ -10,16 +10,15 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Ragged
-from ..cluster import connect
 from ..errors import InputError
 from ..roads.network import RoadNetwork
 from . import rivals
 from .capacity import CapacityPlanner
 from .census import Census, take_census
 from .chain import Chain
-from .distributed import ClusterParts
+from .distributed import spread
 from .lloyd import Path
-from .partitions import Loader, Parts, ThreadParts, Trips, loaders_of
+from .partitions import Trips, loaders_of
 from .results import scaled_history, solution_of
 from .rivals.found import TooFewRoutesError
 from .sample import Sample
@@ -55,14 +54,14 @@ class RouteFinder:
         self.close = weakref.finalize(self, self._connection.close)
 
     def solve(self, k: int) -> Solution:
-        _check_k(k)
+        check_k(k)
         if k > (most := self._most_routes(k)):
             raise InputError(self._too_many(k, most))
         return self._solve(range(k, k + 1))[0]
 
     def sweep(self, max_k: int) -> Iterator[Solution]:
         """`solve(1)`, `solve(2)`, … up to `max_k`, or as far as there are different routes."""
-        _check_k(max_k)
+        check_k(max_k)
         batch = 1 if rivals.is_rival(self._settings) else SWEEP_BATCH
         for first in range(1, max_k + 1, batch):
             last = self._most_routes(min(first + batch - 1, max_k))
@@ -87,7 +86,7 @@ class RouteFinder:
 
     def preview(self, k: int) -> Solution:
         """A first picture. Its figures are those of the `sample_size` trips that it looked at."""
-        _check_k(k)
+        check_k(k)
         paths = self._trips if isinstance(self._trips, Ragged) else self._trips[0]()
         size = min(len(paths), PREVIEW_TRIPS)
         few = paths.take(np.arange(size) * len(paths) // max(size, 1))
@@ -96,10 +95,7 @@ class RouteFinder:
 
     @cached_property
     def _census(self) -> Census:
-        loaders: Parts[Loader] = ThreadParts(loaders_of(self._trips))
-        if self._scheduler:
-            client = self._connection.enter_context(connect(self._scheduler))
-            loaders = ClusterParts(client, loaders_of(self._trips))
+        loaders = self._connection.enter_context(spread(loaders_of(self._trips), self._scheduler))
         settings = self._settings
         return take_census(self._network, loaders, SAMPLE_TRIPS, settings.seed, settings.pinned)
 
@@ -156,7 +152,7 @@ class RouteFinder:
         return search.seed(settings.pinned, k)
 
 
-def _check_k(k: int) -> None:
+def check_k(k: int) -> None:
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}.")
     limits.ROUTES.check(k, f"k = {k:,}")

@@ -1,7 +1,6 @@
 """The grid of block sizes and alphas that the analyst picks from, and the cell to suggest."""
 
 import math
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Ints
-from ..cluster import connect
-from ..progress import report
+from ..cluster import connect, result_of
 from .hierarchy import Hierarchy, grow
 from .presets import METHODS
 from .sample import Sample
@@ -25,8 +23,6 @@ _BLOCKS = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 6.4)
 _SUGGESTED_BLOCK = 1 / 32
 ALPHAS = (5.0, 10.0, 20.0, 35.0)
 ALPHA_RANGE = (1.0, 100.0)
-# How often a run on Dask looks for finished work, and for Cancel.
-_POLL_S = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +60,7 @@ def suggested_alpha(hierarchy: Hierarchy, settings: TrackSettings) -> float:
 def build_hierarchies(
     tracks: Tracks, ws: Sequence[float], settings: TrackSettings, *, scheduler: str | None = None
 ) -> Iterator[tuple[float, Hierarchy]]:
-    """Each block size with its hierarchy, as they finish; on one machine, in the order given."""
+    """Each block size with its hierarchy, in the order given."""
     if ws and scheduler:
         yield from _build_on_dask(tracks, ws, settings, scheduler)
     elif ws:
@@ -78,13 +74,9 @@ def _build_on_dask(
     bare = Tracks(tracks.rows.select("track_id", "frame", "x", "y"))
     with connect(scheduler) as client:
         sample = client.submit(Sample.of, bare, settings, pure=False)
-        waiting = [(w, client.submit(grow, sample, w)) for w in ws]
-        while waiting:
-            report("Clustering on the workers", len(ws) - len(waiting), len(ws))
-            time.sleep(_POLL_S)
-            for w, future in [job for job in waiting if job[1].status not in ("pending", "lost")]:
-                waiting.remove((w, future))
-                yield w, future.result()
+        tasks = [client.submit(grow, sample, w, priority=-place) for place, w in enumerate(ws)]
+        for done, (w, task) in enumerate(zip(ws, tasks, strict=True)):
+            yield w, result_of(task, "Clustering on the workers", done, len(ws))
 
 
 def most_different(cells: Sequence[Cell], count: int) -> list[Cell]:
