@@ -22,6 +22,12 @@ browser = app.create_app(workspace).server.test_client()
 routes = workspace.routes.solve(RouteQuery(workspace.datasets.all()[0].id, 5)).routes
 print(app.__file__, browser.get("/assets/map.js").status_code, len(routes), sep="\\n")
 """
+KERNEL = """
+from pathlens.core.drawing import roads
+
+roads.warm_up()
+print(roads._stroke.stats.cache_hits.total())
+"""
 
 
 def run(*words, **options):
@@ -68,6 +74,22 @@ def test_the_installed_package_runs_the_demo(installs):
         sys.executable, "-c", DEMO, cwd=installs, env=environment
     ).splitlines()
     assert (Path(app).is_relative_to(installs), status, routes) == (True, "200", "5")
+
+
+def test_a_read_only_install_keeps_its_kernels_and_runs_with_nowhere_to_keep_them(
+    installs, tmp_path
+):
+    shutil.copytree(installs / "git", tmp_path / "site", ignore=shutil.ignore_patterns("__pyc*"))
+    for package in (tmp_path / "site").rglob("__init__.py"):
+        package.with_name("__pycache__").touch()  # a file in the folder's place stops root too
+    (tmp_path / "blocked").touch()
+
+    def kernels_loaded(user_cache):
+        places = {"PYTHONPATH": tmp_path / "site", "XDG_CACHE_HOME": tmp_path / user_cache}
+        environment = os.environ | places | {"NUMBA_CACHE_DIR": ""}
+        return int(run(sys.executable, "-c", KERNEL, cwd=tmp_path, env=environment))
+
+    assert [kernels_loaded(folder) for folder in ("cache", "cache", "blocked")] == [0, 1, 0]
 
 
 def test_the_demo_data_stay_under_five_megabytes():
