@@ -7,6 +7,7 @@ For each chunk of trips (pieces.py): split logs and merge jitter (journeys.py), 
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -55,10 +56,12 @@ def match_batches(
 
     A batch may come back with no paths. If all do, the stream ends with an `InputError`.
     """
+    stages = (STAGE if number == 1 else f"{STAGE}, part {number}" for number in count(1))
+    staged = zip(batches, stages, strict=False)
     results = (
-        match_on_cluster(network, batches, scheduler, STAGE)
+        match_on_cluster(network, staged, scheduler)
         if scheduler
-        else _match_on_threads(network, batches)
+        else _match_on_threads(network, staged)
     )
     paths, some_lonlat = 0, None
     for gps, parts in results:
@@ -85,23 +88,23 @@ def match_line(network: RoadNetwork, lonlat: Floats) -> Ints:
         graph = RoadGraph.of(network)
         segments = cut_into_segments(Ragged.of([flat], np.float64), LINE_STEP_M)
         points = Ragged.of([np.r_[np.c_[segments["x"], segments["y"]], flat[-1:]]], np.float64)
-        count = len(points.values)
-        line = describe_fixes(points, np.full(count, LINE_NOISE_M), np.full(count, np.nan))
+        size = len(points.values)
+        line = describe_fixes(points, np.full(size, LINE_NOISE_M), np.full(size, np.nan))
         line.values["border"] = LINE_BORDER
         candidates = find_candidates(graph, line.values)
-        if np.count_nonzero(candidates.sizes) >= count / 2:
+        if np.count_nonzero(candidates.sizes) >= size / 2:
             links = likeliest_paths(graph, line, candidates)
-            if np.count_nonzero(links["fix"] >= 0) >= count / 3:
+            if np.count_nonzero(links["fix"] >= 0) >= size / 3:
                 return trace_paths(graph, links, line).paths[0]
     raise InputError("The line does not follow the roads of this network. Draw it along them.")
 
 
 def _match_on_threads(
-    network: RoadNetwork, batches: Iterable[GpsTrips]
+    network: RoadNetwork, batches: Iterable[tuple[GpsTrips, str]]
 ) -> Iterator[tuple[GpsTrips, list[Pieces]]]:
     work = partial(match_chunk, RoadGraph.of(network))
-    for gps in batches:
-        yield gps, map_threads(work, Chunk.split(gps, FIXES_PER_CHUNK), STAGE)
+    for gps, stage in batches:
+        yield gps, map_threads(work, Chunk.split(gps, FIXES_PER_CHUNK), stage)
 
 
 def _assemble(gps: GpsTrips, parts: list[Pieces]) -> MatchedTrips:

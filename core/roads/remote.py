@@ -19,22 +19,26 @@ TASKS_PER_THREAD = 4  # sent ahead: no worker waits, and the scheduler holds few
 
 
 def match_on_cluster(
-    network: RoadNetwork, batches: Iterable[GpsTrips], scheduler: str, stage: str
+    network: RoadNetwork, batches: Iterable[tuple[GpsTrips, str]], scheduler: str
 ) -> Iterator[tuple[GpsTrips, list[Pieces]]]:
-    """Each batch with the pieces of its chunks. The next batch starts before this one ends."""
-    unfinished: deque[tuple[GpsTrips, int]] = deque()
+    """Each batch with the pieces of its chunks. The next batch starts before this one ends.
+
+    A batch comes with the name that its progress goes by.
+    """
+    unfinished: deque[tuple[GpsTrips, str, int]] = deque()
 
     def chunks() -> Iterator[Chunk]:
-        for gps in batches:
+        for gps, stage in batches:
             split = Chunk.split(gps, FIXES_PER_TASK)
-            unfinished.append((gps, len(split)))
+            unfinished.append((gps, stage, len(split)))
             yield from split
 
     with connect(scheduler) as client:
         parts: list[Pieces] = []
         for task in _tasks(client, network, chunks()):
-            parts.append(result_of(task, stage, len(parts), unfinished[0][1]))
-            if len(parts) == unfinished[0][1]:
+            _, stage, size = unfinished[0]
+            parts.append(result_of(task, stage, len(parts), size))
+            if len(parts) == size:
                 yield unfinished.popleft()[0], parts
                 parts = []
 

@@ -1,6 +1,7 @@
 """Tables with a row per fix, in any order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -17,9 +18,11 @@ from .ordering import place_repeated_times, travel_order
 from .pile import Pile
 from .reading import Reading, having, id_order
 from .shapes import points_of
+from .spill import spilling
 
 # Trips are put in order this many fixes at a time, which bounds the temporary arrays.
 _FIXES_AT_A_TIME = 1_000_000
+FIXES_PER_BATCH = 8_000_000  # 250 MB
 
 
 def read_fixes(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
@@ -27,6 +30,27 @@ def read_fixes(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     for batch in batches:
         log.add(having("id", batch, reading))
     return log.trips()
+
+
+def read_fix_batches(batches: Iterable[Batch], reading: Reading) -> Iterator[GpsTrips]:
+    """`read_fixes`, in parts of whole trips. The last row may be any trip's, so all rows are read
+    first, and wait on disk."""
+    log = _Log(reading)
+    with spilling() as spill:
+        for batch in batches:
+            log.add(having("id", batch, reading))
+            if log.sizes.sum() - len(spill) > FIXES_PER_BATCH:
+                spill.add(log.take_columns())
+        if not len(spill):
+            yield log.trips()
+            return
+        spill.add(log.take_columns())
+        table, row, sizes = log.table()
+        batch_of = starts_of(sizes)[:-1] // FIXES_PER_BATCH
+        _, firsts, group = np.unique(batch_of, return_index=True, return_inverse=True)
+        groups = spill.groups(group.astype(np.uint16)[row], len(firsts))
+        for first, stop in pairwise([*firsts.tolist(), len(table)]):
+            yield log.assemble(table[first:stop], row - first, next(groups))
 
 
 class _Log:
@@ -44,10 +68,11 @@ class _Log:
             "occupied": Pile(np.int8),  # -1 where unknown
         }
         self.count = 0
-        self.earliest = np.empty(0)
+        self.earliest = np.empty(0)  # this and the next: by the trip's number
+        self.sizes = np.empty(0, np.int64)
         self.first_keys: list[pl.DataFrame] = []
         self.first_rows: list[pl.DataFrame] = []
-        self.timed = False
+        self.timed = self.tells_occupied = False
 
     def add(self, batch: Batch) -> None:
         lonlat, faults = self.reading.locate(self._points(batch), batch.crs)
@@ -73,6 +98,12 @@ class _Log:
         for pile, column in zip(self.piles.values(), columns, strict=True):
             pile.add(column if usable.all() else column[usable])
         self.count += len(batch)
+        before, self.sizes = self.sizes, np.bincount(trip[usable], minlength=len(self.earliest))
+        self.sizes[: len(before)] += before
+        self.tells_occupied |= bool((occupied[usable] >= 0).any())
+
+    def take_columns(self) -> dict[str, Array]:
+        return {name: pile.take() for name, pile in self.piles.items()}
 
     def _points(self, batch: Batch) -> Floats:
         if "line" in batch.cells:
@@ -112,34 +143,45 @@ class _Log:
         self.first_rows.append(batch[rows].trip_table)
         return trip
 
-    def _table(self) -> tuple[pl.DataFrame, Array]:
-        """A row per trip in the order of the ids, and the row for each trip's number."""
+    def table(self) -> tuple[pl.DataFrame, Array, Array]:
+        """A row per trip in the order of the ids, the row for each number, and each row's fixes."""
         keys = pl.concat(self.first_keys).with_columns(number=pl.col("trip").to_physical())
         keys = keys.with_row_index().sort("number", "when", "x", "y")
         keys = keys.filter(pl.col("number").is_first_distinct())
         table = stack(self.first_rows)[keys["index"]]
         order = id_order(table["trip_id"], keys["trip"].cast(pl.String))
-        row = np.zeros(len(self.earliest), np.int32)
-        row[keys["number"].to_numpy()[order]] = np.arange(len(order))
-        return table[order], row
+        table, number = table[order], keys["number"].to_numpy()[order]
+        row, sizes = np.zeros(len(self.earliest), np.int32), self.sizes[number]
+        row[number] = np.arange(len(order))
+        limits.FIXES_PER_TRIP.check(sizes.max(initial=0), f"Trip {_longest(table, sizes)}")
+        return table, row, sizes
 
     def trips(self) -> GpsTrips:
-        table, row = self._table()
-        columns = {name: pile.take() for name, pile in self.piles.items()}
+        table, row, _ = self.table()
+        return self.assemble(table, row, self.take_columns())
+
+    def assemble(self, table: pl.DataFrame, row: Array, columns: dict[str, Array]) -> GpsTrips:
+        """The trips of `table`, given all their fixes."""
         sizes = _group(columns, row, len(table))
-        limits.FIXES_PER_TRIP.check(sizes.max(initial=0), f"Trip {_longest(table, sizes)}")
         sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.reading)
         kept = {name: column[: sizes.sum()] for name, column in columns.items()}
         kept["when"][~kept["dated"]] = np.nan
-        occupied = None
-        if (kept["occupied"] >= 0).any():
-            known = pl.Series(kept["occupied"]).replace(-1, None)
-            occupied = (known.forward_fill() == 1).fill_null(False).to_numpy(writable=True)
-        return GpsTrips(table, Ragged(starts_of(sizes), kept["lonlat"]), kept["when"], occupied)
+        fixes = Ragged(starts_of(sizes), kept["lonlat"])
+        occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
+        return GpsTrips(table, fixes, kept["when"], occupied)
 
 
 def _longest(table: pl.DataFrame, sizes: Array) -> str:
     return str(table["trip_id"][int(sizes.argmax())]) if len(sizes) else ""
+
+
+def _filled(occupied: Array, fixes: Ragged) -> Bools:
+    """An empty flag is as the one before it in its trip, or else as the first one after."""
+    if (occupied >= 0).all():
+        return np.asarray(occupied == 1)
+    known = pl.DataFrame({"flag": pl.Series(occupied).replace(-1, None), "trip": fixes.owners})
+    filled = known.select(pl.col("flag").forward_fill().backward_fill().over("trip") == 1)
+    return filled.to_series().fill_null(False).to_numpy(writable=True)
 
 
 def _group(columns: dict[str, Array], row: Array, count: int) -> Array:

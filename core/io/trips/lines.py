@@ -32,11 +32,13 @@ def read_lines(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     table, key, starts = stack(tables), pl.concat(keys), starts_of(sizes.take())
     # Two trips may share an id. Rows that agree in every cell are one trip.
     order = id_order(table["trip_id"], *key)
-    order = order[key["row"].is_first_distinct().to_numpy()[order]]
+    is_new = key["row"].is_first_distinct() & ~reading.met_before(key["row"])
+    order = order[is_new.to_numpy()[order]]
     reading.note("Duplicate rows, read once: {}.", len(table) - len(order))
-    reading.note("Trips that share another's id: {}.", len(order) - table["trip_id"].n_unique())
+    table = table[order]
+    reading.note("Trips that share another's id: {}.", len(table) - table["trip_id"].n_unique())
     fixes = Ragged(starts, lonlat.take()).take(order)
-    return GpsTrips(table[order], fixes, Ragged(starts, times.take()).take(order).values)
+    return GpsTrips(table, fixes, Ragged(starts, times.take()).take(order).values)
 
 
 def _keys(batch: Batch, fixes: Ragged, seconds: Floats) -> pl.DataFrame:

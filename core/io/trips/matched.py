@@ -37,7 +37,7 @@ def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
     trips = MatchedTrips(stack(tables), Ragged(starts_of(sizes.take()), codes.take()), times.take())
 
     ids, empty = trips.table["trip_id"], trips.paths.sizes == 0
-    copy = _copies(ids, pl.concat(prints))
+    copy = _copies(ids, pl.concat(prints), reading)
     reading.note("Duplicate rows, read once: {}.", copy.sum())
     order = id_order(ids, pl.Series(trips.started))
     aside = ids[order[empty[order]]].unique(maintain_order=True)
@@ -52,9 +52,9 @@ def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
     return MatchedTrips(trips.table[rows], paths, trips.started[rows], set_aside)
 
 
-def _copies(ids: pl.Series, prints: pl.Series) -> Bools:
+def _copies(ids: pl.Series, prints: pl.Series, reading: Reading) -> Bools:
     """Repeats of a trip's only row. A trip in pieces may well take the same path twice."""
-    copy = ~prints.is_first_distinct()
+    copy = ~prints.is_first_distinct() | reading.met_before(prints)
     if copy.any():
         rows = pl.DataFrame({"id": ids, "print": prints})
         copy &= rows.select(pl.col("print").n_unique().over("id") == 1).to_series()

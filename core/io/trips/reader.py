@@ -1,7 +1,7 @@
 """From any source to trips, with what was understood and what was left out."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
 from ..options import ReadOptions, Understood
-from .fixes import read_fixes
+from .fixes import read_fix_batches, read_fixes
 from .inputs import Batch, Input, batches_of, open_inputs
 from .lines import read_lines
 from .matched import read_matched
@@ -33,6 +33,11 @@ class TripFile:
     understood: Understood
     rejected: pl.DataFrame  # the rows not used, as text, after `trip_id` and `reason`
 
+    @property
+    def is_empty(self) -> bool:
+        found = self.trips.fixes if isinstance(self.trips, GpsTrips) else self.trips.paths
+        return not len(found.values)
+
 
 def read_trips(
     source: Any,
@@ -47,10 +52,9 @@ def read_trips(
     which. `max_rows` reads only the first rows, for a preview.
     """
     inputs, reading, batches = _begin(source, network, options, max_rows)
-    file = _read(inputs, batches, reading)
-    found = file.trips.fixes if isinstance(file.trips, GpsTrips) else file.trips.paths
-    if not len(found.values):
-        raise InputError(f"No trip in {inputs[0].table.name} can be used. {_first_fault(file)}")
+    file = _file_of(_READERS[inputs[0].format](batches, reading), inputs[0], reading)
+    if file.is_empty:
+        raise _nothing_usable(inputs[0], file)
     return file
 
 
@@ -61,15 +65,24 @@ def read_trip_batches(
     *,
     rows: int = 500_000,
 ) -> Iterator[TripFile]:
-    """Read about `rows` trips at a time, for inputs too large to hold.
+    """For inputs too large to hold: about `rows` trips, or some million fixes, at a time.
 
-    Each batch is ordered and rid of duplicates on its own, and the last one's `understood` covers
-    them all. A table with a row per fix is one batch, since its last row may be any trip's.
+    Only a table of fixes is put in order as a whole; the others are ordered batch by batch. The
+    last batch's `understood` covers them all.
     """
-    inputs, reading, batches = _begin(source, network, options, None)
-    groups = [batches] if inputs[0].format == "fixes" else _whole_trips(batches, rows)
-    for group in groups:
-        yield _read(inputs, group, reading)
+    (first, *_), reading, batches = _begin(source, network, options, None)
+    parts: Iterable[GpsTrips | MatchedTrips]
+    if first.format == "fixes":
+        parts = read_fix_batches(batches, reading)
+    else:
+        parts = (_READERS[first.format](group, reading) for group in _whole_trips(batches, rows))
+    refusal, is_empty = None, True
+    for trips in parts:
+        file = _file_of(trips, first, reading)
+        refusal, is_empty = refusal or _nothing_usable(first, file), is_empty and file.is_empty
+        yield file
+    if refusal and is_empty:
+        raise refusal
 
 
 def _begin(
@@ -94,9 +107,7 @@ def _begin(
     return inputs, reading, chain([first], batches)
 
 
-def _read(inputs: Sequence[Input], batches: Iterable[Batch], reading: Reading) -> TripFile:
-    first = inputs[0]
-    trips = _READERS[first.format](batches, reading)
+def _file_of(trips: GpsTrips | MatchedTrips, first: Input, reading: Reading) -> TripFile:
     understood = Understood(
         format=first.format,
         columns=first.roles,
@@ -106,6 +117,10 @@ def _read(inputs: Sequence[Input], batches: Iterable[Batch], reading: Reading) -
         notes=reading.notes,
     )
     return TripFile(trips, understood, reading.take_rejected())
+
+
+def _nothing_usable(first: Input, file: TripFile) -> InputError:
+    return InputError(f"No trip in {first.table.name} can be used. {_first_fault(file)}")
 
 
 def _first_fault(file: TripFile) -> str:

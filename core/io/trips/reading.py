@@ -29,6 +29,7 @@ class Reading:
         self._rejected: list[pl.DataFrame] = []
         self._read_a_time = False
         self._first_fixes = np.empty((0, 2))
+        self._earlier_rows = pl.Series(dtype=pl.UInt64)
 
     def note(self, sentence: str, count: float = 1) -> None:
         """`{}` in the sentence stands for the sum of the counts."""
@@ -59,6 +60,13 @@ class Reading:
         """The rows rejected since the last call."""
         parts, self._rejected = self._rejected, []
         return stack([pl.DataFrame(schema={"trip_id": pl.String, "reason": pl.String}), *parts])
+
+    def met_before(self, prints: pl.Series) -> pl.Series:
+        """Which of these `fingerprints` an earlier call had: duplicates in different batches."""
+        earlier = self._earlier_rows
+        self._earlier_rows = pl.concat([earlier, prints.alias("")], rechunk=False)
+        again = earlier.filter(earlier.is_in(prints.implode())) if len(earlier) else earlier
+        return prints.is_in(again.implode())
 
     def locate(self, points: Floats, crs: str | None) -> tuple[Floats, dict[str, Bools]]:
         """Longitudes and latitudes, NaN where there are none, and those points by the reason."""
