@@ -44,7 +44,7 @@ def write_case(folder: Path, size: Size) -> None:
     _write_gps(folder / "gps.csv", network, paths.slice(0, size.trips))
     more = paths.slice(size.trips, count)
     ids = pl.DataFrame({"trip_id": [f"new{n}" for n in range(len(more))]})
-    write_matches(folder / "more.csv", network, MatchedTrips(ids, more, np.zeros(len(more))))
+    write_matches(folder / "more.csv", network, [MatchedTrips(ids, more, np.zeros(len(more)))])
     if size.tracks:
         plaza(size.tracks, np.random.default_rng(0)).tracks.rows.write_csv(folder / "tracks.csv")
 

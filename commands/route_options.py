@@ -81,7 +81,7 @@ def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Cho
         return
     with opened_files(workspace, files, given) as (data, tally):
         query = _with_pins(query, data, given["pin"])
-        study = RouteStudy(data, query.filter, query.settings, workspace.cache, workspace.scheduler)
+        study = RouteStudy(data, query.filter, query.settings, workspace.cache)
         yield Chosen(workspace, query, study, began, time.perf_counter(), tally.match_s)
 
 

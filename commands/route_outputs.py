@@ -37,14 +37,14 @@ def write_outputs(
     if not any(given[name] for name in _OUTPUTS):
         return
     from ..core.io.exports.formats import route_formats
-    from ..core.io.exports.routes import check_target, write_trips
+    from ..core.io.exports.routes import TRIP_FORMATS, write_export
     from ..core.io.spreadsheets import write_csv
 
     export = chosen.study.export(solution, names, given["select"])
     if path := given["output"]:
-        check_target(path, route_formats(_facts(chosen))).write(path, export)
+        write_export(path, export, route_formats(_facts(chosen)))
     if path := given["trips_output"]:
-        write_trips(path, export)
+        write_export(path, export, TRIP_FORMATS)
     if path := given["assignments"]:
         write_csv(export.assignments(), path)
 

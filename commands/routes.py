@@ -37,7 +37,7 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 
     check_outputs((*files, *given["network"]), tables=(output, set_aside))
     with showing_progress(), opened_files(options.open_workspace(), files, given) as (data, tally):
-        write_matches(output, data.network, data.trips)
+        write_matches(output, data.network, data.in_turn())
         if set_aside:
             write_csv(tally.left_out, set_aside)
     notice(f"Read {tally.read:,} trips and wrote {tally.paths:,} paths.")

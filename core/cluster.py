@@ -30,7 +30,7 @@ def connect(scheduler: str) -> Iterator["Client"]:
     with ExitStack() as stack:
         address = scheduler
         if scheduler == LOCAL:
-            cluster = LocalCluster(  # type: ignore[no-untyped-call]
+            cluster = LocalCluster(
                 n_workers=thread_count(),
                 threads_per_worker=1,
                 host="127.0.0.1",
@@ -39,7 +39,7 @@ def connect(scheduler: str) -> Iterator["Client"]:
             )
             address = stack.enter_context(cluster).scheduler_address
         try:
-            client = Client(address, timeout=ANSWER_TIMEOUT_S, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = Client(address, timeout=ANSWER_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"No Dask scheduler answers at {scheduler}. "

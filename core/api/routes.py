@@ -5,17 +5,15 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import pandas as pd
-import polars as pl
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..arrays import Ints, Ragged
+from ..arrays import Ints
 from ..errors import InputError
 from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
-from ..io.exports.routes import RouteExport, check_target
+from ..io.exports.routes import RouteExport, write_export
 from ..io.geodata import read_lines
 from ..quality.routes import route_stability, route_validity
 from ..roads.matching import match_lines
@@ -72,13 +70,10 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "solution_"):
             return self.fit(trips)
         old, new = self.trips_, self._chosen(trips)
-        updated = update_routes(self.network_, old.paths, new.paths, self.solution_, self._settings)
-        self.trips_: MatchedTrips = MatchedTrips(
-            pl.concat([old.table, new.table], how="diagonal_relaxed"),
-            Ragged.join([old.paths, new.paths]),
-            np.r_[old.started, new.started],
-            pl.concat([old.set_aside, new.set_aside]),
+        updated = update_routes(
+            self.network_, old.paths, new.paths, self.solution_, self._settings, self.scheduler
         )
+        self.trips_: MatchedTrips = MatchedTrips.join([old, new])
         return self._keep(updated)
 
     def predict(self, trips: Any) -> Ints:
@@ -97,8 +92,8 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def to_file(self, path: str | Path, routes: Sequence[int] | None = None) -> None:
         """Export routes in the format that the extension names."""
-        target, formats = Path(path), route_formats(ReportFacts(filter=self.filter or TripFilter()))
-        check_target(target, formats).write(target, self._export(routes))
+        formats = route_formats(ReportFacts(filter=self.filter or TripFilter()))
+        write_export(Path(path), self._export(routes), formats)
 
     def validity(self) -> dict[str, float | None]:
         """The seven validity indices, on a sample where the trips are many."""
@@ -148,8 +143,9 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         names = route_names(self.network_, self.solution_.routes, {})
         chosen = range(len(names)) if routes is None else routes
+        trips, membership = [self.trips_], self._membership
         return RouteExport(
-            self.network_, self.trips_, self.solution_, self._membership, names, chosen
+            self.network_, lambda: trips, lambda _: membership, self.solution_, names, chosen
         )
 
 

@@ -12,10 +12,12 @@ from ..parallel import map_long
 from ..progress import report
 from ..roads.network import RoadNetwork
 from ..routes.bounds import PlainAssigner
+from ..routes.census import draw_paths
+from ..routes.distributed import spread
 from ..routes.finder import RouteFinder
 from ..routes.lloyd import Path
 from ..routes.measures import MEASURES, lengths_cm
-from ..routes.sample import fingerprints
+from ..routes.partitions import Trips, loaders_of
 from ..routes.settings import RouteSettings
 from ..routes.solution import Solution
 from .indices import Validity, validity
@@ -30,13 +32,17 @@ _EBD = MEASURES["ebd"]
 
 
 def route_validity(
-    network: RoadNetwork, trips: Ragged, solutions: Sequence[Solution], settings: RouteSettings
+    network: RoadNetwork,
+    trips: Trips,
+    solutions: Sequence[Solution],
+    settings: RouteSettings,
+    scheduler: str | None = None,
 ) -> list[Validity]:
     """The indices of each solution, all on one sample, so that they make curves over k.
 
     As in the objective, an unserved trip counts with the route that is nearest by length.
     """
-    sample = _sample(network, trips, VALIDITY_TRIPS, settings.seed)
+    sample = _sample(network, trips, VALIDITY_TRIPS, settings.seed, scheduler)
     distances = _EBD.table(network, sample, sample)
     assign = PlainAssigner(network, sample, _EBD)
     found: list[Validity] = []
@@ -51,10 +57,14 @@ def route_validity(
 
 
 def route_stability(
-    network: RoadNetwork, trips: Ragged, solution: Solution, settings: RouteSettings
+    network: RoadNetwork,
+    trips: Trips,
+    solution: Solution,
+    settings: RouteSettings,
+    scheduler: str | None = None,
 ) -> tuple[float, ...]:
     """For each route, the share of bootstrap resamples in which the same search finds it again."""
-    pool = _sample(network, trips, RESAMPLES * RESAMPLE_TRIPS, settings.seed)
+    pool = _sample(network, trips, RESAMPLES * RESAMPLE_TRIPS, settings.seed, scheduler)
     routes = Ragged.of(route.edges for route in solution.routes)
     k = sum(not route.pinned for route in solution.routes)
     rng = np.random.default_rng(settings.seed)
@@ -78,11 +88,11 @@ def _search(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings
     return list(settings.pinned)
 
 
-def _sample(network: RoadNetwork, trips: Ragged, size: int, seed: int) -> Ragged:
-    """The same trips whatever their order."""
-    prints = fingerprints(trips, len(network), seed)
-    size = min(size, len(trips))
-    return trips.take(np.argsort(prints)[np.arange(size) * len(trips) // size])
+def _sample(
+    network: RoadNetwork, trips: Trips, size: int, seed: int, scheduler: str | None
+) -> Ragged:
+    with spread(loaders_of(trips), scheduler) as loaders:
+        return draw_paths(network, loaders, size, seed)
 
 
 def _among(network: RoadNetwork, routes: Ragged, others: Ragged) -> Bools:

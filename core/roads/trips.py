@@ -1,7 +1,10 @@
 """Trips before and after map matching."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
+import numpy as np
 import polars as pl
 
 from ..arrays import Array, Bools, Floats, Ragged
@@ -35,6 +38,19 @@ class MatchedTrips:
 
     def __len__(self) -> int:
         return len(self.paths)
+
+    @classmethod
+    def join(cls, parts: Sequence["MatchedTrips"]) -> Self:
+        return cls(
+            pl.concat([part.table for part in parts], how="diagonal_relaxed"),
+            Ragged.join([part.paths for part in parts]),
+            np.concatenate([part.started for part in parts]),
+            pl.concat([part.set_aside for part in parts]),
+        )
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(np.isfinite(self.started).any())
 
     def take(self, rows: Array) -> "MatchedTrips":
         return MatchedTrips(self.table[rows], self.paths.take(rows), self.started[rows])

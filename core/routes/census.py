@@ -6,15 +6,17 @@ from functools import partial
 from operator import attrgetter
 
 import numpy as np
+import polars as pl
 
 from ..arrays import Array, Ragged
 from ..errors import InputError
 from ..roads.network import RoadNetwork
 from .lloyd import Path
 from .partitions import Loaded, Loader, Parts, load
-from .sample import Draw, Sample
+from .sample import Draw, Sample, evenly_spaced
 from .survey import Surveyor
 
+_STAGE = "Sampling trips"
 _SIEVE = 2**20
 
 
@@ -30,19 +32,31 @@ def take_census(
     network: RoadNetwork, loaders: Parts[Loader], size: int, seed: int, given: Sequence[Path]
 ) -> Census:
     """Draw a sample of about `size` trips, with slots for the `given` routes too."""
-    stage = "Sampling trips"
     parts = load(loaders, len(network), seed)
-    prints = np.concatenate([np.empty(0, np.uint64), *parts.each(attrgetter("prints"), stage)])
+    prints = _sorted_prints(parts)
+    draw = Draw.of(prints, size, seed)
+    sample = Sample.of(network, _paths_with(draw.prints, parts), draw.prints, given)
+    return Census(len(prints), draw.distinct, sample, Surveyor(parts, sample.slots, sample.bins))
+
+
+def draw_paths(network: RoadNetwork, loaders: Parts[Loader], size: int, seed: int) -> Ragged:
+    """Up to `size` trips: the same ones, whatever their order and partition."""
+    parts = load(loaders, len(network), seed)
+    return _paths_with(evenly_spaced(_sorted_prints(parts), size), parts)
+
+
+def _sorted_prints(parts: Parts[Loaded]) -> Array:
+    prints = np.concatenate([np.empty(0, np.uint64), *parts.each(attrgetter("prints"), _STAGE)])
     if len(prints) == 0:
         raise InputError("There are no trips to find routes for.")
-    draw = Draw.of(prints, size, seed)
-    found, paths = zip(
-        *parts.each(partial(_pick, wanted=np.unique(draw.prints)), stage), strict=True
-    )
+    return pl.Series(prints).sort().to_numpy()  # NumPy's sort is slow on some processors
+
+
+def _paths_with(prints: Array, parts: Parts[Loaded]) -> Ragged:
+    picked = parts.each(partial(_pick, wanted=np.unique(prints)), _STAGE)
+    found, paths = zip(*picked, strict=True)
     known, rows = np.unique(np.concatenate(found), return_index=True)
-    drawn = Ragged.join(paths).take(rows[known.searchsorted(draw.prints)])
-    sample = Sample.of(network, drawn, draw.prints, given)
-    return Census(len(prints), draw.distinct, sample, Surveyor(parts, sample.slots, sample.bins))
+    return Ragged.join(paths).take(rows[known.searchsorted(prints)])
 
 
 def _pick(part: Loaded, wanted: Array) -> tuple[Array, Ragged]:

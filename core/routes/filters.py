@@ -40,7 +40,13 @@ class TripFilter:
         return self != TripFilter()
 
     def rows(self, network: RoadNetwork, trips: MatchedTrips, time_zone: str) -> Array:
-        """The indices of the trips that pass."""
+        """The indices of the trips that pass, of which there must be some."""
+        kept = self.passed(network, trips, time_zone)
+        if not kept.any():
+            raise self.refusal(trips.is_timed)
+        return np.flatnonzero(kept)
+
+    def passed(self, network: RoadNetwork, trips: MatchedTrips, time_zone: str) -> Bools:
         kept = np.ones(len(trips), bool)
         for conditions in (
             self._on_time(trips, time_zone),
@@ -50,15 +56,21 @@ class TripFilter:
         ):
             for met in conditions:
                 kept &= met
-        if not kept.any():
-            raise InputError("No trip passes this filter. Loosen it.")
-        return np.flatnonzero(kept)
+        return kept
+
+    def refusal(self, has_times: bool) -> InputError:
+        """Why no trip passed."""
+        if self._is_on_time and not has_times:
+            return InputError("These trips have no times, so they cannot be filtered by time.")
+        return InputError("No trip passes this filter. Loosen it.")
+
+    @property
+    def _is_on_time(self) -> bool:
+        return bool(self.hours or self.weekdays or any(self.dates))
 
     def _on_time(self, trips: MatchedTrips, time_zone: str) -> Iterator[Bools]:
-        if not (self.hours or self.weekdays or any(self.dates)):
+        if not self._is_on_time:
             return
-        if np.isnan(trips.started).all():
-            raise InputError("These trips have no times, so they cannot be filtered by time.")
         local = local_times(trips.started, time_zone).dt
         conditions = []
         if self.hours:

@@ -21,7 +21,7 @@ from .lloyd import Path
 from .partitions import Trips, loaders_of
 from .results import scaled_history, solution_of
 from .rivals.found import TooFewRoutesError
-from .sample import Sample
+from .sample import Sample, evenly_spaced
 from .search import Fit, Search
 from .settings import RouteSettings
 from .solution import Solution
@@ -88,10 +88,9 @@ class RouteFinder:
         """A first picture. Its figures are those of the `sample_size` trips that it looked at."""
         check_k(k)
         paths = self._trips if isinstance(self._trips, Ragged) else self._trips[0]()
-        size = min(len(paths), PREVIEW_TRIPS)
-        few = paths.take(np.arange(size) * len(paths) // max(size, 1))
+        few = paths.take(evenly_spaced(np.arange(len(paths)), PREVIEW_TRIPS))
         finder = RouteFinder(self._network, few, self._settings)
-        return replace(finder._sketch(k), sample_size=size)
+        return replace(finder._sketch(k), sample_size=len(few))
 
     @cached_property
     def _census(self) -> Census:

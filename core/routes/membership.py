@@ -7,20 +7,24 @@ import numpy as np
 
 from ..arrays import Ints, Ragged
 from ..roads.network import CM_PER_M, RoadNetwork
+from .distributed import spread
 from .index import Edit, Editor, Overlaps
-from .partitions import Loader, ThreadParts, Trips, loaders_of
+from .partitions import Loader, Trips, loaders_of
 from .results import routes_of
 from .slots import Slots
 from .solution import UNSERVED, Membership, Solution
 from .survey import index_blocks
 
 
-def assign_trips(network: RoadNetwork, trips: Trips, solution: Solution) -> Membership:
-    """By EBD, whichever method found the routes. Loaders are called a few at a time."""
+def assign_trips(
+    network: RoadNetwork, trips: Trips, solution: Solution, scheduler: str | None = None
+) -> Membership:
+    """By EBD, whichever method found the routes."""
     routes = routes_of(solution)
     slots = Slots.covering(network.length_cm, Ragged.of(routes))
     work = partial(_assign, slots=slots, edit=Editor(slots).edit_to(routes))
-    blocks = ThreadParts(loaders_of(trips)).each(work, "Assigning trips")
+    with spread(loaders_of(trips), scheduler) as loaders:
+        blocks = loaders.each(work, "Assigning trips")
     row, distance_cm, shared = np.hstack([np.empty((3, 0), np.int32), *chain(*blocks)])
     place = np.argsort([route.key for route in solution.routes]).astype(np.int32)
     return Membership(np.where(shared > 0, place[row], UNSERVED), distance_cm / CM_PER_M)

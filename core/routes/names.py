@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..roads.network import RoadNetwork
+from .lloyd import Path
 from .solution import Route
-
-Path = tuple[int, ...]
 
 # A route that shifts by a street or two as k changes is still the one the analyst named.
 _SAME_ROUTE_SHARE = 0.8

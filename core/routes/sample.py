@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from .. import limits
 from ..arrays import Array, Longs, Ragged
@@ -26,18 +25,20 @@ def fingerprints(trips: Ragged, edge_count: int, seed: int) -> Array:
     return prints
 
 
+def evenly_spaced(ordered: Array, size: int) -> Array:
+    """Up to `size` of them. Among sorted fingerprints, a path driven often keeps its share."""
+    size = min(size, len(ordered))
+    return ordered[np.arange(size) * len(ordered) // max(size, 1)]
+
+
 @dataclass(frozen=True, eq=False)
 class Draw:
     prints: Array  # of the trips drawn, shuffled so that any first few are a fair sample too
     distinct: int  # among all the trips
 
     @classmethod
-    def of(cls, prints: Array, size: int, seed: int) -> Self:
-        """Evenly spaced in the order of fingerprints, so a path driven often keeps its share."""
-        ordered = pl.Series(prints).sort().to_numpy()  # NumPy's sort is slow on some processors
-        size = min(size, len(ordered))
-        drawn = ordered[np.arange(size) * len(ordered) // max(size, 1)]
-        drawn = np.random.default_rng(seed).permutation(drawn)
+    def of(cls, ordered: Array, size: int, seed: int) -> Self:
+        drawn = np.random.default_rng(seed).permutation(evenly_spaced(ordered, size))
         is_new = np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
         if len(seen := np.unique(drawn)) < limits.ROUTES.most:
             # Rare paths join the end, so that there is a trip to seed any k with.

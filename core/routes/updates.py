@@ -6,11 +6,12 @@ import numpy as np
 
 from ..roads.network import CM_PER_M, RoadNetwork
 from . import rivals
-from .census import take_census
+from .census import Census, take_census
+from .distributed import spread
 from .finder import SAMPLE_TRIPS, RouteFinder
 from .index import IndexAssigner
 from .lloyd import Path
-from .partitions import ThreadParts, Trips, load, loaders_of
+from .partitions import Loader, Parts, Trips, load, loaders_of
 from .results import routes_of, scaled_history, solution_of, tally_of
 from .sample import Sample
 from .search import Search
@@ -28,14 +29,27 @@ def update_routes(
     new_trips: Trips,
     before: Solution,
     settings: RouteSettings,
+    scheduler: str | None = None,
 ) -> Solution:
     """As many routes as `before`, under the same keys, for the old and new trips together."""
     new = loaders_of(new_trips)
     everything = [*loaders_of(old_trips), *new]
     if rivals.is_rival(settings):
-        return RouteFinder(network, everything, settings).solve(len(before.routes))
+        finder = RouteFinder(network, everything, settings, scheduler=scheduler)
+        return finder.solve(len(before.routes))
+    with spread(everything, scheduler) as loaders, spread(new, scheduler) as added:
+        census = take_census(network, loaders, SAMPLE_TRIPS, settings.seed, routes_of(before))
+        return _update(network, census, added, before, settings)
+
+
+def _update(
+    network: RoadNetwork,
+    census: Census,
+    new: Parts[Loader],
+    before: Solution,
+    settings: RouteSettings,
+) -> Solution:
     routes, pinned = routes_of(before), len(settings.pinned)
-    census = take_census(network, ThreadParts(everything), SAMPLE_TRIPS, settings.seed, routes)
     sample, is_whole = census.sample, census.trips <= SAMPLE_TRIPS
     # Routes fit the trips that they were found on too well, so other trips judge them.
     halves = np.array_split(np.arange(len(sample)), 2)
@@ -47,8 +61,8 @@ def update_routes(
         if moved.objective_cm < kept.objective_cm:
             history = scaled_history(fit.history, moved)
             return solution_of(network, fit.routes, moved, pinned, history)
-    elif new:
-        added = load(ThreadParts(new), len(network), settings.seed)
+    elif census.trips > before.trips:
+        added = load(new, len(network), settings.seed)
         (kept,) = Surveyor(added, sample.slots, sample.bins).survey([(routes, Detail.COUNTS)])
         kept += tally_of(before)
     else:

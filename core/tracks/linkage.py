@@ -52,13 +52,14 @@ def mean_shift(distances: Array) -> Array:
     weights /= weights.sum(axis=1, keepdims=True)
     starts = np.arange(size + 1) * count
     average = csr_array((weights.ravel(), columns.ravel(), starts), squares.shape)
-    shifted: Floats = average @ (average @ squares).T
+    shifted = np.asarray(average @ (average @ squares).T)
     within = shifted.diagonal() / 2
     shifted -= within  # in place: getting fresh memory for each step takes longer than the step
     shifted -= within[:, None]
     np.maximum(shifted, 0, out=shifted)
     shifted += _UNSHIFTED * squares
-    return np.sqrt(shifted, out=shifted)
+    np.sqrt(shifted, out=shifted)
+    return shifted
 
 
 def _nearest_columns(squares: Array, count: int) -> Array:

@@ -80,4 +80,4 @@ class Points:
             return np.asarray(sum(soften(cdist(*pair).astype(np.float32)) for pair in pairs))
 
         totals = np.concatenate(map_chunks(between, len(self.points), _TRACKS_PER_CHUNK))
-        return totals / self.points.shape[1]
+        return np.asarray(totals / self.points.shape[1])

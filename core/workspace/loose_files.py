@@ -21,10 +21,10 @@ def open_trips(
     if not workspace.scheduler:
         trips = read_whole(files, network, options, tally, workspace.cache)
         digest = digest_of_content(network, trips)
-        yield TripData(network, digest, lambda: trips, options.time_zone), tally
+        yield TripData(network, digest, [lambda: trips], [len(trips)], options.time_zone), tally
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
     with workspace.datasets.building() as scratch:
         batches = read_in_batches(files, network, options, tally, workspace.scheduler)
         parts, digest = storage.save_trips(workspace.datasets.path(scratch), network, batches)
-        yield TripData.stored(network, digest, parts, options.time_zone), tally
+        yield TripData.stored(network, digest, parts, options.time_zone, workspace.scheduler), tally

@@ -24,8 +24,8 @@ def possible_k(workspace: Workspace, dataset: str, wanted: int) -> int:
     """`wanted`, unless the dataset's trips take fewer distinct paths."""
     if workspace.datasets.get(dataset).size > _QUICKLY_LOADED_TRIPS:
         return wanted
-    paths = workspace.routes.data(dataset).trips.paths
-    return len(distinct_rows(paths, np.arange(len(paths)), wanted))
+    rows = np.arange(len(data := workspace.routes.data(dataset)))
+    return len(distinct_rows(data.take(rows).paths, rows, wanted))
 
 
 def route_opening(workspace: Workspace, query: RouteQuery | None, dataset: str) -> list[RouteQuery]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -11,18 +12,18 @@ from ..limits import ROUTES
 from ..roads.network import RoadNetwork
 from ..routes.changes import Change, changes_between
 from ..routes.names import route_names
-from ..routes.partitions import Trips
 from ..routes.solution import Route, Solution
 from ..routes.updates import update_routes
 from . import storage
 from .cache import Recent
-from .datasets import checked_name
+from .datasets import Batch, Dataset, checked_name
 from .desk import DATASETS_IN_MEMORY, Desk
+from .filter_choices import FilterChoices, filter_choices
 from .records import digest_of
 from .route_query import RouteQuery
 from .route_study import RouteStudy
 from .runs import Run, command_line
-from .trip_data import FilterChoices, TripData, filter_choices
+from .trip_data import TripData
 
 if TYPE_CHECKING:
     from .workspace import Workspace
@@ -48,14 +49,17 @@ class RouteDesk(Desk):
         found = self._dataset(dataset)
         if revision is not None and not 1 <= revision <= found.revision:
             raise InputError(f"{found.name} has revisions 1 to {found.revision}, not {revision}.")
-        batches = found.batches[:revision]
-        digest = digest_of([batch.digest for batch in batches], found.time_zone)
+        return self._data_of(found, found.batches[:revision])
+
+    def _data_of(self, dataset: Dataset, batches: Sequence[Batch]) -> TripData:
+        digest = digest_of([batch.digest for batch in batches], dataset.time_zone)
 
         def stored() -> TripData:
-            files = [self._datasets.path(found.id, f) for batch in batches for f in batch.files]
-            return TripData.stored(self.network(found.id), digest, files, found.time_zone)
+            files = [self._datasets.path(dataset.id, f) for batch in batches for f in batch.files]
+            network = self.network(dataset.id)
+            return TripData.stored(network, digest, files, dataset.time_zone, self._scheduler)
 
-        return self._data.get((found.id, digest), stored)
+        return self._data.get((dataset.id, digest), stored)
 
     def filter_choices(self, dataset: str) -> FilterChoices:
         data = self.data(dataset)
@@ -66,7 +70,7 @@ class RouteDesk(Desk):
         data = self.data(query.dataset, query.revision)
         return self._studies.get(
             (data, query.filter, query.settings),
-            lambda: RouteStudy(data, query.filter, query.settings, self._cache, self._scheduler),
+            lambda: RouteStudy(data, query.filter, query.settings, self._cache),
         )
 
     def known(self, query: RouteQuery) -> Solution | None:
@@ -115,10 +119,8 @@ class RouteDesk(Desk):
         )
 
     def report_facts(self, query: RouteQuery) -> ReportFacts:
-        dataset, curve = (
-            self._dataset(query.dataset),
-            self.study(query).known_curve(ROUTES.most),
-        )
+        dataset = self._dataset(query.dataset)
+        curve = partial(self.study(query).known_curve, ROUTES.most)
         command = command_line("routes", self.fixed(query).to_params())
         return ReportFacts(dataset.name, dataset.credit, query.filter, command, curve)
 
@@ -138,13 +140,15 @@ class RouteDesk(Desk):
     def _updated(self, query: RouteQuery) -> Solution:
         earlier = _before_update(query)
         old, new = self.study(earlier), self.study(query)
-        if len(old.data.files) >= len(new.data.files):
+        dataset = self._dataset(query.dataset)
+        if not (appended := dataset.batches[query.updated_from : query.revision]):
             raise InputError(f"No trips were appended after revision {query.updated_from}.")
-        added: Trips = new.data.partitions[len(old.data.files) :]  # the old ones are loaded already
         if query.filter:
-            added = new.trips.paths.slice(len(old.trips), len(new.trips))
+            added = new.data.paths(new.rows[len(old.rows) :])
+        else:  # the old trips are loaded already
+            added = self._data_of(dataset, appended).paths()
         before = self.solve(earlier)
-        return update_routes(new.network, old.trips.paths, added, before, query.settings)
+        return update_routes(new.network, old.paths, added, before, query.settings, self._scheduler)
 
 
 def _before_update(query: RouteQuery) -> RouteQuery:

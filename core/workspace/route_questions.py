@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import shapely
 
-from ..arrays import Array, Floats, Longs, Ragged
+from ..arrays import Array, Bools, Floats, Longs, Ragged
 from ..quality.indices import Validity
 from ..quality.routes import route_stability, route_validity
 from ..roads.network import RoadNetwork
+from ..roads.trips import MatchedTrips
 from ..routes.filters import local_times
 from ..routes.solution import Solution
 from ..routes.traffic import trips_per_edge, trips_using
 from .route_study import RouteStudy
+from .trip_data import TripData
 
 _SAMPLE_TRIPS = 40
 
@@ -35,13 +38,14 @@ class TripGroup:
 
 def route_trips(study: RouteStudy, solution: Solution, routes: Sequence[int]) -> TripGroup:
     """The members of the routes with these indices."""
-    return _summed_up(study, np.flatnonzero(np.isin(study.membership(solution).route, routes)))
+    return _summed_up(study.data, study.rows[np.isin(study.membership(solution).route, routes)])
 
 
 def road_trips(study: RouteStudy, edges: Sequence[int]) -> TripGroup:
     """The trips that use any of these edges."""
-    wanted = np.isin(np.arange(len(study.network)), edges)
-    return _summed_up(study, np.flatnonzero(trips_using(study.trips.paths, wanted)))
+    using = partial(_using, edges=np.isin(np.arange(len(study.network)), edges))
+    found = np.concatenate(study.data.ask(using, "Finding trips", study.rows))
+    return _summed_up(study.data, study.rows[found])
 
 
 def road_at(network: RoadNetwork, lon: float, lat: float, within_m: float) -> list[int]:
@@ -65,7 +69,9 @@ def validity(study: RouteStudy, solutions: Sequence[Solution]) -> list[Validity]
     return study.cache.record(
         (study.key, "validity", [solution.routes for solution in solutions]),
         list[Validity],
-        lambda: route_validity(study.network, study.trips.paths, solutions, study.settings),
+        lambda: route_validity(
+            study.network, study.paths, solutions, study.settings, study.data.scheduler
+        ),
     )
 
 
@@ -74,19 +80,33 @@ def stability(study: RouteStudy, solution: Solution) -> tuple[float, ...]:
     return study.cache.record(
         (study.key, "stability", solution.routes),
         tuple[float, ...],
-        lambda: route_stability(study.network, study.trips.paths, solution, study.settings),
+        lambda: route_stability(
+            study.network, study.paths, solution, study.settings, study.data.scheduler
+        ),
     )
 
 
-def _summed_up(study: RouteStudy, rows: Array) -> TripGroup:
-    paths, edge_count = study.trips.paths, len(study.network)
-    hours = local_times(study.trips.started[rows], study.data.time_zone).dt.hour().drop_nulls()
-    sample = np.random.default_rng(0).choice(rows, min(_SAMPLE_TRIPS, len(rows)), replace=False)
-    return TripGroup(
-        count=len(rows),
-        density=trips_per_edge(paths, rows, edge_count),
-        starts=np.bincount(paths.values[paths.starts[rows]], minlength=edge_count),
-        ends=np.bincount(paths.values[paths.starts[rows + 1] - 1], minlength=edge_count),
-        by_hour=np.bincount(hours.to_numpy(), minlength=24) if len(hours) else None,
-        sample=paths.take(sample),
-    )
+def _using(trips: MatchedTrips, rows: Array, edges: Bools) -> Bools:
+    return trips_using(trips.paths, edges)[rows]
+
+
+def _summed_up(data: TripData, rows: Array) -> TripGroup:
+    edge_count = len(data.network)
+    count = partial(_counts, edge_count=edge_count, zone=data.time_zone)
+    totals = sum(data.ask(count, "Counting trips", rows), np.zeros(3 * edge_count + 24, np.int64))
+    density, starts, ends, by_hour = np.split(totals, np.arange(1, 4) * edge_count)
+    few = np.random.default_rng(0).choice(rows, min(_SAMPLE_TRIPS, len(rows)), replace=False)
+    sample = data.take(np.sort(few)).paths if len(few) else Ragged.of([])
+    return TripGroup(len(rows), density, starts, ends, by_hour if by_hour.any() else None, sample)
+
+
+def _counts(trips: MatchedTrips, rows: Array, edge_count: int, zone: str) -> Longs:
+    """The four counts of a `TripGroup`, end to end."""
+    paths, hours = trips.paths, local_times(trips.started[rows], zone).dt.hour().drop_nulls()
+    counts = [
+        trips_per_edge(paths, rows, edge_count),
+        np.bincount(paths.values[paths.starts[rows]], minlength=edge_count),
+        np.bincount(paths.values[paths.starts[rows + 1] - 1], minlength=edge_count),
+        np.bincount(hours.to_numpy(), minlength=24),
+    ]
+    return np.concatenate(counts)

@@ -4,18 +4,21 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from ..arrays import Array, Longs
+import numpy as np
+
+from ..arrays import Array, Bools, Longs
 from ..io.exports.routes import RouteExport
 from ..progress import report
+from ..roads.network import RoadNetwork
 from ..roads.trips import MatchedTrips
 from ..routes.filters import TripFilter
 from ..routes.finder import PREVIEW_TRIPS, RouteFinder
 from ..routes.membership import assign_trips
+from ..routes.partitions import Trips
 from ..routes.settings import RouteSettings
 from ..routes.solution import Membership, Solution
-from ..routes.traffic import trips_per_edge
 from .cache import Cache, Recent
 from .records import digest_of, to_json
 from .trip_data import TripData
@@ -28,31 +31,32 @@ class RouteStudy:
         trip_filter: TripFilter,
         settings: RouteSettings,
         cache: Cache,
-        scheduler: str | None = None,
     ) -> None:
         self.data, self.network = data, data.network
         self.filter, self.settings = trip_filter, settings
         self.cache, self.key = cache, digest_of(data.digest, trip_filter, settings)
-        self._scheduler = scheduler
         self._busy = threading.Lock()
         self._memberships = Recent[Membership](4)
 
     @cached_property
     def rows(self) -> Array:
         """Which of the data's trips the filter keeps."""
-        return self.filter.rows(self.network, self.data.trips, self.data.time_zone)
+        if not self.filter:
+            return np.arange(len(self.data))
+        test = partial(_passed, self.filter, self.network, self.data.time_zone)
+        passed, timed = zip(*self.data.ask(test, "Filtering trips"), strict=True)
+        if not len(rows := np.flatnonzero(np.concatenate(passed))):
+            raise self.filter.refusal(any(timed))
+        return rows
 
     @cached_property
-    def trips(self) -> MatchedTrips:
-        return self.data.trips.take(self.rows) if self.filter else self.data.trips
+    def paths(self) -> Trips:
+        return self.data.paths(self.rows)
 
     def density(self) -> Longs:
         """Trips on each edge."""
-
-        def count() -> dict[str, Array]:
-            return {"trips": trips_per_edge(self.data.trips.paths, self.rows, len(self.network))}
-
-        return self.cache.arrays(("density", self.data.digest, self.filter), count)["trips"]
+        key = ("density", self.data.digest, self.filter)
+        return self.cache.arrays(key, lambda: {"trips": self.data.density(self.rows)})["trips"]
 
     def known(self, k: int, capacity: int | None = None) -> Solution | None:
         return self.cache.known(self._result_key(k, capacity), Solution)
@@ -96,30 +100,34 @@ class RouteStudy:
     def preview(self, k: int) -> Solution:
         """Routes from a sample of the trips, with figures scaled up: a first picture."""
         spread = self.rows[:: max(len(self.rows) // PREVIEW_TRIPS, 1)]
-        finder = RouteFinder(self.network, self.data.trips.paths.take(spread), self.settings)
+        finder = RouteFinder(self.network, self.data.take(spread).paths, self.settings)
         return _scaled(finder.preview(k), len(self.rows))
 
     def membership(self, solution: Solution) -> Membership:
         return self._memberships.get(
             solution.routes,
-            lambda: assign_trips(self.network, self.trips.paths, solution),
+            lambda: assign_trips(self.network, self.paths, solution, self.data.scheduler),
         )
 
     def export(
         self, solution: Solution, names: Sequence[str], selected: Sequence[int] | None = None
     ) -> RouteExport:
         routes = range(len(solution.routes)) if selected is None else selected
-        membership = self.membership(solution)
-        return RouteExport(self.network, self.trips, solution, membership, names, routes)
+        return RouteExport(
+            self.network,
+            lambda: self.data.in_turn(self.rows),
+            lambda trips: assign_trips(self.network, trips.paths, solution),
+            solution,
+            names,
+            routes,
+        )
 
     def _result_key(self, k: int, capacity: int | None = None) -> object:
         return (self.key, k) if capacity is None else (self.key, "capacity", capacity)
 
     @cached_property
     def _finder(self) -> RouteFinder:
-        on_workers = self._scheduler and self.data.files and not self.filter
-        paths = self.data.partitions if on_workers else self.trips.paths
-        return RouteFinder(self.network, paths, self.settings, scheduler=self._scheduler)
+        return RouteFinder(self.network, self.paths, self.settings, scheduler=self.data.scheduler)
 
     @contextmanager
     def _finding(self) -> Iterator[RouteFinder]:
@@ -129,6 +137,12 @@ class RouteStudy:
             yield self._finder
         finally:
             self._busy.release()
+
+
+def _passed(
+    trip_filter: TripFilter, network: RoadNetwork, zone: str, trips: MatchedTrips, _: Array
+) -> tuple[Bools, bool]:
+    return trip_filter.passed(network, trips, zone), trips.is_timed
 
 
 def _scaled(found: Solution, trips: int) -> Solution:

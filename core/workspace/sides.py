@@ -12,7 +12,6 @@ from ..drawing.palette import colour_of
 from ..drawing.tracks import COLOURS
 from ..quality.indices import INDICES, Validity, validity
 from ..routes.solution import UNSERVED, Solution
-from ..routes.traffic import trips_per_edge
 from ..tracks.grid import mislabelled
 from . import route_questions
 from .comparison import ABSENT, GREY, Cluster, Clustering
@@ -72,8 +71,7 @@ class RouteSide:
     def density(self, members: Bools) -> Longs:
         """On each edge, how many of these trips this side holds."""
         data = self.workspace.routes.study(self.query).data
-        rows = np.flatnonzero(members & self.clustering.present)
-        return trips_per_edge(data.trips.paths, rows, len(data.network))
+        return data.density(np.flatnonzero(members & self.clustering.present))
 
     def scores(self) -> list[Score]:
         found = self.solution

@@ -25,6 +25,7 @@ TRACKS_FILE = "tracks.parquet"
 TRIPS_PER_FILE = 200_000
 
 _OWN_COLUMN = "column:"  # keeps the user's columns apart from ours, whatever they are called
+_ALL_BUT_PATHS = pl.exclude("edges")
 
 
 def as_parquet(table: pl.DataFrame, metadata: dict[str, str] | None = None) -> bytes:
@@ -37,9 +38,9 @@ def save_table(path: Path, table: pl.DataFrame, metadata: dict[str, str] | None 
         temporary.write_bytes(as_parquet(table, metadata))
 
 
-def load_table(path: Path, columns: pl.Expr | None = None) -> pl.DataFrame:
+def load_table(path: Path, columns: pl.Expr | None = None, rows: int | None = None) -> pl.DataFrame:
     try:
-        table = pl.scan_parquet(path, glob=False)
+        table = pl.scan_parquet(path, glob=False, n_rows=rows)
         return (table if columns is None else table.select(columns)).collect()
     except (OSError, pl.exceptions.PolarsError) as error:
         raise WorkspaceError(f"{path} is missing or damaged. Import the data again.") from error
@@ -106,11 +107,26 @@ def load_paths(path: Path) -> Ragged:
     return _ragged(load_table(path, pl.col("edges"))["edges"])
 
 
-def load_trips(paths: Sequence[Path]) -> MatchedTrips:
-    tables = [load_table(path, pl.exclude("edges")) for path in paths]
-    table = pl.concat(tables, how="diagonal_relaxed")
-    edges = Ragged.join(map_threads(load_paths, paths, "Loading trips"))
-    return MatchedTrips(own_columns(table), edges, table["started"].to_numpy(writable=True))
+def count_trips(path: Path) -> int:
+    return int(load_table(path, pl.len()).item())
+
+
+def columns_of(paths: Sequence[Path]) -> pl.DataFrame:
+    """No rows, and every column of these files of trips. Appended trips may have brought more."""
+    return _stacked([load_table(path, _ALL_BUT_PATHS, rows=0) for path in paths])
+
+
+def load_trips(paths: Sequence[Path], columns: pl.DataFrame | None = None) -> MatchedTrips:
+    """With the `columns_of` a whole dataset, a part of it has the same columns as the whole."""
+    tables = [load_table(path, _ALL_BUT_PATHS) for path in paths]
+    table = _stacked(tables if columns is None else [columns, *tables])
+    edges = map_threads(load_paths, paths, "Loading trips")
+    joined = edges[0] if len(edges) == 1 else Ragged.join(edges)
+    return MatchedTrips(own_columns(table), joined, table["started"].to_numpy(writable=True))
+
+
+def _stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(tables, how="diagonal_relaxed")
 
 
 def save_tracks(path: Path, tracks: Tracks) -> None:

@@ -1,73 +1,137 @@
-"""A network and the trips on it, which are loaded only when something needs them."""
+"""A network and the trips on it, which are loaded only when something needs them.
+
+On one machine the trips are one part, which stays in memory. With a scheduler each file is a part,
+loaded by the worker that has a question about it, so no process holds them all.
+"""
 
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
-import polars as pl
+import numpy as np
 
-from ..arrays import Ragged
+from ..arrays import Array, Longs, Ragged, starts_of
 from ..roads.network import RoadNetwork
 from ..roads.trips import MatchedTrips
-from ..routes.filters import column_as_text, local_times
+from ..routes.distributed import spread
+from ..routes.partitions import Trips
+from ..routes.traffic import trips_per_edge
 from . import storage
 
-# More values than this are ids, not categories to choose from.
-_MOST_CHOICES = 500
+Answer = TypeVar("Answer")
+Load = Callable[[], MatchedTrips]
 
 
 @dataclass(frozen=True, eq=False)
 class TripData:
+    """`rows`, in every method, are ascending indices among all the trips. None is all of them."""
+
     network: RoadNetwork
     digest: str  # of the network and the trips
-    load: Callable[[], MatchedTrips]
+    parts: Sequence[Load]
+    sizes: Sequence[int]
     stated_time_zone: str | None = None
-    files: Sequence[Path] = ()  # where a workspace keeps the trips
-    _loaded: list[MatchedTrips] = field(default_factory=list)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    scheduler: str | None = None
 
     @classmethod
     def stored(
-        cls, network: RoadNetwork, digest: str, files: Sequence[Path], zone: str | None
+        cls,
+        network: RoadNetwork,
+        digest: str,
+        files: Sequence[Path],
+        zone: str | None,
+        scheduler: str | None,
     ) -> Self:
-        return cls(network, digest, partial(storage.load_trips, files), zone, files)
+        sizes = [storage.count_trips(file) for file in files]
+        if not scheduler:
+            whole = _once(partial(storage.load_trips, files))
+            return cls(network, digest, [whole], [sum(sizes)], zone)
+        columns = storage.columns_of(files)
+        parts = [partial(storage.load_trips, [file], columns) for file in files]
+        return cls(network, digest, parts, sizes, zone, scheduler)
 
-    @property
-    def trips(self) -> MatchedTrips:
-        with self._lock:
-            if not self._loaded:
-                self._loaded.append(self.load())
-            return self._loaded[0]
+    def __len__(self) -> int:
+        return sum(self.sizes)
 
     @property
     def time_zone(self) -> str:
         return self.stated_time_zone or self.network.time_zone
 
+    def ask(
+        self,
+        question: Callable[[MatchedTrips, Array], Answer],
+        stage: str,
+        rows: Array | None = None,
+    ) -> list[Answer]:
+        """`question(part, its rows)` for each part that has any, wherever that part lives."""
+        with spread(self._shares(rows), self.scheduler) as shares:
+            return shares.each(partial(_Share.answer, question=question), stage)
+
+    def take(self, rows: Array) -> MatchedTrips:
+        """At least one trip, and no more than suit one process."""
+        return MatchedTrips.join(self.ask(MatchedTrips.take, "Loading trips", rows))
+
+    def paths(self, rows: Array | None = None) -> Trips:
+        """For the route methods: the paths themselves, or what workers load them with."""
+        loaders = [share.paths for share in self._shares(rows)]
+        return loaders if self.scheduler or not loaders else loaders[0]()
+
+    def in_turn(self, rows: Array | None = None) -> Iterator[MatchedTrips]:
+        """A part at a time, in this process: for writing them out."""
+        return (share.trips() for share in self._shares(rows))
+
+    def density(self, rows: Array | None = None) -> Longs:
+        """Trips on each edge."""
+        count = partial(_density, edge_count=len(self.network))
+        return sum(self.ask(count, "Counting trips", rows), np.zeros(len(self.network), np.int64))
+
+    def _shares(self, rows: Array | None) -> list["_Share"]:
+        if rows is None or len(rows) == len(self):
+            return [_Share(load, None) for load in self.parts]
+        chosen = np.zeros(len(self), bool)
+        chosen[rows] = True
+        by_part = zip(self.parts, np.split(chosen, starts_of(self.sizes)[1:-1]), strict=True)
+        return [_Share(load, np.packbits(some)) for load, some in by_part if some.any()]
+
+
+@dataclass(frozen=True, eq=False)
+class _Share:
+    """Some trips of one part, in a form that is small enough to send to a worker."""
+
+    load: Load
+    chosen: Array | None  # a bit for each trip; None for all
+
+    def answer(self, question: Callable[[MatchedTrips, Array], Answer]) -> Answer:
+        trips = self.load()
+        return question(trips, np.arange(len(trips)) if self.chosen is None else self._rows)
+
+    def trips(self) -> MatchedTrips:
+        return self.load() if self.chosen is None else self.load().take(self._rows)
+
+    def paths(self) -> Ragged:
+        return self.load().paths if self.chosen is None else self.load().paths.take(self._rows)
+
     @property
-    def partitions(self) -> list[Callable[[], Ragged]]:
-        """Loaders that Dask workers call, each for its own share of the paths."""
-        return [partial(storage.load_paths, file) for file in self.files]
+    def _rows(self) -> Array:
+        assert self.chosen is not None
+        return np.flatnonzero(np.unpackbits(self.chosen).view(bool))
 
 
-@dataclass(frozen=True)
-class FilterChoices:
-    """What a filter can ask of a dataset."""
-
-    columns: dict[str, list[str]]  # commonest values first
-    first_date: str | None  # None when the trips have no times
-    last_date: str | None
+def _density(trips: MatchedTrips, rows: Array, edge_count: int) -> Longs:
+    return trips_per_edge(trips.paths, rows, edge_count)
 
 
-def filter_choices(data: TripData) -> FilterChoices:
-    table, columns = data.trips.table, {}
-    for name, kind in table.drop("trip_id").schema.items():
-        if not kind.is_nested() and kind != pl.Binary:
-            counts = column_as_text(table, name).alias("value").value_counts()
-            commonest = counts.sort("count", "value", descending=[True, False])
-            columns[name] = commonest["value"].head(_MOST_CHOICES).to_list()
-    days = local_times(data.trips.started, data.time_zone).dt.date().drop_nulls()
-    first, last = (str(days.min()), str(days.max())) if len(days) else (None, None)
-    return FilterChoices(columns, first, last)
+def _once(load: Load) -> Load:
+    """Threads that ask at the same time wait for one loading."""
+    lock, loaded = threading.Lock(), list[MatchedTrips]()
+
+    def kept() -> MatchedTrips:
+        with lock:
+            if not loaded:
+                loaded.append(load())
+            return loaded[0]
+
+    return kept

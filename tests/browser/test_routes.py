@@ -217,7 +217,7 @@ def test_half_a_screen_holds_the_map_and_its_controls(page, town):
 def test_appended_trips_show_what_changed(page, workspace, town, tmp_path):
     more = random_trips(TOWN, 100, seed=1)
     more = replace(more, table=more.table.with_columns("new" + pl.col("trip_id")))
-    write_matches(tmp_path / "more.csv", TOWN, more)
+    write_matches(tmp_path / "more.csv", TOWN, [more])
     append_trips(workspace, town.id, [tmp_path / "more.csv"])
     open_routes(page)
     tab(page, "Changes")

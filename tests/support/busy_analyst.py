@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from pathlens.core.errors import PathlensError
-from pathlens.core.io.exports.routes import write_trips
+from pathlens.core.io.exports.routes import TRIP_FORMATS, write_export
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import append_trips, import_files
@@ -21,7 +21,7 @@ def work(folder, mark):
     append_trips(workspace, town.id, [folder / "more.csv"])
     query = RouteQuery(town.id, 3, settings=RouteSettings(seed=hash(mark) % 1000))
     print("run", workspace.routes.save_run(mark, query).id, flush=True)
-    write_trips(folder / "served.csv", workspace.routes.export(query))
+    write_export(folder / "served.csv", workspace.routes.export(query), TRIP_FORMATS)
     for track in range(20):
         workspace.tracks.labels("scene").label([f"{mark}-{track}", "0-00"], mark, mark)
         print("label", f"{mark}-{track}", flush=True)

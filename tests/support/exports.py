@@ -1,9 +1,14 @@
 """A small, made-up result to export."""
 
+from functools import partial
+
 import numpy as np
 
-from pathlens.core.io.exports.routes import RouteExport
+from pathlens.core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS, RouteExport, write_export
 from pathlens.core.routes.solution import UNSERVED, Membership, Route, Solution
+
+write_routes = partial(write_export, formats=ROUTE_FORMATS)
+write_trips = partial(write_export, formats=TRIP_FORMATS)
 
 
 def export_of(network, trips, names=("Harbour", "Airport", "Ring"), selected=(0, 2)):
@@ -16,4 +21,4 @@ def export_of(network, trips, names=("Harbour", "Airport", "Ring"), selected=(0,
     )
     solution = Solution(routes, 0.0, len(trips), int((route == UNSERVED).sum()), 2700.0)
     membership = Membership(route, np.arange(len(trips)) * 1.25)
-    return RouteExport(network, trips, solution, membership, names, selected)
+    return RouteExport(network, lambda: [trips], lambda _: membership, solution, names, selected)

@@ -1,8 +1,9 @@
 """Tables of paths through a network, and the files that hold them. All write a batch at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,45 +28,51 @@ _DECIMALS = 7  # of a degree: about a centimetre
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
-    name: str
-    network: RoadNetwork
+class Rows:
     table: pl.DataFrame  # a row per path
     paths: Ragged
-    rows: Longs  # those to write
+    chosen: Longs  # those to write
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """It is written once, so its parts may be loaded as they are needed. There is at least one."""
+
+    name: str
+    network: RoadNetwork
+    parts: Iterable[Rows]
+    count: int  # of the rows chosen, or 0 if that is not known
 
     def batches(self) -> Iterator[tuple[pl.DataFrame, Ragged]]:
-        """Rows with their `edges` as text, and their paths. An empty layer has one batch."""
-        batch = np.cumsum(self.paths.sizes[self.rows]) // _EDGES_PER_BATCH
-        edges, done = free_name("edges", self.table.columns), 0
-        for rows in np.split(self.rows, np.flatnonzero(np.diff(batch)) + 1):
-            report(f"Writing {self.name}", done, len(self.rows))
-            paths = self.paths.take(rows)
-            text = join_texts(self.network.edge_ids, paths, " ").alias(edges)
-            yield self.table[rows].hstack([text]), paths
-            done += len(rows)
-
-    @property
-    def geometry_name(self) -> str:
-        return free_name("geometry", self.table.columns)
+        """Rows with their `edges` as text, and their paths. An empty part has one batch."""
+        done = 0
+        for part in self.parts:
+            batch = np.cumsum(part.paths.sizes[part.chosen]) // _EDGES_PER_BATCH
+            edges = free_name("edges", part.table.columns)
+            for rows in np.split(part.chosen, np.flatnonzero(np.diff(batch)) + 1):
+                report(f"Writing {self.name}", done, self.count)
+                paths = part.paths.take(rows)
+                text = join_texts(self.network.edge_ids, paths, " ").alias(edges)
+                yield part.table[rows].hstack([text]), paths
+                done += len(rows)
 
     def shapes(self, paths: Ragged) -> Array:
-        """A LineString for each path, with each junction once."""
-        lines = self.network.lines.take(paths.values)
-        kept = np.ones(len(lines.values), bool)
-        kept[lines.starts[:-1]] = False
-        kept[lines.starts[paths.starts[:-1]]] = True
-        starts = starts_of(np.diff(lines.starts[paths.starts]) - paths.sizes + 1)
-        points = lines.values.compress(kept, axis=0)
-        return shapely.from_ragged_array(shapely.GeometryType.LINESTRING, points, (starts,))
+        from .wkb import wkb_of
+
+        encoded = np.array(wkb_of(self.network, paths).to_pylist(), object)
+        return np.asarray(shapely.from_wkb(encoded))
 
     def to_frame(self) -> "GeoDataFrame":
         from geopandas import GeoDataFrame
 
         tables, shapes = zip(*((t, self.shapes(p)) for t, p in self.batches()), strict=True)
-        frame = pl.concat(tables).to_pandas()
-        frame[self.geometry_name] = np.concatenate(shapes)
-        return GeoDataFrame(frame, geometry=self.geometry_name, crs=4326)
+        frame, name = pl.concat(tables).to_pandas(), _geometry_name(tables[0])
+        frame[name] = np.concatenate(shapes)
+        return GeoDataFrame(frame, geometry=name, crs=4326)
+
+
+def _geometry_name(table: pl.DataFrame) -> str:
+    return free_name("geometry", table.columns)
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -93,58 +100,66 @@ def write_table(path: Path, layer: Layer) -> None:
 def write_wkt_table(path: Path, layer: Layer) -> None:
     def with_wkt(table: pl.DataFrame, paths: Ragged) -> pl.DataFrame:
         wkt = shapely.to_wkt(layer.shapes(paths), rounding_precision=_DECIMALS)
-        return table.hstack([pl.Series(layer.geometry_name, wkt.tolist(), pl.String)])
+        return table.hstack([pl.Series(_geometry_name(table), wkt.tolist(), pl.String)])
 
     write_csv((with_wkt(*batch) for batch in layer.batches()), path)
 
 
 def write_geojson(path: Path, layer: Layer) -> None:
-    coordinates = _coordinate_texts(layer)
+    coordinates, separator = _Coordinates(layer.network), "\n"
     feature = '{"type":"Feature","properties":', ',"geometry":{"type":"LineString","coordinates":['
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.write('{"type":"FeatureCollection","features":[')
-        for number, (table, paths) in enumerate(layer.batches()):
-            properties = flatten(table).to_struct().struct.json_encode()
-            features = feature[0] + properties + feature[1] + coordinates(paths) + "]}}"
-            file.write((",\n" if number else "\n") + features.str.join(",\n").item())
+        for table, paths in layer.batches():
+            if len(paths):
+                properties = flatten(table).to_struct().struct.json_encode()
+                features = feature[0] + properties + feature[1] + coordinates.of(paths) + "]}}"
+                file.write(separator + features.str.join(",\n").item())
+                separator = ",\n"
         file.write("\n]}\n")
 
 
-def _coordinate_texts(layer: Layer) -> Callable[[Ragged], pl.Series]:
-    """Each edge's points are put into words once, however many paths use it."""
-    is_used = np.zeros(len(layer.network), bool)
-    is_used[layer.paths.values] = True
-    used = np.flatnonzero(is_used)
-    lines = layer.network.lines.take(used)
-    lon, lat = (pl.Series(axis).round(_DECIMALS).cast(pl.String) for axis in lines.values.T)
-    points = "[" + lon + "," + lat + "]"
-    later = np.delete(np.arange(len(points)), lines.starts[:-1])
-    onward = join_texts(points, Ragged(starts_of(lines.sizes - 1), later), ",")
-    firsts, place = points[lines.starts[:-1]], np.zeros(len(layer.network), np.int32)
-    place[used] = np.arange(len(used))
+class _Coordinates:
+    """Each edge's points are put into words once, when a path first uses it."""
 
-    def of(paths: Ragged) -> pl.Series:
-        paths = replace(paths, values=place[paths.values])
-        return firsts[paths.firsts] + "," + join_texts(onward, paths, ",")
+    def __init__(self, network: RoadNetwork) -> None:
+        self._lines = network.lines
+        self._place = np.full(len(network), -1, np.int32)  # in the two series
+        self._firsts = self._onward = pl.Series(dtype=pl.String)
 
-    return of
+    def of(self, paths: Ragged) -> pl.Series:
+        if len(new := np.unique(paths.values[self._place[paths.values] < 0])):
+            self._add(new)
+        placed = replace(paths, values=self._place[paths.values])
+        return self._firsts[placed.firsts] + "," + join_texts(self._onward, placed, ",")
+
+    def _add(self, edges: Array) -> None:
+        self._place[edges] = len(self._firsts) + np.arange(len(edges))
+        lines = self._lines.take(edges)
+        lon, lat = (pl.Series(axis).round(_DECIMALS).cast(pl.String) for axis in lines.values.T)
+        points = "[" + lon + "," + lat + "]"
+        later = np.delete(np.arange(len(points)), lines.starts[:-1])
+        onward = join_texts(points, Ragged(starts_of(lines.sizes - 1), later), ",")
+        self._firsts = pl.concat([self._firsts, points[lines.starts[:-1]]], rechunk=True)
+        self._onward = pl.concat([self._onward, onward], rechunk=True)
 
 
 def write_geoparquet(path: Path, layer: Layer) -> None:
     import pyarrow.parquet as pq
 
+    tables = (_to_arrow(layer, *batch) for batch in layer.batches())
+    first = next(tables)
     column = {"encoding": "WKB", "geometry_types": ["LineString"], "crs": CRS(4326).to_json_dict()}
-    name = layer.geometry_name
+    name = first.column_names[-1]
     geo = json.dumps({"version": "1.1.0", "primary_column": name, "columns": {name: column}})
-    nothing = next(replace(layer, rows=layer.rows[:0]).batches())
-    schema = _to_arrow(layer, *nothing).schema.with_metadata({"geo": geo})
+    schema = first.schema.with_metadata({"geo": geo})
     with (
         replacing(path) as temporary,
         temporary.open("wb") as file,
         pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=False) as writer,
     ):
-        for table, paths in layer.batches():
-            writer.write_table(_to_arrow(layer, table, paths))
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def write_geopackage(path: Path, *layers: Layer) -> None:
@@ -159,24 +174,41 @@ def write_geopackage(path: Path, *layers: Layer) -> None:
 
 
 def _add_layer(path: Path, layer: Layer) -> None:
+    """As one stream: GDAL then commits once, and builds the spatial index in bulk."""
+    from pyarrow import RecordBatchReader
     from pyogrio import write_arrow
 
-    for number, (table, paths) in enumerate(layer.batches()):
+    def to_arrow(table: pl.DataFrame, paths: Ragged) -> Any:
         table = flatten(table)
         table.columns = _distinct(table.columns)
-        write_arrow(
-            _to_arrow(layer, table, paths),
-            path,
-            layer=layer.name,
-            geometry_name=layer.geometry_name,
-            geometry_type="LineString",
-            crs="EPSG:4326",
-            append=number > 0,
-            layer_options={
-                "FID": free_name("fid", table.columns),
-                "GEOMETRY_NAME": free_name("geom", table.columns),
-            },
-        )
+        return _to_arrow(layer, table, paths)
+
+    tables, stopped_by = starmap(to_arrow, layer.batches()), list[BaseException]()
+    first = next(tables)
+
+    def stream() -> Iterator[Any]:
+        try:
+            for table in chain([first], tables):
+                yield from table.to_batches()
+        except BaseException as error:  # GDAL would turn even Cancel into an error of its own
+            stopped_by.append(error)
+
+    *columns, geometry = first.column_names
+    write_arrow(
+        RecordBatchReader.from_batches(first.schema, stream()),
+        path,
+        layer=layer.name,
+        driver="GPKG",
+        geometry_name=geometry,
+        geometry_type="LineString",
+        crs="EPSG:4326",
+        layer_options={
+            "FID": free_name("fid", columns),
+            "GEOMETRY_NAME": free_name("geom", columns),
+        },
+    )
+    if stopped_by:
+        raise stopped_by[0]
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
@@ -190,5 +222,8 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _to_arrow(layer: Layer, table: pl.DataFrame, paths: Ragged) -> Any:
-    wkb = pl.Series(layer.geometry_name, shapely.to_wkb(layer.shapes(paths)).tolist(), pl.Binary)
-    return table.hstack([wkb]).to_arrow(compat_level=pl.CompatLevel.oldest())
+    """With the lines as the last column."""
+    from .wkb import wkb_of
+
+    arrow = table.to_arrow(compat_level=pl.CompatLevel.oldest())
+    return arrow.append_column(_geometry_name(table), wkb_of(layer.network, paths))

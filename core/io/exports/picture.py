@@ -12,7 +12,6 @@ from ...drawing.captions import number_of
 from ...drawing.lanes import Lane, lay_lanes
 from ...drawing.mercator import Window, corners_of
 from ...drawing.roads import INK, RoadLayer
-from ...routes.traffic import trips_per_edge
 from ..atomic import replacing
 from .routes import RouteExport
 
@@ -34,8 +33,7 @@ def draw_picture(export: RouteExport, credit: str = "") -> Image.Image:
     network, indices = export.network, sorted(set(export.selected))
     routes = [export.solution.routes[index] for index in indices]
     window = Window.around(corners_of(network, routes), WIDTH * DRAWN_AT, HEIGHT * DRAWN_AT, 0.08)
-    density = trips_per_edge(export.trips.paths, np.arange(len(export.trips)), len(network))
-    roads = RoadLayer.of(network, density).draw(window, DRAWN_AT).convert("RGBA")
+    roads = RoadLayer.of(network, export.density()).draw(window, DRAWN_AT).convert("RGBA")
     picture = Image.new("RGB", roads.size, PAPER)
     picture.paste(roads, mask=roads)
 

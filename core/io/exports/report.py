@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from importlib.resources import files
@@ -27,7 +27,7 @@ class ReportFacts:
     credit: str = ""
     filter: TripFilter = field(default_factory=TripFilter)
     command: str = ""  # repeats the run
-    curve: Sequence[Solution] = ()  # the elbow's points from k = 1
+    curve: Callable[[], Sequence[Solution]] = tuple  # gives the elbow's points from k = 1
 
 
 def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
@@ -41,7 +41,7 @@ def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
         captions=captions,
         rows=[rows[index] for index in sorted(set(export.selected))],
         picture=base64.b64encode(png.getvalue()).decode(),
-        elbow=_elbow(facts.curve, solution),
+        elbow=_elbow(facts.curve(), solution),
         version=version("pathlens"),
     )
     with replacing(path) as temporary:

@@ -1,6 +1,6 @@
 """Routes, their trips and matched trips as tables and files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ...arrays import Ragged
+from ...arrays import Longs, Ragged
 from ...drawing.captions import number_of
 from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ...routes.solution import UNSERVED, Membership, Solution
+from ...routes.traffic import trips_per_edge
 from . import layers
 from .gpx import write_gpx
-from .layers import Layer, free_name
+from .layers import Layer, Rows, free_name
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -24,10 +25,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class RouteExport:
+    """Only a format that holds trips loads them, and then a part at a time."""
+
     network: RoadNetwork
-    trips: MatchedTrips
+    trips: Callable[[], Iterable[MatchedTrips]]
+    membership_of: Callable[[MatchedTrips], Membership]
     solution: Solution
-    membership: Membership
     names: Sequence[str]  # of every route in the solution
     selected: Sequence[int]  # indices into `solution.routes`
 
@@ -42,15 +45,14 @@ class RouteExport:
     def trips_frame(self) -> "GeoDataFrame":
         return self.trips_layer().to_frame()
 
-    def assignments(self) -> pl.DataFrame:
+    def assignments(self) -> Iterator[pl.DataFrame]:
         """A row for every matched trip, selected or not. An unserved trip has no route."""
-        return pl.DataFrame(
-            {
-                "trip_id": self.trips.table["trip_id"],
-                "route": pl.Series(self.membership.route).replace(UNSERVED, None),
-                "distance_m": self.membership.distance_m.round(2),
-            }
-        )
+        return map(self._assignments_of, self.trips())
+
+    def density(self) -> Longs:
+        edges = len(self.network)
+        counts = (trips_per_edge(part.paths, np.arange(len(part)), edges) for part in self.trips())
+        return sum(counts, np.zeros(edges, np.int64))
 
     def routes_layer(self) -> Layer:
         routes = self.solution.routes
@@ -67,20 +69,35 @@ class RouteExport:
             }
         )
         paths = Ragged.of(route.edges for route in routes)
-        return Layer(
-            "routes", self.network, table, paths, np.unique(self.selected).astype(np.int64)
-        )
+        rows = Rows(table, paths, np.unique(self.selected).astype(np.int64))
+        return Layer("routes", self.network, [rows], len(rows.chosen))
 
     def trips_layer(self) -> Layer:
         """The trips that the selected routes serve."""
-        _, route, distance = self.assignments()
+        are_timed = any(part.is_timed for part in self.trips())
+        parts = (self._members_among(part, are_timed) for part in self.trips())
+        count = sum(self.solution.routes[route].trips for route in set(self.selected))
+        return Layer("trips", self.network, parts, count)
+
+    def _members_among(self, trips: MatchedTrips, with_times: bool) -> Rows:
+        _, route, distance = self._assignments_of(trips)
         ours = [route, pl.Series("route_name", self.names, pl.String).gather(route), distance]
-        if np.isfinite(started := self.trips.started).any():
-            ours.insert(0, _iso_times(pl.Series("start_time", started, nan_to_null=True)))
-        own = self.trips.table
+        if with_times:
+            ours.insert(0, _iso_times(pl.Series("start_time", trips.started, nan_to_null=True)))
+        own = trips.table
         table = own.hstack([column.alias(free_name(column.name, own.columns)) for column in ours])
-        members = np.flatnonzero(np.isin(self.membership.route, self.selected))
-        return Layer("trips", self.network, table, self.trips.paths, members)
+        members = np.isin(route.fill_null(UNSERVED).to_numpy(), self.selected)
+        return Rows(table, trips.paths, np.flatnonzero(members))
+
+    def _assignments_of(self, trips: MatchedTrips) -> pl.DataFrame:
+        membership = self.membership_of(trips)
+        return pl.DataFrame(
+            {
+                "trip_id": trips.table["trip_id"],
+                "route": pl.Series(membership.route).replace(UNSERVED, None),
+                "distance_m": membership.distance_m.round(2),
+            }
+        )
 
 
 @dataclass(frozen=True)
@@ -90,8 +107,8 @@ class Format:
 
 
 def _write_gpx(path: Path, export: RouteExport) -> None:
-    layer = export.routes_layer()
-    write_gpx(path, ((export.names[n], layer.network.line_of(layer.paths[n])) for n in layer.rows))
+    chosen = [(export.names[n], export.solution.routes[n]) for n in sorted(set(export.selected))]
+    write_gpx(path, ((name, export.network.line_of(np.array(one.edges))) for name, one in chosen))
 
 
 def _of(
@@ -117,7 +134,7 @@ TRIP_FORMATS = {
 }
 
 
-def check_target(path: Path, formats: Mapping[str, Format] = ROUTE_FORMATS) -> Format:
+def check_target(path: Path, formats: Mapping[str, Format]) -> Format:
     """The format that the name asks for. Call it before long work, to fail early."""
     if path.suffix.lower() not in formats:
         raise InputError(f"Cannot tell the format of {path.name}. End it in {', '.join(formats)}.")
@@ -126,18 +143,14 @@ def check_target(path: Path, formats: Mapping[str, Format] = ROUTE_FORMATS) -> F
     return formats[path.suffix.lower()]
 
 
-def write_routes(path: Path, export: RouteExport) -> None:
-    check_target(path, ROUTE_FORMATS).write(path, export)
+def write_export(path: Path, export: RouteExport, formats: Mapping[str, Format]) -> None:
+    check_target(path, formats).write(path, export)
 
 
-def write_trips(path: Path, export: RouteExport) -> None:
-    check_target(path, TRIP_FORMATS).write(path, export)
-
-
-def write_matches(path: Path, network: RoadNetwork, trips: MatchedTrips) -> None:
+def write_matches(path: Path, network: RoadNetwork, trips: Iterable[MatchedTrips]) -> None:
     """`trip_id,edges` as CSV, with a row for each piece of a trip that was cut."""
-    ids, rows = trips.table.select("trip_id"), np.arange(len(trips))
-    layers.write_table(path, Layer("matched trips", network, ids, trips.paths, rows))
+    parts = (Rows(one.table.select("trip_id"), one.paths, np.arange(len(one))) for one in trips)
+    layers.write_table(path, Layer("matched trips", network, parts, 0))
 
 
 def _iso_times(seconds: pl.Series) -> pl.Series:

@@ -82,7 +82,7 @@ def test_a_filtered_side_places_its_own_trips_and_no_others(workspace):
     dataset = import_trips(workspace, TOWN, trips, "town")
     query = RouteQuery(dataset.id, 4, filter=TripFilter(where=(("kind", "app"),)))
     side = RouteSide(workspace, query)
-    stored = workspace.routes.data(dataset.id).trips
+    (stored,) = workspace.routes.data(dataset.id).in_turn()
     assert side.clustering.present.tolist() == (stored.table["kind"] == "app").to_list()
     sizes = [*(route.trips for route in side.solution.routes), side.solution.unserved]
     assert side.clustering.sizes(side.clustering.present).tolist() == sizes

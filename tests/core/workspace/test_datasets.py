@@ -27,11 +27,13 @@ def test_stored_trips_open_as_they_were_in_under_half_their_raw_size(workspace):
     trips = random_trips(TOWN, 100, longest=60).take(np.arange(5000) % 100)
     dataset = import_trips(workspace, TOWN, trips, "town")
     data = Workspace().routes.data("town")
-    assert data.trips.table.equals(trips.table)
-    assert np.array_equal(data.trips.paths.values, trips.paths.values)
-    assert np.array_equal(data.trips.started, trips.started)
+    (stored,) = data.in_turn()
+    assert stored.table.equals(trips.table)
+    assert np.array_equal(stored.paths.values, trips.paths.values)
+    assert np.array_equal(stored.started, trips.started)
     assert np.array_equal(data.network.lines.values, TOWN.lines.values)
-    assert data.files[0].stat().st_size < trips.paths.values.nbytes / 2
+    file = workspace.datasets.path(dataset.id, dataset.batches[0].files[0])
+    assert file.stat().st_size < trips.paths.values.nbytes / 2
     assert dataset.time_zone == "Europe/Lisbon"
 
 
@@ -65,7 +67,7 @@ def test_the_same_trips_are_not_appended_twice(workspace, town, tmp_path):
     assert append_trips(workspace, "town", [more]).size == 330
     with pytest.raises(InputError, match="already holds"):
         append_trips(workspace, "town", [more])
-    assert [len(workspace.routes.data("town", n).trips) for n in (1, 2)] == [300, 330]
+    assert [len(workspace.routes.data("town", n)) for n in (1, 2)] == [300, 330]
 
 
 def test_deleting_a_dataset_removes_its_files_and_labels(workspace, scene):

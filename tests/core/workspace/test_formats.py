@@ -14,7 +14,7 @@ def test_a_workspace_of_every_format_opens_whole(version, tmp_path):
     shutil.unpack_archive(SAMPLES / f"format-{version}.zip", tmp_path / "old")
     workspace = Workspace(tmp_path / "old")
     assert [(d.name, d.size) for d in workspace.datasets.all()] == [("scene", 12), ("town", 69)]
-    assert len(workspace.routes.data("town").trips) == 69
+    assert len(*workspace.routes.data("town").in_turn()) == 69
 
     by_app, four = workspace.runs.all()
     assert (by_app.name, by_app.starred, four.name) == ("by app", True, "four")

@@ -77,7 +77,7 @@ def test_a_click_finds_both_directions_of_a_road_and_its_trips(workspace):
     study = workspace.routes.study(FIVE)
     edges = road_at(study.network, *study.network.lines[3].mean(axis=0), within_m=20)
     assert edges == [3, 3 + len(study.network) // 2]
-    assert road_trips(study, edges).count == sum(np.isin(edges, p).any() for p in study.trips.paths)
+    assert road_trips(study, edges).count == sum(np.isin(edges, p).any() for p in study.paths)
     assert road_at(study.network, -8.7, 41.15, within_m=20) == []
 
 

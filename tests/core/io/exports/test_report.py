@@ -29,7 +29,8 @@ def test_the_report_needs_no_other_file_and_keeps_names_as_text(tmp_path):
     export = replace(EXPORT, names=[markup] * len(EXPORT.names))
     curve = [replace(EXPORT.solution, routes=(), objective_m=1e6), EXPORT.solution]
     chosen = TripFilter(hours=(7, 10), where=(("kind", markup),))
-    write_report(tmp_path / "r.html", export, ReportFacts(markup, markup, chosen, markup, curve))
+    facts = ReportFacts(markup, markup, chosen, markup, lambda: curve)
+    write_report(tmp_path / "r.html", export, facts)
 
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<script" not in page

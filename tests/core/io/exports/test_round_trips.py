@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pathlens.core.io.exports.routes import TRIP_FORMATS, write_matches, write_routes, write_trips
+from pathlens.core.io.exports.routes import TRIP_FORMATS, write_matches
 from pathlens.core.io.geodata import read_lines
 from pathlens.core.io.trips import read_trips
-from support.exports import export_of
+from support.exports import export_of, write_routes, write_trips
 from support.road_files import frame_of, read
 from support.towns import grid_town, random_trips
 
@@ -47,7 +47,7 @@ def test_exported_trips_keep_ids_columns_paths_and_times(tmp_path_factory, suffi
 def test_written_matches_are_the_same_trips(tmp_path_factory, ids):
     path = tmp_path_factory.mktemp("matches") / "out.csv"
     trips = replace(TRIPS, table=pl.DataFrame({"trip_id": ids}))
-    write_matches(path, TOWN, trips)
+    write_matches(path, TOWN, [trips])
     assert by_id(read_trips(path, TOWN).trips) == by_id(trips)
 
 

@@ -17,11 +17,9 @@ from pathlens.core.io.exports.routes import (
     ROUTE_FORMATS,
     TRIP_FORMATS,
     write_matches,
-    write_routes,
-    write_trips,
 )
 from pathlens.core.progress import Cancelled, reporting_to
-from support.exports import export_of
+from support.exports import export_of, write_routes, write_trips
 from support.towns import grid_town, random_trips
 
 TOWN = grid_town(5)
@@ -126,7 +124,7 @@ def test_frames_match_the_selection():
 
 
 def test_unserved_trips_have_a_distance_but_no_route():
-    assert EXPORT.assignments()[2:4].write_csv() == (
+    assert next(EXPORT.assignments())[2:4].write_csv() == (
         "trip_id,route,distance_m\n0002,2,2.5\n0003,,3.75\n"
     )
     with pytest.raises(InputError, match="no route -1"):
@@ -135,7 +133,7 @@ def test_unserved_trips_have_a_distance_but_no_route():
 
 def test_matches_use_the_networks_own_ids(tmp_path):
     town = replace(TOWN, edge_ids="-0" + TOWN.edge_ids)
-    write_matches(tmp_path / "out.csv", town, TRIPS)
+    write_matches(tmp_path / "out.csv", town, [TRIPS])
     rows = [f"{n:04},{' '.join(f'-0{e}' for e in path)}" for n, path in enumerate(TRIPS.paths)]
     assert (tmp_path / "out.csv").read_text().splitlines() == ["trip_id,edges", *rows]
 
@@ -161,9 +159,8 @@ def test_a_cancelled_export_leaves_the_old_file(tmp_path, suffix):
 def test_text_formats_need_no_pandas(tmp_path):
     script = f"""
 import sys, pathlib
-from support.exports import export_of
+from support.exports import export_of, write_routes, write_trips
 from support.towns import grid_town, random_trips
-from pathlens.core.io.exports.routes import write_routes
 town = grid_town(3)
 for suffix in {sorted(ROUTE_FORMATS.keys() - {".gpkg", ".parquet"})}:
     write_routes(pathlib.Path(sys.argv[1] + suffix), export_of(town, random_trips(town, 5)))
