@@ -66,7 +66,6 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
     import polars as pl
 
     from ..core.io.spreadsheets import write_csv
-    from ..core.workspace.track_desk import export_cell
 
     check_outputs(filter(None, (*files, given["labels"])), tables=[output], others=[export])
     if (given["select"] or given["labelled"]) and not export:
@@ -78,9 +77,9 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
         desk, query, study = chosen.workspace.tracks, chosen.query, chosen.study
         cell = study.cell(query.w, query.alpha, query.clusters) if files else desk.cell(query)
     if export:
-        groups = None if given["labelled"] else given["select"] or range(cell.group_count)
+        members = None if given["labelled"] else cell.members(given["select"])
         source = {"source": query.dataset or [file.name for file in files]}
-        export_cell(export, study, cell, chosen.labels, groups, None, source)
+        study.export(export, cell, members, chosen.labels, source)
     table = pl.DataFrame({"track_id": study.tracks.ids, "cluster": cell.groups})
     if output:
         write_csv(table, output)

@@ -45,7 +45,7 @@ def send_tracks(scope: str, format: str) -> Response:
     def write(path: Path) -> None:
         file = path.with_name(scope + EXTENSIONS[format])
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for written in desk.export_tracks(file, asked.query, tracks, format):
+            for written in desk.export(file, asked.query, tracks, format):
                 archive.write(written, written.name)
 
     name = workspace().datasets.get(asked.query.dataset).name

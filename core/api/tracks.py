@@ -17,7 +17,6 @@ from ..errors import InputError
 from ..tracks.sample import place_tracks
 from ..tracks.settings import Distance, Engine, Preset, TrackSettings
 from ..workspace.cache import Cache
-from ..workspace.track_desk import export_cell
 from ..workspace.track_study import TrackStudy
 from .readers import read_tracks
 
@@ -101,10 +100,10 @@ class TrackClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         """Export groups as .csv, .txt (MOT) or .xml (CVAT). `labels` names them by number."""
         check_is_fitted(self)
-        names, chosen = labels or {}, range(self._cell.group_count) if groups is None else groups
+        names = labels or {}
         members = zip(self.track_ids_, self.labels_.tolist(), strict=True)
         by_track = {track: names[group] for track, group in members if group in names}
-        export_cell(Path(path), self._study, self._cell, by_track, chosen, None, {})
+        self._study.export(Path(path), self._cell, self._cell.members(groups), by_track, {})
 
     def _study_of(self, tracks: Any) -> TrackStudy:
         seed = self.random_state or 0

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Ints
 from ..cluster import connect, result_of
+from ..errors import InputError
 from .hierarchy import Hierarchy, grow
 from .presets import METHODS
 from .sample import Sample
@@ -34,6 +35,15 @@ class Cell:
     @property
     def group_count(self) -> int:
         return int(self.groups.max()) + 1
+
+    def members(self, groups: Sequence[int] | None = None) -> list[int]:
+        """The indices of the tracks in these groups, or in any."""
+        wanted = range(self.group_count) if groups is None else groups
+        if unknown := [group for group in wanted if not 0 <= group < self.group_count]:
+            last = self.group_count - 1
+            raise InputError(f"There is no group {unknown[0]}. Choose from 0 to {last}.")
+        members: list[int] = np.flatnonzero(np.isin(self.groups, wanted)).tolist()
+        return members
 
 
 def block_sizes(tracks: Tracks) -> tuple[float, ...]:

@@ -109,11 +109,17 @@ class Recent(Generic[Value]):
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        value = self.known(key)
+        return self.keep(key, make()) if value is None else value
+
+    def known(self, key: Hashable) -> Value | None:
         with self._lock:
             if key in self._values:
                 self._values.move_to_end(key)
-                return self._values[key]
-        made = make()
+            return self._values.get(key)
+
+    def keep(self, key: Hashable, made: Value) -> Value:
+        """Returns the key's value, which is another thread's if that was quicker."""
         with self._lock:
             value = self._values.setdefault(key, made)
             while len(self._values) > self._size:

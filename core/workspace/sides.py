@@ -1,6 +1,6 @@
 """One side of a comparison. Routes and groups of tracks answer the same questions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
@@ -147,10 +147,8 @@ class TrackSide:
 
     def keep(self, name: str) -> Run:
         """The saved run of this result. If there is none, it is saved under `name`."""
-        alpha = None if self.query.clusters else self.cell.alpha
-        fixed = replace(self.query, w=self.cell.w, alpha=alpha)
-        saved = self.workspace.runs.find(fixed.to_params())
-        return saved or self.workspace.tracks.save_run(name, fixed)
+        saved = self.workspace.runs.find(self.cell.query.to_params())
+        return saved or self.workspace.tracks.save_run(name, self.query)
 
 
 Side = RouteSide | TrackSide

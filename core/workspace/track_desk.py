@@ -1,8 +1,7 @@
 """Track queries answered from a workspace's datasets, with the analyst's labels and edits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,6 @@ import numpy as np
 from ..arrays import Array, Ints
 from ..drawing.tracks import Sketch, key_frames, key_moments, to_jpeg
 from ..errors import InputError
-from ..io.exports.tracks import write_tracks
 from ..io.video import load_image, read_frames
 from ..tracks.grid import ALPHAS, Cell
 from ..tracks.tracks import Tracks
@@ -37,6 +35,8 @@ class EditedCell(Cell):
 
     colour_keys: Ints  # of each group; an edit leaves those of the other groups as they were
     sheet: str  # where its edits are kept
+    query: TrackQuery  # with nothing left for the data to choose
+    unedited: Ints  # the groups before any edit
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class TrackDesk(Desk):
         cell, fixed = self._unedited(query)
         sheet, ids = digest_of(fixed.to_params()), self.tracks(query.dataset).ids
         groups, keys = regrouped(cell.groups, ids, self.labels(query.dataset).hand_made(sheet))
-        return EditedCell(cell.w, cell.alpha, groups, keys, sheet)
+        return EditedCell(cell.w, cell.alpha, groups, keys, sheet, fixed, cell.groups)
 
     def finished_cells(self, query: TrackQuery) -> list[EditedCell]:
         """The cells of the query's grid that take no more work, row by row."""
@@ -132,42 +132,36 @@ class TrackDesk(Desk):
 
     def split(self, query: TrackQuery, groups: Sequence[Sequence[int]], author: str) -> None:
         """Part each of these lists of tracks in two."""
-        tree, parts = self.study(query).hierarchy(self.cell(query).w), []
+        cell, parts = self.cell(query), []
+        tree = self.study(query).hierarchy(cell.w)
         for members in [tracks for tracks in groups if len(tracks) > 1] or groups:
             side = tree.split(members)
             parts += [np.asarray(members)[side == part] for part in (0, 1)]
-        self._regroup(query, parts, "split", author)
+        self._regroup(cell, parts, "split", author)
 
     def merge(
         self, query: TrackQuery, tracks: Sequence[int], author: str, description: str = "merge"
     ) -> None:
         """Make one group of these tracks and no others. To move tracks, merge them with a group."""
-        self._regroup(query, [np.asarray(tracks, np.intp)], description, author)
+        self._regroup(self.cell(query), [np.asarray(tracks, np.intp)], description, author)
 
     def export(
-        self, path: Path, query: TrackQuery, groups: Sequence[int] | None, format: str | None = None
-    ) -> list[Path]:
-        """Write the tracks of these groups, or with None all labelled tracks, and a manifest."""
-        tracks = None if groups is None else _members(self.cell(query), groups).tolist()
-        return self.export_tracks(path, query, tracks, format)
-
-    def export_tracks(
         self, path: Path, query: TrackQuery, tracks: Sequence[int] | None, format: str | None = None
     ) -> list[Path]:
-        """As `export`, for the tracks with these indices."""
-        study, labels = self.study(query), self.labels(query.dataset).all()
+        """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
+        study, cell = self.study(query), self.cell(query)
+        labels = self.labels(query.dataset).all()
         manifest = {
             "dataset": self._dataset(query.dataset).name,
-            "command": command_line("tracks", self._unedited(query)[1].to_params()),
+            "command": command_line("tracks", cell.query.to_params()),
         }
-        rows = _labelled(study.tracks, labels) if tracks is None else np.unique(tracks).astype(int)
-        return _write(path, study, self.cell(query), labels, rows, format, manifest)
+        return study.export(path, cell, tracks, labels, manifest, format)
 
     def save_run(self, name: str, query: TrackQuery) -> Run:
-        cell, fixed = self._unedited(query)
-        summary = f"{self.cell(query).group_count:,} groups of {len(cell.groups):,} tracks"
-        result = (cell.alpha, cell.groups.tolist())
-        return self._runs.save(name, "tracks", fixed.to_params(), summary, result)
+        cell = self.cell(query)
+        summary = f"{cell.group_count:,} groups of {len(cell.groups):,} tracks"
+        result = (cell.alpha, cell.unedited.tolist())
+        return self._runs.save(name, "tracks", cell.query.to_params(), summary, result)
 
     def _unedited(self, query: TrackQuery) -> tuple[Cell, TrackQuery]:
         """The cell, and the query with nothing left for the data to choose."""
@@ -183,54 +177,8 @@ class TrackDesk(Desk):
         return cell, fixed
 
     def _regroup(
-        self, query: TrackQuery, groups: Sequence[Array], description: str, author: str
+        self, cell: EditedCell, groups: Sequence[Array], description: str, author: str
     ) -> None:
-        ids, sheet = self.tracks(query.dataset).ids, self.cell(query).sheet
-        members = [ids.gather(group) for group in groups]
-        self.labels(query.dataset).regroup(sheet, members, description, author)
-
-
-def export_cell(
-    path: Path,
-    study: TrackStudy,
-    cell: Cell,
-    labels: Mapping[str, str],
-    groups: Sequence[int] | None,
-    format: str | None,
-    manifest: Mapping[str, object],
-) -> list[Path]:
-    """Write the tracks of these groups, or with None all labelled tracks, and a manifest."""
-    rows = _labelled(study.tracks, labels) if groups is None else _members(cell, groups)
-    return _write(path, study, cell, labels, rows, format, manifest)
-
-
-def _labelled(tracks: Tracks, labels: Mapping[str, str]) -> Array:
-    return np.flatnonzero(tracks.ids.is_in(list(labels)).to_numpy())
-
-
-def _members(cell: Cell, groups: Sequence[int]) -> Array:
-    if unknown := [group for group in groups if not 0 <= group < cell.group_count]:
-        raise InputError(
-            f"There is no group {unknown[0]}. Choose from 0 to {cell.group_count - 1}."
-        )
-    return np.flatnonzero(np.isin(cell.groups, groups))
-
-
-def _write(
-    path: Path,
-    study: TrackStudy,
-    cell: Cell,
-    labels: Mapping[str, str],
-    rows: Array,
-    format: str | None,
-    manifest: Mapping[str, object],
-) -> list[Path]:
-    parameters = {"version": version("pathlens"), "w": cell.w, "alpha": cell.alpha}
-    return write_tracks(
-        path,
-        study.tracks.take(rows),
-        groups=cell.groups[rows],
-        labels=labels,
-        manifest={**manifest, **parameters, **asdict(study.settings)},
-        format=format,
-    )
+        dataset = cell.query.dataset
+        members = [self.tracks(dataset).ids.gather(group) for group in groups]
+        self.labels(dataset).regroup(cell.sheet, members, description, author)

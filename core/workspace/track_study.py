@@ -1,10 +1,16 @@
 """One set of tracks under one choice of settings, for any w and alpha."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..io.exports.tracks import write_tracks
 from ..tracks import grid
 from ..tracks.grid import Cell
 from ..tracks.hierarchy import Hierarchy
@@ -30,7 +36,7 @@ class TrackStudy:
         self.tracks, self.settings = tracks, settings
         self.cache, self.key = cache, digest_of(digest, settings)
         self._scheduler = scheduler
-        self._trees: dict[float, Hierarchy] = {}
+        self._trees = Recent[Hierarchy](_TREES_IN_MEMORY)
         self._distances = Recent[tuple[Array, Array]](1)
 
     @cached_property
@@ -43,10 +49,10 @@ class TrackStudy:
 
     def known(self, w: float) -> Hierarchy | None:
         """The tree, if it takes no work."""
-        if tree := self._trees.get(w):
+        if tree := self._trees.known(w):
             return tree
         stored = self.cache.read((self.key, float(w)))
-        return None if stored is None else self._kept(w, Hierarchy(**from_npz(stored)))
+        return None if stored is None else self._trees.keep(w, Hierarchy(**from_npz(stored)))
 
     def hierarchy(self, w: float) -> Hierarchy:
         ((_, tree),) = self._hierarchies([w])
@@ -76,9 +82,28 @@ class TrackStudy:
         """The indices of a sample of the tracks, and the square matrix of their distances."""
         return self._distances.get(w, lambda: sample_distances(self.tracks, w, self.settings))
 
-    def _kept(self, w: float, tree: Hierarchy) -> Hierarchy:
-        self._trees = dict([*self._trees.items(), (w, tree)][-_TREES_IN_MEMORY:])
-        return tree
+    def export(
+        self,
+        path: Path,
+        cell: Cell,
+        tracks: Sequence[int] | None,
+        labels: Mapping[str, str],
+        manifest: Mapping[str, object],
+        format: str | None = None,
+    ) -> list[Path]:
+        """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
+        if tracks is None:
+            tracks = self.tracks.ids.is_in(list(labels)).arg_true().to_list()
+        rows = np.unique(tracks).astype(int)
+        parameters = {"version": version("pathlens"), "w": cell.w, "alpha": cell.alpha}
+        return write_tracks(
+            path,
+            self.tracks.take(rows),
+            groups=cell.groups[rows],
+            labels=labels,
+            manifest={**manifest, **parameters, **asdict(self.settings)},
+            format=format,
+        )
 
     def _hierarchies(self, ws: list[float]) -> Iterator[tuple[float, Hierarchy]]:
         known = {w: tree for w in ws if (tree := self.known(w))}
@@ -88,4 +113,4 @@ class TrackStudy:
             self.tracks, missing, self.settings, scheduler=self._scheduler
         ):
             self.cache.write((self.key, float(w)), to_npz(vars(tree)))
-            yield w, self._kept(w, tree)
+            yield w, self._trees.keep(w, tree)

@@ -25,7 +25,7 @@ def work(folder, mark):
     for track in range(20):
         workspace.tracks.labels("scene").label([f"{mark}-{track}", "0-00"], mark, mark)
         print("label", f"{mark}-{track}", flush=True)
-    workspace.tracks.export(folder / "groups.csv", TrackQuery("scene", clusters=4), range(4))
+    workspace.tracks.export(folder / "groups.csv", TrackQuery("scene", clusters=4), range(48))
 
 
 def main(folder, name, largest_file=None):
