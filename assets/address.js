@@ -10,8 +10,7 @@
   function download(src) {
     const frame = Object.assign(document.createElement("iframe"), { src, hidden: true });
     frame.onload = () => {
-      const message = frame.contentDocument?.body.textContent ?? "The download failed.";
-      dash_clientside.set_props("notices", { sendNotifications: [{ action: "show", color: "red", message }] });
+      showError(frame.contentDocument?.body.textContent ?? "The download failed.");
       frame.remove();
     };
     document.body.append(frame);

@@ -7,8 +7,6 @@
 
   let sending; // the AbortController of the upload in progress
   const screen = () => document.querySelector(".workbench.data");
-  const tell = (message) =>
-    dash_clientside.set_props("notices", { sendNotifications: [{ action: "show", color: "red", autoClose: 12000, message }] });
 
   async function ask(method, path, params, options) {
     const response = await fetch(`${path}?${new URLSearchParams(params)}`, { method, ...options });
@@ -27,8 +25,8 @@
 
   // `files` holds pairs of a name, with its folders, and a File.
   async function send(files, appendTo) {
-    if (sending) return tell("Wait for the upload in progress, or cancel it.");
-    if (!files.length) return tell("There are no files in that.");
+    if (sending) return showError("Wait for the upload in progress, or cancel it.");
+    if (!files.length) return showError("There are no files in that.");
     const { signal } = (sending = new AbortController());
     const size = files.reduce((sum, [, file]) => sum + file.size, 0);
     let [upload, sent] = [undefined, 0];
@@ -52,7 +50,7 @@
       await Promise.all(Array.from({ length: FILES_AT_ONCE }, sendRest));
       dash_clientside.set_props("data-arrived", { data: { upload, append_to: appendTo || null } });
     } catch (error) {
-      if (!signal.aborted) tell(error.cause === "known" ? error.message : LOST);
+      if (!signal.aborted) showError(error.cause === "known" ? error.message : LOST);
       sending.abort();
       discard();
     }
@@ -93,7 +91,7 @@
         const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
         return entry?.isDirectory ? filesIn(entry) : [[file.name, file]];
       });
-      Promise.all(found).then((lists) => send(lists.flat()), () => tell("That folder cannot be read."));
+      Promise.all(found).then((lists) => send(lists.flat()), () => showError("That folder cannot be read."));
     });
   }
 })();

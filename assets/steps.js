@@ -24,8 +24,7 @@ class Steps {
 
   fail(error) {
     this.failure = error;
-    const notice = { action: "show", id: error.message, message: error.message, color: "red", autoClose: 12_000 };
-    dash_clientside.set_props("notices", { sendNotifications: [{ ...notice, "data-sent": Date.now() }] });
+    showError(error.message);
   }
 
   static async post(url, request) {

@@ -63,7 +63,7 @@ def _tabs(dataset: Dataset, asked: Arrangement) -> Component:
             dmc.TabsPanel([actions.saved_runs(dataset, index), *settings], value=str(index))
         )
     bar = html.Div([dmc.TabsList(names), actions.add_button(len(asked.panes))], className="tab-bar")
-    tabs: Component = dmc.Tabs([bar, *pages], id=TAB, value="findings", className="routes-tabs")
+    tabs: Component = dmc.Tabs([bar, *pages], id=TAB, value="findings", className="panel-tabs")
     return tabs
 
 

@@ -11,12 +11,12 @@ from ...core.io.spreadsheets import write_csv
 from ...core.workspace.datasets import Batch, Dataset
 from ...core.workspace.importing import set_aside_rows
 from ...core.workspace.route_query import RouteQuery
-from ..routes.parts import facts
 from ..shell import address
 from ..shell.downloads import download
 from ..shell.wiring import callback, endpoints, workspace
 from ..widgets.density import density_url
 from ..widgets.icons import icon
+from ..widgets.panel import facts
 from ..widgets.scene import dataset_source
 from . import manage
 from .dropping import pick_button

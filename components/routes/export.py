@@ -3,20 +3,19 @@
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, ctx, html
 from dash.development.base_component import Component
-from flask import Response, abort, request
 
 from ...core.errors import InputError
 from ...core.io.exports.formats import route_formats
 from ...core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS
-from ...core.workspace.route_query import RouteQuery
-from ..shell import address
-from ..shell.downloads import download
-from ..shell.messages import notify
-from ..shell.wiring import callback, clientside, endpoints, workspace
+from ..shell.downloads import download_in_background
+from ..shell.messages import show_error
+from ..shell.wiring import callback, clientside, workspace
+from ..widgets.job_watch import PROGRESS_EVERY_S, JobWatch, Status, Tick, status_of
 from ..widgets.menu import menu
 from . import table
 from .state import MAP, SHOWN, Shown, final_query, indices_of
 
+WATCH = JobWatch("routes", "export")
 SCOPE, TAKE_ALL = "routes-export-scope", "routes-export-all"
 
 SECTIONS = {
@@ -68,27 +67,30 @@ clientside(
 
 
 @callback(
+    Output(WATCH.status, "data"),
     Input({"export": ALL}, "n_clicks"),
+    Input(WATCH.tick, "data"),
     State(SHOWN, "data"),
     State(MAP.selected, "data"),
     prevent_initial_call=True,
 )
-def start(_: list[int], shown: Shown | None, selected: list[int]) -> None:
+def export(_: list[int], tick: Tick, shown: Shown | None, keys: list[int]) -> Status | None:
+    """The download itself tells how the job ended."""
+    if "export" in ctx.triggered_id:
+        try:
+            _start(tick["slot"], ctx.triggered_id["export"], shown, keys)
+        except InputError as error:  # an export in progress must still be followed
+            show_error(error)
+    job = workspace().jobs.get(tick["slot"])
+    return None if job is None or job.wait(PROGRESS_EVERY_S) else status_of(job)
+
+
+def _start(slot: str, file: str, shown: Shown | None, keys: list[int]) -> None:
     if (query := final_query(shown)) is None:
         raise InputError("Wait for the routes, then export them.")
-    file = ctx.triggered_id["export"].replace("/", ".")
-    params = query.to_params() + [("route", str(key)) for key in selected]
-    address.fetch(address.link(f"/download/routes/{file}", params))
-    notify(f"Preparing {file}…")
-
-
-@endpoints.get("/download/routes/<stem>.<extension>")
-def send_routes(stem: str, extension: str) -> Response:
-    if not any(f"{stem}.{extension}" in files for files in SECTIONS.values()):
-        abort(404)
-    desk, query = workspace().routes, RouteQuery.from_params(request.args.items(multi=True))
-    selected = indices_of(desk.solve(query), request.args.getlist("route", int))
-    export, facts = desk.export(query, selected or None), desk.report_facts(query)
-    formats = TRIP_FORMATS if stem == "trips" else route_formats(facts)
-    write = formats[f".{extension}"].write
-    return download(f"{facts.title} {stem}", f".{extension}", lambda path: write(path, export))
+    desk, (stem, extension) = workspace().routes, file.split("/")
+    chosen = desk.export(query, indices_of(desk.solve(query), keys) or None)
+    facts = desk.report_facts(query)
+    write = (TRIP_FORMATS if stem == "trips" else route_formats(facts))[f".{extension}"].write
+    name = f"{facts.title} {stem}"
+    download_in_background(slot, name, f".{extension}", lambda path: write(path, chosen))

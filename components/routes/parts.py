@@ -18,15 +18,6 @@ def route_line(row: RouteRow, *figures: Component) -> Component:
     return html.Div([route_number(row), name, *figures], className="route-item")
 
 
-def facts(**values: str) -> Component:
-    """Figures side by side, each above its name."""
-    pairs = [
-        html.Div([html.Strong(value), html.Span(name.replace("_", " "), className="hint")])
-        for name, value in values.items()
-    ]
-    return html.Div(pairs, className="facts")
-
-
 def hours_chart(group: TripGroup, colour: str) -> Component | None:
     if group.by_hour is None:
         return None

@@ -36,10 +36,6 @@ def headline(query: RouteQuery, known: Solution | None) -> Component:
     return html.Div(lines, id=HEADLINE, className="headline", **attributes(aria_live="polite"))
 
 
-def progress() -> Component:
-    return html.Div(WATCH.layout(), className="stage-progress floating")
-
-
 @callback(
     output=OUTPUTS,
     inputs=[

@@ -18,8 +18,9 @@ from ...core.workspace.route_questions import TripGroup, road_trips
 from ...core.workspace.workspace import Workspace
 from ..shell.wiring import workspace
 from ..widgets.density import fixed
+from ..widgets.panel import facts
 from ..widgets.tiles import tile_layer, tile_source
-from .parts import facts, hours_chart
+from .parts import hours_chart
 
 LISTED_SPOTS = 3
 LARGEST_RADIUS = 16  # pixels
@@ -81,9 +82,8 @@ def users(served: Workspace, params: Params) -> RoadLayer:
 
 def _ends(network: RoadNetwork, group: TripGroup) -> tuple[Spots, Spots]:
     lines = network.lines
-    return hot_spots(network, lines.firsts, group.starts), hot_spots(
-        network, lines.lasts, group.ends
-    )
+    starts = hot_spots(network, lines.firsts, group.starts)
+    return starts, hot_spots(network, lines.lasts, group.ends)
 
 
 def _places(title: str, kind: str, spots: Spots, total: int) -> Component:

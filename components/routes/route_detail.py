@@ -20,10 +20,11 @@ from ...core.workspace.workspace import Workspace
 from ..shell.wiring import callback, workspace
 from ..widgets.density import fixed
 from ..widgets.icons import icon
+from ..widgets.panel import facts
 from ..widgets.tiles import tile_layer, tile_source
 from ..widgets.widget import attributes
 from . import pins, table
-from .parts import facts, hours_chart, route_number
+from .parts import hours_chart, route_number
 from .state import MAP, PINS, RENAMED, SHOWN, Shown, final_query
 
 

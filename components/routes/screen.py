@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import dash_mantine_components as dmc
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
@@ -19,6 +18,7 @@ from ..shell.wiring import callback, clientside, workspace
 from ..widgets.advanced import MAX_K, slider_end
 from ..widgets.density import density_url, roads_url
 from ..widgets.fields import Number
+from ..widgets.panel import compare_button, tabs
 from ..widgets.road_map import drawn_routes
 from . import (
     changes,
@@ -59,9 +59,12 @@ def layout(view: View) -> Component:
     known = workspace().routes.known(query)  # drawn at once, before any callback has run
     panel = [result.headline(query, known), elbow.layout(query, max_k), _tabs(view, query, max_k)]
     actions = html.Div(
-        [to_compare.layout(), save.FORM.layout(), export.layout()], className="stage-actions"
+        [compare_button(to_compare.BUTTON), save.FORM.layout(), export.layout()],
+        className="stage-actions",
     )
-    stage = [_map(view, query, known), result.progress(), actions, detail.layout()]
+    watches = [result.WATCH.layout(), export.WATCH.layout()]
+    progress = html.Div(watches, className="stage-progress floating")
+    stage = [_map(view, query, known), progress, actions, detail.layout()]
     return html.Div(
         [
             html.Div(panel, className="panel"),
@@ -101,12 +104,8 @@ def _tabs(view: View, query: RouteQuery, max_k: int) -> Component:
         "Changes": [changes.layout(view.dataset, query)],
     }
     was_appended_to = (query.revision or view.dataset.revision) > 1
-    offered = [name for name in pages if name != "Changes" or was_appended_to]
-    names = dmc.TabsList([dmc.TabsTab(name, value=name) for name in offered])
-    panels = [dmc.TabsPanel(page, value=name) for name, page in pages.items()]
     first = "Changes" if query.updated_from and was_appended_to else "Routes"
-    tabs: Component = dmc.Tabs([names, *panels], id=TAB, value=first, className="routes-tabs")
-    return tabs
+    return tabs(TAB, pages, first, hidden="" if was_appended_to else "Changes")
 
 
 def _stores(view: View, query: RouteQuery) -> list[Component]:

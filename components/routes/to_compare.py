@@ -1,24 +1,14 @@
 """The way from the run on the map to the Compare screen."""
 
-import dash_mantine_components as dmc
 from dash import Input, State
-from dash.development.base_component import Component
 
 from ...core.workspace.params import Params
 from ..compare.view import compare_link
 from ..shell import address
 from ..shell.wiring import callback
-from ..widgets.icons import icon
 from .state import STUDY, K, query_of
 
 BUTTON = "routes-compare"
-
-
-def layout() -> Component:
-    button: Component = dmc.Button(
-        "Compare", id=BUTTON, leftSection=icon("compare"), variant="default", size="xs"
-    )
-    return button
 
 
 @callback(

@@ -1,34 +1,73 @@
 """Files go to the browser as plain responses, so their size does not matter."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from flask import Response, send_file
+from flask import Response, abort, send_file
 
-from ...core.errors import PathlensError
+from ...core.errors import InputError, PathlensError
+from ...core.workspace.workspace import Workspace
+from . import address
 from .wiring import endpoints, workspace
+
+Write = Callable[[Path], object]
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A folder in the workspace that lasts as long as the `with`."""
-    with tempfile.TemporaryDirectory(dir=workspace().scratch()) as folder:
+    with TemporaryDirectory(dir=workspace().scratch()) as folder:
         yield Path(folder)
 
 
-def download(name: str, suffix: str, write: Callable[[Path], object]) -> Response:
+def download(name: str, suffix: str, write: Write) -> Response:
     """Send what `write(path)` writes. `name` may be a user's text: it never becomes a path."""
-    with ExitStack() as stack:
-        path = stack.enter_context(scratch_folder()) / f"export{suffix}"
-        write(path)
-        shown = re.sub(r"[^\w .,()+-]+", "_", name).strip(" .") or "pathlens"
-        response = send_file(path, as_attachment=True, download_name=shown + suffix)
+    return _written(workspace(), name, suffix, write).send()
+
+
+def download_in_background(slot: str, name: str, suffix: str, write: Write) -> None:
+    """From any callback: `download`, written by the slot's job. It outlasts the screen."""
+    jobs = workspace().jobs
+    if (earlier := jobs.get(slot)) and earlier.state == "running":
+        raise InputError("Wait for the export in progress, or cancel it.")
+    jobs.start(slot, object(), partial(_written, workspace(), name, suffix, write))
+    address.fetch(f"/download/{slot}")
+
+
+@endpoints.get("/download/<slot>")
+def send_when_written(slot: str) -> Response:
+    job = workspace().jobs.get(slot) or abort(404)
+    job.wait()
+    if job.error:
+        raise job.error
+    is_there = isinstance(job.result, _Written) and job.result.path.exists()
+    return job.result.send() if job.result and is_there else Response(status=204)
+
+
+@dataclass(frozen=True)
+class _Written:
+    path: Path
+    name: str
+    removal: ExitStack
+
+    def send(self) -> Response:
+        response = send_file(self.path, as_attachment=True, download_name=self.name)
         response.direct_passthrough = False  # else the response is never told that it has closed
-        response.call_on_close(stack.pop_all().close)
+        response.call_on_close(self.removal.close)
         return response
+
+
+def _written(served: Workspace, name: str, suffix: str, write: Write) -> _Written:
+    with ExitStack() as removal:
+        folder = removal.enter_context(TemporaryDirectory(dir=served.scratch()))
+        write(path := Path(folder, f"export{suffix}"))
+        shown = re.sub(r"[^\w .,()+-]+", "_", name).strip(" .") or "pathlens"
+        return _Written(path, shown + suffix, removal.pop_all())
 
 
 @endpoints.app_errorhandler(PathlensError)

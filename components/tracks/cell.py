@@ -14,6 +14,7 @@ from ..shell.screen import View
 from ..shell.wiring import callback, workspace
 from ..widgets.icons import icon
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
+from ..widgets.panel import compare_button, tabs
 from ..widgets.scene import dataset_source
 from ..widgets.track_settings import TrackAdvanced
 from ..widgets.widget import attributes
@@ -34,7 +35,7 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         html.Div(SLIDERS.layout(query), id=CONTROLS, className="sections"),
         _tabs(view, query),
     ]
-    actions = [to_compare.button(to_compare.CELL), save.FORM.layout(), export.layout()]
+    actions = [compare_button(to_compare.CELL), save.FORM.layout(), export.layout()]
     scene = [
         SCENE.layout(dataset_source(query.dataset), attribution=view.dataset.credit),
         html.Div(WATCH.layout(), className="stage-progress floating"),
@@ -50,15 +51,12 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
 
 
 def _tabs(view: View, query: TrackQuery) -> Component:
-    pages = {
+    pages: dict[str, list[Component | None]] = {
         "Labels": [summary.label_list(), known_labels.layout(), picture_note(view.dataset)],
         "Quality": [quality.layout()],
         "Advanced": [ADVANCED.layout(query.settings)],
     }
-    names = dmc.TabsList([dmc.TabsTab(name, value=name) for name in pages])
-    panels = [dmc.TabsPanel(page, value=name) for name, page in pages.items()]
-    tabs: Component = dmc.Tabs([names, *panels], id=TAB, value="Labels", className="routes-tabs")
-    return tabs
+    return tabs(TAB, pages, "Labels")
 
 
 def _grid_url(query: TrackQuery) -> str:

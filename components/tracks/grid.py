@@ -14,6 +14,7 @@ from ..shell.screen import View
 from ..shell.wiring import callback, workspace
 from ..widgets.cell_sliders import block_unit, short
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
+from ..widgets.panel import compare_button
 from ..widgets.widget import attributes
 from . import known_labels, to_compare
 from .parts import labelled_bar, picture_note
@@ -51,7 +52,7 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         html.Details(advanced, open=query.settings != TrackQuery("").settings),
     ]
     panel = [html.Div(headline, className="headline"), html.Div(sections, className="sections")]
-    tools = [_subsets(view.params.get("cells")), WATCH.layout(), to_compare.button(to_compare.GRID)]
+    tools = [_subsets(view.params.get("cells")), WATCH.layout(), compare_button(to_compare.GRID)]
     bar = html.Div(tools, className="grid-bar")
     credit = html.P(view.dataset.credit, className="hint")
     stage = [bar, html.Div(id=CELLS, className="grid-room"), credit, dcc.Store(DRAWN)]

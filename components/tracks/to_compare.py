@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import dash_mantine_components as dmc
 from dash import Input, State
-from dash.development.base_component import Component
 
 from ...core.errors import InputError
 from ...core.tracks.grid import most_different
@@ -13,18 +11,10 @@ from ...core.workspace.track_query import TrackQuery
 from ..compare.view import compare_link
 from ..shell import address
 from ..shell.wiring import callback, workspace
-from ..widgets.icons import icon
 from .state import DATASET, GRID_SETTINGS, SHOWN, shown_query
 
 CELL, GRID = "tracks-compare", "tracks-grid-compare"
 COMPARED_CELLS = 3
-
-
-def button(id: str) -> Component:
-    made: Component = dmc.Button(
-        "Compare", id=id, leftSection=icon("compare"), variant="default", size="xs"
-    )
-    return made
 
 
 @callback(Input(CELL, "n_clicks"), State(SHOWN, "data"), prevent_initial_call=True)

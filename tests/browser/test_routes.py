@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from pathlens.core.io.exports.layers import Layer
 from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.progress import report
 from pathlens.core.workspace.demo import add_route_demo
@@ -263,3 +264,37 @@ def test_online_tiles_are_fetched_only_once_switched_on(page, town, url):
     page.get_by_role("switch", name="Online base map").check()
     expect(page.locator(".map-online .leaflet-tile-loaded").first).to_be_visible()
     expect(page.locator(".leaflet-control-attribution")).to_contain_text(MARKUP)
+
+
+def test_a_long_export_shows_progress_can_be_cancelled_and_outlasts_the_screen(
+    page, town, workspace, monkeypatch
+):
+    may_end, batches = threading.Event(), Layer.batches
+
+    def slowly(layer):
+        while not may_end.wait(0.02):
+            report("Writing trips", 1, 2)
+        yield from batches(layer)
+
+    def ask_for(file):
+        page.get_by_role("button", name="Export").click()
+        page.get_by_role("menuitem", name=file).click()
+
+    monkeypatch.setattr(Layer, "batches", slowly)
+    open_routes(page)
+    progress = page.locator(".stage-progress")
+    ask_for("trips.gpkg")
+    expect(progress).to_contain_text("Writing trips")
+    ask_for("trips.csv")
+    expect(page.get_by_text("Wait for the export in progress")).to_be_visible()
+    progress.get_by_role("button", name="Cancel").click()
+    expect(progress).to_be_hidden()
+    assert not list(workspace.scratch().iterdir())
+
+    with page.expect_download() as started:
+        ask_for("trips.csv")
+        expect(progress).to_be_visible()
+        page.get_by_role("link", name="Runs").click()
+        expect(page.get_by_text("No saved runs yet")).to_be_visible()
+        may_end.set()
+    assert "route_name" in pl.read_csv(started.value.path())

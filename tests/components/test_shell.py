@@ -2,16 +2,22 @@
 
 import http.client
 import socket
+from functools import partial
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
 
 from pathlens.app import Server, create_app
+from pathlens.components.shell import address
+from pathlens.components.shell.downloads import download_in_background
 from pathlens.components.widgets.charts import plain
 from pathlens.core.errors import InputError
 from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.workspace import Workspace
 from support.dashboard import serving
+from support.exports import write_routes
 from support.towns import grid_town, random_trips
 
 CALLBACKS = "/_dash-update-component"
@@ -98,13 +104,17 @@ def test_assets_do_not_lead_out_of_their_folder(client):
 def test_a_download_is_named_safely_and_leaves_nothing_behind(client, workspace):
     town = grid_town(4)
     dataset = import_trips(workspace, town, random_trips(town, 30), '../a"b\r\nX-Evil: 1')
-    with client.get(f"/download/routes/routes.geojson?dataset={dataset.id}&k=2") as response:
+    export = workspace.routes.export(RouteQuery(dataset.id, 2))
+    with client.application.test_request_context(), patch.object(address, "fetch") as fetch:
+        write = partial(write_routes, export=export)
+        download_in_background("slot", dataset.name, ".geojson", write)
+    with client.get(*fetch.call_args.args) as response:
         assert b"FeatureCollection" in response.data
-        assert response.headers["Content-Disposition"].endswith('="_a_b_X-Evil_ 1 routes.geojson"')
+        assert response.headers["Content-Disposition"].endswith('="_a_b_X-Evil_ 1.geojson"')
     assert not list(workspace.scratch().iterdir())
 
 
-@pytest.mark.parametrize("path", ["/download/routes/routes.csv", "/tiles/density/1/0/0.png"])
+@pytest.mark.parametrize("path", ["/tracks/thumbnail.jpg", "/tiles/density/1/0/0.png"])
 def test_a_bad_request_is_answered_in_plain_text(client, path):
     response = client.get(f"{path}?dataset=<b>")
     assert (response.status_code, response.mimetype) == (400, "text/plain")
