@@ -28,6 +28,7 @@ import psutil
 from playwright.sync_api import Browser, Page, Response, expect
 
 from benchmarks.common import print_table
+from benchmarks.measuring import PATHLENS
 from tests.support.dashboard import (
     chromium,
     drag_slider,
@@ -39,7 +40,6 @@ from tests.support.dashboard import (
 
 Row = tuple[str, str, str]
 
-PATHLENS = [sys.executable, "-m", "pathlens.cli"]
 BROWSERS = 10
 PATIENCE_MS = 600_000
 

@@ -20,9 +20,8 @@ from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import append_trips, import_files
 from pathlens.core.workspace.route_query import RouteQuery
 
-from .browser import PATHLENS
 from .common import DATA, print_table
-from .features import measured, peak_of
+from .measuring import PATHLENS, measured, peak_of
 
 Row = tuple[str, str]
 
@@ -65,6 +64,9 @@ def from_gps(folder: Path, network: Path, gps: Path) -> Iterator[Row]:
     result = json.loads(out)
     stages = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result["seconds"].items())
     yield f"{result['trips']:,} raw trips, CSV to {K} routes", f"{cell} ({stages})"
+    on_workers = ["--scheduler", "local", "--workspace", folder / "on-workers"]
+    cell, _ = run("routes", gps, "--network", network, "-k", K, *on_workers)
+    yield "The same on local Dask workers, with the command's own memory", cell
 
 
 def appending(folder: Path, network: Path, matched: Path) -> Iterator[Row]:
@@ -103,10 +105,13 @@ def on_dask(folder: Path, network: Path, file: Path) -> Iterator[Row]:
     ) as cluster:
         workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
         where = ["--workspace", folder, "--scheduler", cluster.scheduler_address]
+        routes = ["routes", "--dataset", "all", "-k", K, *where]
         with peak_of(lambda: _memory(workers)) as peak:
-            cell, out = run("routes", "--dataset", "all", "-k", K, "--json", *where)
+            cell, out = run(*routes, "--json")
+        filtered, _ = run(*routes, "--trip-length", "2000..", "--assignments", folder / "all.csv")
     yield f"Import {json.loads(out)['trips']:,} matched trips", importing
     yield f"{K} routes of them on two Dask workers", f"{cell}; a worker {peak[0] / 1e9:.1f} GB"
+    yield "The same under a filter, with each trip's route written out", filtered
 
 
 def main() -> None:

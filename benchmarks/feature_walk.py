@@ -15,7 +15,8 @@ from tests.support.labelling import settled, type_keys
 
 from .browser import PATIENCE_MS, new_page, server
 from .cases import Size
-from .features import EXPORTS, TRACK_EXPORTS, Steps, measured
+from .features import EXPORTS, TRACK_EXPORTS, Steps
+from .measuring import measured
 
 FILES = {"png": "map.png", "html": "report.html"}
 

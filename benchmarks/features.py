@@ -11,20 +11,18 @@ import os
 import shlex
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
 
-from .browser import PATHLENS
 from .cases import SIZES, Size, write_case
 from .common import print_table
+from .measuring import PATHLENS, cell_of, measured
 
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
@@ -51,33 +49,6 @@ TRACK_COMMANDS = {
 }
 
 
-@contextmanager
-def peak_of(memory: Callable[[], int]) -> Iterator[list[int]]:
-    """A list whose one item is the most that `memory` has said so far."""
-    peak, done = [memory()], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.02):
-            peak[0] = max(peak[0], memory())
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield peak
-    finally:
-        done.set()
-
-
-def measured(work: Callable[[], object], memory: Callable[[], int]) -> str:
-    with peak_of(memory) as peak:
-        began = time.perf_counter()
-        work()
-        return _cell(time.perf_counter() - began, peak[0])
-
-
-def _cell(seconds: float, peak_bytes: int) -> str:
-    return f"{seconds:.2f} s, {peak_bytes / 1e9:.1f} GB"
-
-
 def through_cli(size: Size) -> dict[str, str]:
     cells = {}
     for feature, line in (ROUTE_COMMANDS | (TRACK_COMMANDS if size.tracks else {})).items():
@@ -86,7 +57,7 @@ def through_cli(size: Size) -> dict[str, str]:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - began
-        cells[feature] = "failed" if status else _cell(seconds, usage.ru_maxrss * 1024)
+        cells[feature] = "failed" if status else cell_of(seconds, usage.ru_maxrss * 1024)
     return cells
 
 

@@ -5,11 +5,9 @@ Trips are simulated unless --trips names a file. Loading and compiling are left 
 
 import argparse
 import resource
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
-from typing import TypeVar
 
 from pathlens.core.arrays import Ragged
 from pathlens.core.io.networks import read_network
@@ -23,19 +21,14 @@ from pathlens.core.routes.updates import update_routes
 
 from .baseline import Baseline
 from .common import print_table
+from .measuring import timed
 from .simulate import simulate_big_city, simulate_city, simulate_trips
 
-Result = TypeVar("Result")
 Row = tuple[str, str, str, str]
 
 K = 50
 QUALITY_TRIPS, QUALITY_STARTS, QUALITY_KS = 100_000, 10, (10, 50)
 SETTINGS = RouteSettings()
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    began = time.perf_counter()
-    return work(), time.perf_counter() - began
 
 
 def peak_memory() -> str:

@@ -25,6 +25,7 @@ from pathlens.core.roads.trips import GpsTrips, MatchedTrips
 
 from .common import DATA, print_table
 from .fastmm_peer import run_fastmm
+from .measuring import timed
 from .simulate import simulate_city, simulate_gps, simulate_trips
 
 INSIDE_M = 50.0  # a trip lies inside the network if every fix is this near a road
@@ -68,9 +69,7 @@ def whole_trips(gps: GpsTrips, matched: MatchedTrips) -> Ragged:
 
 
 def timed_match(network: RoadNetwork, gps: GpsTrips) -> tuple[Ragged, float]:
-    began = time.perf_counter()
-    matched = match_trips(network, gps)
-    seconds = time.perf_counter() - began
+    matched, seconds = timed(lambda: match_trips(network, gps))
     return whole_trips(gps, matched), seconds
 
 

@@ -22,7 +22,8 @@ from pathlens.core.routes.measures import MEASURES, edge_ends
 from pathlens.core.routes.measures.points import EDR_TOLERANCE_M
 
 from .common import print_table
-from .paper_inputs import inputs, read_arguments, timed
+from .measuring import cpu_timed
+from .paper_inputs import inputs, read_arguments
 
 REPEATS = 3
 SLOW_PEER_TRIPS = 32  # a side, for libraries that are over twenty times slower
@@ -110,7 +111,7 @@ PEERS = (
 
 def cpu_seconds(work: Callable[[], object]) -> float:
     """The best of a few runs, which leaves out compiling."""
-    return min(timed(work)[1] for _ in range(REPEATS))
+    return min(cpu_timed(work)[1] for _ in range(REPEATS))
 
 
 def microseconds_per_pair(name: str, network: RoadNetwork, a: Ragged, b: Ragged) -> float:

@@ -31,7 +31,8 @@ from pathlens.core.workspace.storage import TRIPS_PER_FILE, as_parquet, trips_as
 
 from .common import print_table
 from .measures import microseconds_per_pair
-from .paper_inputs import inputs, read_arguments, timed
+from .measuring import cpu_timed
+from .paper_inputs import inputs, read_arguments
 
 KS = (10, 50)
 PRUNING_STARTS = 3
@@ -90,7 +91,7 @@ def run(network: RoadNetwork, sample: Sample, k: int, settings: RouteSettings) -
         return assigner(routes)
 
     def refine(routes: Sequence[Path], groups: Assignment) -> list[Path]:
-        refined, spent = timed(lambda: refiner(routes, groups))
+        refined, spent = cpu_timed(lambda: refiner(routes, groups))
         seconds.append(spent)
         return refined
 
@@ -129,7 +130,7 @@ def figure_10(network: RoadNetwork, sample: Sample, name: str, k: int) -> list[s
 
 
 def replay(assigner: PlainAssigner | IndexAssigner, steps: list[tuple[Path, ...]]) -> float:
-    return timed(lambda: [assigner(routes) for routes in steps])[1]
+    return cpu_timed(lambda: [assigner(routes) for routes in steps])[1]
 
 
 def _meetings(network: RoadNetwork, trips: Ragged, steps: list[tuple[Path, ...]]) -> int:
@@ -165,18 +166,18 @@ def table_5(network: RoadNetwork, trips: Ragged, sample: Sample) -> Rows:
 
     yield ["Trips as 32-bit edge ids", f"{len(trips):,}", "", f"{trips.values.nbytes / MB:.2f}"]
     _stored_bytes(trips.slice(0, 1))  # loads the libraries
-    stored, seconds = timed(lambda: sum(map(_stored_bytes, _parts(trips, TRIPS_PER_FILE))))
+    stored, seconds = cpu_timed(lambda: sum(map(_stored_bytes, _parts(trips, TRIPS_PER_FILE))))
     yield row("Trips as stored", len(trips), seconds, stored)
-    indexes, seconds = timed(
+    indexes, seconds = cpu_timed(
         lambda: [InvertedIndex.of(sample.slots.encode(part)) for part in _parts(trips, MOST_TRIPS)]
     )
     size = sum(index.starts.nbytes + index.trips.nbytes for index in indexes)
     yield row("Inverted index", len(trips), seconds, size)
-    table, seconds = timed(lambda: build_pivot_table(network, sample.paths, MEASURES["ebd"]))
+    table, seconds = cpu_timed(lambda: build_pivot_table(network, sample.paths, MEASURES["ebd"]))
     size = table.pivots.values.nbytes + table.node.nbytes + table.offset.nbytes
     yield row(f"Pivot table ({len(table.pivots):,} nodes)", len(sample), seconds, size)
     running = RunningHistograms(sample.encoded, sample.bins)
-    seconds = timed(partial(running.follow, np.zeros(len(sample), np.int32), 1))[1]
+    seconds = cpu_timed(partial(running.follow, np.zeros(len(sample), np.int32), 1))[1]
     size = running.histograms.trips_on[0].nbytes + running.histograms.lengths[0].nbytes
     yield row("EH and ALH of one cluster", len(sample), seconds, size)
 

@@ -1,10 +1,7 @@
 """The trips that the measures and paper benchmarks run on."""
 
 import argparse
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +14,6 @@ from pathlens.core.roads.trips import GpsTrips
 
 from .common import DATA
 from .simulate import simulate_city, simulate_trips
-
-Result = TypeVar("Result")
 
 
 def read_arguments(description: str, size: int) -> argparse.Namespace:
@@ -50,8 +45,3 @@ def inputs(args: argparse.Namespace) -> tuple[RoadNetwork, Ragged]:
         f"({args.network.name if args.network else 'simulated'}).\n"
     )
     return network, trips
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    began = time.process_time()
-    return work(), time.process_time() - began
