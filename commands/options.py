@@ -82,12 +82,9 @@ def open_workspace() -> "Workspace":
     from ..core.workspace.workspace import Workspace
 
     context = click.get_current_context()
-    if scheduler := context.meta.get("scheduler"):
-        from ..core.cluster import connect
-
-        # One connection for the whole command, so that "local" starts one cluster and no more.
-        scheduler = context.with_resource(connect(scheduler)).scheduler_info()["address"]
-    return Workspace(context.meta.get("workspace"), scheduler=scheduler)
+    workspace = Workspace(context.meta.get("workspace"), scheduler=context.meta.get("scheduler"))
+    context.call_on_close(workspace.close)
+    return workspace
 
 
 def read_options(given: dict[str, Any]) -> ReadOptions:

@@ -55,6 +55,12 @@ def connect(scheduler: str) -> Iterator["Client"]:
         yield client
 
 
+def address_of(client: "Client") -> str:
+    """As this process reaches its scheduler: through a tunnel, that is not its own address."""
+    assert client.scheduler is not None
+    return str(client.scheduler.address)
+
+
 def result_of(future: "Future[Result]", stage: str, done: int, total: int) -> Result:
     """Wait for a task. Progress is reported meanwhile, so that Cancel is noticed."""
     from distributed import KilledWorker

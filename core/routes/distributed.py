@@ -28,6 +28,9 @@ class ClusterParts(Parts[Part]):
         report(stage)
         return ClusterParts(self.client, self.client.map(work, self.parts, pure=False))
 
+    def only(self, some: slice) -> "ClusterParts[Part]":
+        return ClusterParts(self.client, self.parts[some])
+
 
 @contextmanager
 def spread(parts: Sequence[Part], scheduler: str | None) -> Iterator[Parts[Part]]:

@@ -30,6 +30,10 @@ class Parts(ABC, Generic[Part]):
     def then(self, work: Callable[[Part], Result], stage: str) -> "Parts[Result]":
         """Leave each result where its part is, as a new part."""
 
+    @abstractmethod
+    def only(self, some: slice) -> "Parts[Part]":
+        """Some of these parts."""
+
 
 @dataclass(frozen=True)
 class ThreadParts(Parts[Part]):
@@ -40,6 +44,9 @@ class ThreadParts(Parts[Part]):
 
     def then(self, work: Callable[[Part], Result], stage: str) -> "ThreadParts[Result]":
         return ThreadParts(self.each(work, stage))
+
+    def only(self, some: slice) -> "ThreadParts[Part]":
+        return ThreadParts(self.parts[some])
 
 
 def loaders_of(trips: Trips) -> Sequence[Loader]:

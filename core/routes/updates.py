@@ -32,14 +32,14 @@ def update_routes(
     scheduler: str | None = None,
 ) -> Solution:
     """As many routes as `before`, under the same keys, for the old and new trips together."""
-    new = loaders_of(new_trips)
-    everything = [*loaders_of(old_trips), *new]
+    old = loaders_of(old_trips)
+    everything = [*old, *loaders_of(new_trips)]
     if rivals.is_rival(settings):
         finder = RouteFinder(network, everything, settings, scheduler=scheduler)
         return finder.solve(len(before.routes))
-    with spread(everything, scheduler) as loaders, spread(new, scheduler) as added:
+    with spread(everything, scheduler) as loaders:
         census = take_census(network, loaders, SAMPLE_TRIPS, settings.seed, routes_of(before))
-        return _update(network, census, added, before, settings)
+        return _update(network, census, loaders.only(slice(len(old), None)), before, settings)
 
 
 def _update(

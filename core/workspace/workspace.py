@@ -1,12 +1,15 @@
 """The folder that holds an analyst's work."""
 
 import os
+import weakref
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
+from ..cluster import address_of, connect
 from ..errors import WorkspaceError
 from .cache import Cache
 from .database import Database
@@ -23,13 +26,12 @@ class Workspace:
     """Datasets, runs, names and labels are kept; `cache` holds what can be computed again.
 
     `path` defaults to $PATHLENS_WORKSPACE, then to the user's data folder. With a `scheduler`, an
-    address or "local", heavy work runs on Dask.
+    address or "local", heavy work runs on Dask until `close`.
     """
 
     def __init__(self, path: str | Path | None = None, *, scheduler: str | None = None) -> None:
         chosen = path or os.environ.get("PATHLENS_WORKSPACE") or user_data_path("pathlens", False)
         self.path = Path(chosen).expanduser().resolve()
-        self.scheduler = scheduler
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -43,6 +45,11 @@ class Workspace:
         # chosen a folder that already holds a "cache".
         self.cache = Cache(self.inside("pathlens-cache"))
         self.jobs = Jobs(tidy=self.cache.release)
+        self.scheduler: str | None = None
+        connection = ExitStack()
+        self.close = weakref.finalize(self, connection.close)
+        if scheduler:  # now, so that a wrong address fails early and "local" starts one cluster
+            self.scheduler = address_of(connection.enter_context(connect(scheduler)))
 
     def inside(self, name: str) -> Path:
         """A file or folder of the workspace, never a link that leads out of it."""
