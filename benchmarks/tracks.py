@@ -5,8 +5,7 @@ python -m benchmarks.tracks [quality] [robustness] [table1] [speed] [scale] [--s
 
 import argparse
 import resource
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -18,12 +17,14 @@ import numpy as np
 from pathlens.core.arrays import Ints
 from pathlens.core.io.tracks import read_tracks
 from pathlens.core.tracks import grid
-from pathlens.core.tracks.hierarchy import Hierarchy, build_hierarchy
+from pathlens.core.tracks.hierarchy import Hierarchy, grow
+from pathlens.core.tracks.sample import Sample
 from pathlens.core.tracks.settings import PRESETS, Distance, TrackSettings
 from pathlens.core.tracks.tracks import Tracks
 
 from .common import DATA, print_table
 from .dtw_ward import dtw_ward
+from .measuring import timed
 from .track_scenes import Labelled, disturbed, motorway, plaza, public_sets, subsample
 
 DEFAULT = TrackSettings()
@@ -71,7 +72,7 @@ def scale(args: argparse.Namespace) -> None:
 
 
 def _suggested(tracks: Tracks, settings: TrackSettings) -> tuple[Hierarchy, Ints]:
-    hierarchy = build_hierarchy(tracks, grid.suggested_block_size(tracks), settings)
+    hierarchy = grow(Sample.of(tracks, settings), grid.suggested_block_size(tracks))
     return hierarchy, hierarchy.cut(grid.suggested_alpha(hierarchy, settings))
 
 
@@ -101,12 +102,6 @@ def _table1_entry(one: Labelled, settings: TrackSettings) -> str:
     return f"{groups.max() + 1:,} / {grid.mislabelled(groups, one.labels):,} ({at_twice:,})"
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def _whole_grid(tracks: Tracks, settings: TrackSettings) -> list[Ints]:
     trees = grid.build_hierarchies(tracks, grid.block_sizes(tracks), settings)
     return [tree.cut(alpha) for _, tree in trees for alpha in grid.ALPHAS]
@@ -114,9 +109,9 @@ def _whole_grid(tracks: Tracks, settings: TrackSettings) -> list[Ints]:
 
 def _speed_row(tracks: Tracks, settings: TrackSettings) -> list[str]:
     hierarchy, _ = _suggested(tracks, settings)  # also compiles
-    first = _seconds(lambda: _suggested(tracks, settings))
-    whole = _seconds(lambda: _whole_grid(tracks, settings))
-    cut = _seconds(lambda: hierarchy.cut(20))
+    _, first = timed(lambda: _suggested(tracks, settings))
+    _, whole = timed(lambda: _whole_grid(tracks, settings))
+    _, cut = timed(lambda: hierarchy.cut(20))
     slow = _hmmlearn_seconds(tracks, TrackSettings(settings.preset, engine="hmmlearn"))
     times = f"{first:.2f} s", f"{whole:.1f} s", f"{cut * 1000:.1f} ms", f"{slow:,.0f} s"
     return [settings.preset, *times, f"{slow / whole:,.0f}"]
@@ -127,7 +122,7 @@ def _hmmlearn_seconds(tracks: Tracks, settings: TrackSettings) -> float:
     shuffled = np.random.default_rng(0).permutation(len(tracks))
     _suggested(tracks.take(shuffled[:2]), settings)  # imports
     times = [
-        _seconds(partial(_whole_grid, tracks.take(shuffled[:count]), settings))
+        timed(partial(_whole_grid, tracks.take(shuffled[:count]), settings))[1]
         for count in HMMLEARN_TRACKS
     ]
     a, b = np.linalg.solve([[count, count**2] for count in HMMLEARN_TRACKS], times)
@@ -136,9 +131,7 @@ def _hmmlearn_seconds(tracks: Tracks, settings: TrackSettings) -> float:
 
 def _scale_row(size: int) -> list[str]:
     scene = plaza(size, np.random.default_rng(0))
-    began = time.perf_counter()
-    _, groups = _suggested(scene.tracks, DEFAULT)
-    seconds = time.perf_counter() - began
+    (_, groups), seconds = timed(lambda: _suggested(scene.tracks, DEFAULT))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     wrong = grid.mislabelled(groups, scene.labels) / size
     return [

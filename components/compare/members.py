@@ -80,9 +80,8 @@ def _assign(sides: tuple[Side, ...]) -> list[int]:
 def show(matched: Results | None, pair: str, pick: str | None) -> tuple[object, object]:
     sides = sides_of(matched)
     if missing := [letter for letter in pair if letter not in sides]:
-        return _lines(
-            f"Waiting for {' and '.join(missing)}", "The panes show what is holding this up."
-        ), None
+        waiting = f"Waiting for {' and '.join(missing)}"
+        return _lines(waiting, "The panes show what is holding this up."), None
     a, b = (sides[letter] for letter in pair)
     found = agreement(a.clustering, b.clustering)
     words = _verdict(" and ".join(pair), a, b, found)

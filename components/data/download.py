@@ -75,12 +75,8 @@ def plan(opened: bool, tick: Tick, upload_id: str) -> tuple[object, str, bool, i
     job = follow(tick, upload_id, partial(plan_roads, upload_of(upload_id)))
     status = plain_status(job)
     if job.result is None:
-        return (
-            status,
-            "Working out the area that all the trips cover. Nothing is sent yet.",
-            True,
-            0,
-        )
+        meanwhile = "Working out the area that all the trips cover. Nothing is sent yet."
+        return status, meanwhile, True, 0
     return None, job.result.description, False, 0
 
 

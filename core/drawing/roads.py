@@ -81,10 +81,8 @@ def _stroke(
     height, width = opacity.shape
     for i in range(len(segments)):
         x0, y0 = (segments[i, 0] - left) * scale - 0.5, (segments[i, 1] - top) * scale - 0.5
-        dx, dy = (
-            (segments[i, 2] - left) * scale - 0.5 - x0,
-            (segments[i, 3] - top) * scale - 0.5 - y0,
-        )
+        dx = (segments[i, 2] - left) * scale - 0.5 - x0
+        dy = (segments[i, 3] - top) * scale - 0.5 - y0
         reach = segments[i, 4] * thickness / 2 + 0.5
         inverse = 1 / (dx * dx + dy * dy + 1e-12)
         rows = max(int(y0 + min(dy, 0) - reach), 0), min(int(y0 + max(dy, 0) + reach) + 1, height)

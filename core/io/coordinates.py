@@ -23,7 +23,7 @@ class Axes:
         """NaN where a point is nowhere on Earth. Longitudes of 180 to 360 become negative."""
         lonlat = np.array(points[:, ::-1] if self.swapped else points, order="C")
         if self.crs != WGS84:
-            from .geodata import to_lonlat
+            from .features import to_lonlat
 
             lonlat = to_lonlat(lonlat, self.crs)
         lon, lat = lonlat.T

@@ -13,11 +13,10 @@ from pyproj.exceptions import ProjError
 
 from ..arrays import Array, Floats, Longs, Ragged, starts_of
 from ..errors import InputError
+from .coordinates import WGS84
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
-
-WGS84 = "EPSG:4326"
 
 # PROJ opens the files and addresses that such parameters name.
 _LINKING_CRS = re.compile(

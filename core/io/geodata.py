@@ -16,7 +16,8 @@ from shapely.errors import ShapelyError
 from ..arrays import Array, Floats
 from ..errors import InputError
 from .columns import text
-from .features import WGS84, Features, features_of, lines_of, to_lonlat
+from .coordinates import WGS84
+from .features import Features, features_of, lines_of, to_lonlat
 from .gdal import read_geopackage, read_shapefile
 from .geojson import parse_geojson
 from .sources import Paths, Source, list_sources
@@ -24,18 +25,6 @@ from .tables import PARQUET_SUFFIXES, open_parquet
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
-
-__all__ = [
-    "WGS84",
-    "Features",
-    "features_of",
-    "is_geodata",
-    "lines_of",
-    "read_area",
-    "read_features",
-    "read_lines",
-    "to_lonlat",
-]
 
 # Files, parsed GeoJSON or a GeoDataFrame.
 Shapes: TypeAlias = "Paths | Mapping[str, Any] | GeoDataFrame"

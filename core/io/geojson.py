@@ -9,7 +9,8 @@ import polars as pl
 import shapely
 
 from ..errors import InputError
-from .features import WGS84, Features, column_of
+from .coordinates import WGS84
+from .features import Features, column_of
 
 
 def parse_geojson(document: Mapping[str, Any], name: str) -> Features:

@@ -126,9 +126,8 @@ def _scan(
                 segment, hit = segments[index], hits[np.uint64(count)]
                 along = (x - segment.x) * segment.dx + (y - segment.y) * segment.dy
                 # `along` clamped to the segment, with no branch to mispredict
-                along = (abs(along) - abs(along - segment.length) + segment.length) * np.float32(
-                    0.5
-                )
+                twice = abs(along) - abs(along - segment.length) + segment.length
+                along = twice * np.float32(0.5)
                 at_x, at_y = segment.x + along * segment.dx, segment.y + along * segment.dy
                 squared = (x - at_x) ** 2 + (y - at_y) ** 2
                 hit.x, hit.y, hit.squared = at_x, at_y, squared

@@ -40,14 +40,13 @@ class RoadNetwork:
     ) -> Self:
         """Measure directed `lines` along their geometry. Nodes are numbered from 0."""
         rows = pl.int_range(len(lines), eager=True)
+        names = rows.clear(len(lines)) if names is None else names
         steps = np.r_[Geod(ellps="WGS84").line_lengths(*lines.values.T), 0.0]
         steps[lines.starts[1:] - 1] = 0  # the jump from one line's end to the next one's start
         metres = np.add.reduceat(steps, lines.starts[:-1])
         return cls(
             edge_ids=(rows if edge_ids is None else edge_ids).cast(pl.String).alias("edge_id"),
-            names=(rows.clear(len(lines)) if names is None else names)
-            .cast(pl.String)
-            .alias("name"),
+            names=names.cast(pl.String).alias("name"),
             tail=tail.astype(np.int32),
             head=head.astype(np.int32),
             lines=lines,

@@ -70,10 +70,8 @@ class RunningHistograms:
         old = self.histograms
         if clusters > (rows := len(old.trips_on)):
             self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
-            self.histograms.trips_on[:rows], self.histograms.lengths[:rows] = (
-                old.trips_on,
-                old.lengths,
-            )
+            self.histograms.trips_on[:rows] = old.trips_on
+            self.histograms.lengths[:rows] = old.lengths
         turnover = np.zeros(len(self.histograms.trips_on), np.int64)
         _move_trips(
             self._trips.slots.starts, self._trips.slots.values, self._trips.length_cm, self._bin_of,

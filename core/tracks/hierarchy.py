@@ -11,8 +11,6 @@ from ..progress import report
 from .misfit import misfit
 from .presets import METHODS
 from .sample import Sample
-from .settings import TrackSettings
-from .tracks import Tracks
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +76,6 @@ class Hierarchy:
         for _ in range(len(above).bit_length()):
             above = above[above]
         return above[: self.leaf_count]
-
-
-def build_hierarchy(tracks: Tracks, w: float, settings: TrackSettings) -> Hierarchy:
-    """Cluster the tracks with blocks of size `w`, in the tracks' own units."""
-    return grow(Sample.of(tracks, settings), w)
 
 
 def grow(sample: Sample, w: float) -> Hierarchy:

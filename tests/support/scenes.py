@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 
+from pathlens.core.tracks.hierarchy import grow
+from pathlens.core.tracks.sample import Sample
 from pathlens.core.tracks.tracks import Tracks
 
 # Start, corner, end and number of points: a lane, the next lane, the first one backwards, the first
@@ -42,3 +44,7 @@ _places = st.tuples(st.sampled_from([0, 1, 7, 300]), st.sampled_from([0, 2, 450]
 awkward_tracks = st.lists(st.lists(_places, min_size=1, max_size=7), min_size=1, max_size=9).map(
     tracks_of
 )
+
+
+def build_hierarchy(tracks, w, settings):
+    return grow(Sample.of(tracks, settings), w)

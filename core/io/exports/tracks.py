@@ -23,6 +23,7 @@ from .video_frames import Labelled, frame_shift, numbered, own_points, with_boxe
 
 _MOT_FIRST_FRAME, _CVAT_FIRST_FRAME = 1, 0
 _NO_CLASS = -1
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
 
 
 def _write_csv(path: Path, data: Labelled, export: Export) -> Export:
@@ -128,14 +129,7 @@ def _format_for(path: Path, wanted: str | None) -> str:
     if name not in _FORMATS:
         choices = ", ".join(f"{name} ({ending})" for name, ending in EXTENSIONS.items())
         raise InputError(f"Tracks cannot be exported as {wanted or path.name}. Choose {choices}.")
-    if name not in fitting and path.suffix.lower() in (
-        ".gz",
-        ".bz2",
-        ".xz",
-        ".zip",
-        ".tar",
-        ".tgz",
-    ):
+    if name not in fitting and path.suffix.lower() in _PACKED:
         raise InputError(f"{path.name} would not be packed. End its name in {EXTENSIONS[name]}.")
     return name
 

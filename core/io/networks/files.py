@@ -18,17 +18,8 @@ _EDGE_NAMES = [
         r"\.(osm|pbf|graphml|shp|gpkg|geojson)$",
     )
 ]
-_SIDECARS = {
-    *SHAPEFILE_PARTS,
-    ".qix",
-    ".sbn",
-    ".sbx",
-    ".qmd",
-    ".qpj",
-    ".csvt",
-    ".gpkg-wal",
-    ".gpkg-shm",
-}
+_INDEXES_AND_STYLES = (".qix", ".sbn", ".sbx", ".qmd", ".qpj", ".csvt")
+_SIDECARS = {*SHAPEFILE_PARTS, *_INDEXES_AND_STYLES, ".gpkg-wal", ".gpkg-shm"}
 
 
 def is_osm(source: Source) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 from defusedxml.ElementTree import ParseError, iterparse
 
 from ...errors import InputError
-from ..features import WGS84
+from ..coordinates import WGS84
 from ..sources import Source
 from ..tables import open_table
 from .sheets import Sheet

@@ -56,9 +56,8 @@ def fuse(parts: Ragged, rows: Longs, *, across_gaps: bool) -> tuple[Ragged, Long
     if follows.any() and not across_gaps:
         tail, head = join_ends(parts)
         follows &= tail[1:] == head[:-1]
-    return Ragged(parts.starts[np.r_[True, ~follows, True]], parts.values), rows[
-        np.r_[True, ~follows]
-    ]
+    opens = np.r_[True, ~follows]
+    return Ragged(parts.starts[np.r_[opens, True]], parts.values), rows[opens]
 
 
 def is_inner(lines: Ragged) -> Bools:

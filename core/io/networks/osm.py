@@ -51,9 +51,8 @@ def _read_ways(file: osmium.io.File, mode: Mode) -> tuple[pl.DataFrame, Ragged, 
     report("Reading roads")
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
-    with osmium.io.Reader(
-        file, osmium.osm.NODE
-    ) as reader:  # a pass of their own: ways may be first
+    # Nodes get a pass of their own, since ways may come first.
+    with osmium.io.Reader(file, osmium.osm.NODE) as reader:
         osmium.apply(reader, locations)
     highways = osmium.FileProcessor(file, osmium.osm.WAY)
     highways.with_filter(osmium.filter.KeyFilter("highway")).with_filter(locations)

@@ -8,7 +8,8 @@ from typing import Any
 from ...errors import InputError
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..features import WGS84, features_of
+from ..coordinates import WGS84
+from ..features import features_of
 from ..options import ReadOptions, Understood
 from ..sources import PathLike, Source, list_sources
 from ..tables import is_frame, open_table

@@ -21,7 +21,8 @@ def feature_table(source: Any, neighbours: Sequence[Source] = ()) -> tuple[Table
     """A GIS file or GeoDataFrame as a table with WKB geometry, and its coordinate system."""
     import shapely
 
-    from ..geodata import features_of, read_features
+    from ..features import features_of
+    from ..geodata import read_features
 
     if isinstance(source, Source):
         name, features = source.name, read_features(source, beside=neighbours, layer="trips")

@@ -11,7 +11,8 @@ import shapely
 from pyogrio import raw
 
 from pathlens.core.errors import InputError
-from pathlens.core.io.geodata import read_area, read_features, read_lines, to_lonlat
+from pathlens.core.io.features import to_lonlat
+from pathlens.core.io.geodata import read_area, read_features, read_lines
 from support.road_files import read
 
 LINE = {"type": "LineString", "coordinates": [[0, 0], [0.01, 0]]}

@@ -5,10 +5,9 @@ from pathlens.core.io.tracks import read_labels, read_tracks
 from pathlens.core.progress import Cancelled, reporting_to
 from pathlens.core.tracks import grid
 from pathlens.core.tracks.grid import Cell
-from pathlens.core.tracks.hierarchy import build_hierarchy
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
 from support import REAL_DATA, needs_real_data
-from support.scenes import junction, tracks_of
+from support.scenes import build_hierarchy, junction, tracks_of
 
 DEFAULT = TrackSettings()
 TRACKS, LABELS = junction()

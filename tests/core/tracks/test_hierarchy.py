@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from pathlens.core.errors import InputError
 from pathlens.core.tracks.grid import block_sizes, mislabelled, suggested_alpha
-from pathlens.core.tracks.hierarchy import Hierarchy, build_hierarchy
+from pathlens.core.tracks.hierarchy import Hierarchy
 from pathlens.core.tracks.settings import DISTANCES, PRESETS, TrackSettings
 from pathlens.core.tracks.tracks import Tracks
-from support.scenes import awkward_tracks, junction, tracks_of
+from support.scenes import awkward_tracks, build_hierarchy, junction, tracks_of
 
 DEFAULT = TrackSettings()
 TRACKS, LABELS = junction()

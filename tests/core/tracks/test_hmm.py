@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
 from pathlens.core.tracks import hmm, reference
-from pathlens.core.tracks.hierarchy import build_hierarchy
 from pathlens.core.tracks.models import STATES, first_guess
 from pathlens.core.tracks.sample import sample_distances
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
-from support.scenes import junction
+from support.scenes import build_hierarchy, junction
 
 
 def walks(seed, count=4):
