@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import sys
 
 import click
@@ -51,6 +52,8 @@ def main() -> None:
     # them, on the way and again at exit, would take a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Dask's client logs tracebacks of a lost connection, which would bury our message about it.
+    logging.getLogger("distributed.client").disabled = True
     try:
         pathlens()
     except PathlensError as error:

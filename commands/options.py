@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,6 +10,7 @@ import click
 
 from ..core.errors import InputError
 from ..core.io.options import ReadOptions
+from .terminal import showing_progress
 
 if TYPE_CHECKING:
     from ..core.workspace.workspace import Workspace
@@ -82,7 +84,9 @@ def open_workspace() -> "Workspace":
     from ..core.workspace.workspace import Workspace
 
     context = click.get_current_context()
-    workspace = Workspace(context.meta.get("workspace"), scheduler=context.meta.get("scheduler"))
+    scheduler = context.meta.get("scheduler")
+    with showing_progress() if scheduler else nullcontext():
+        workspace = Workspace(context.meta.get("workspace"), scheduler=scheduler)
     context.call_on_close(workspace.close)
     return workspace
 

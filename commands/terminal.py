@@ -4,11 +4,11 @@ import json
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import click
 
-from ..core.progress import reporting_to
+from ..core.progress import is_watched, reporting_to
 
 # In a log file, progress is a line now and then instead of a bar.
 _LOG_EVERY_S = 5
@@ -41,7 +41,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    with _bar() if sys.stderr.isatty() else _log():
+    """Inside another, it does nothing."""
+    with nullcontext() if is_watched() else _bar() if sys.stderr.isatty() else _log():
         yield
 
 

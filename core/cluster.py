@@ -1,9 +1,11 @@
 """The connection to a Dask cluster. Dask is imported only when one is asked for."""
 
+import sys
+import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from .errors import InputError, PathlensError
 from .parallel import POLL_S, thread_count
@@ -11,12 +13,13 @@ from .progress import report
 
 if TYPE_CHECKING:
     from distributed import Client, Future
+    from distributed.client import VersionsDict
 
 Result = TypeVar("Result")
 
 LOCAL = "local"
 ANSWER_TIMEOUT_S = 10
-WORKER_TIMEOUT_S = 60  # a cluster that was started a moment ago may still be gaining its workers
+WORKER_TIMEOUT_S = 30  # a cluster that was started a moment ago may still be gaining its workers
 
 
 @contextmanager
@@ -46,13 +49,31 @@ def connect(scheduler: str) -> Iterator["Client"]:
                 f'Start one with `dask scheduler`, or use "{LOCAL}".'
             ) from error
         stack.callback(client.close)
-        try:
-            client.wait_for_workers(1, timeout=WORKER_TIMEOUT_S)
-        except TimeoutError as error:
+        _check_python(client)
+        _wait_for_a_worker(client, scheduler)
+        yield client
+
+
+def _wait_for_a_worker(client: "Client", scheduler: str) -> None:
+    deadline = time.monotonic() + WORKER_TIMEOUT_S
+    while not client.nthreads():
+        if time.monotonic() > deadline:
             raise InputError(
                 f"The scheduler has no workers. Start some with `dask worker {scheduler}`."
-            ) from error
-        yield client
+            )
+        report("Waiting for a Dask worker")
+        time.sleep(POLL_S)
+
+
+def _check_python(client: "Client") -> None:
+    """Tasks travel as pickled code, which another Python fails on with no useful message."""
+    ours, versions = "{}.{}".format(*sys.version_info), cast("VersionsDict", client.get_versions())
+    for machine in (versions["scheduler"], *versions["workers"].values()):
+        if (theirs := ".".join(machine["host"]["python"].split(".")[:2])) != ours:
+            raise InputError(
+                f"The Dask cluster runs Python {theirs}, and this is Python {ours}. "
+                "Install the same Python and pathlens on every machine."
+            )
 
 
 def address_of(client: "Client") -> str:

@@ -19,6 +19,10 @@ def report(stage: str, done: float = 0, total: float = 0) -> None:
         listener(stage, done, total)
 
 
+def is_watched() -> bool:
+    return _listener.get() is not None
+
+
 @contextmanager
 def reporting_to(listener: Listener | None) -> Iterator[None]:
     token = _listener.set(listener)

@@ -3,6 +3,7 @@ import signal
 import socket
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -59,3 +60,26 @@ def test_without_dask_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"pip install .*dask"), cluster.connect("local"):
         pass
+
+
+def test_a_cluster_with_no_workers_or_another_python_is_named(monkeypatch):
+    from distributed import LocalCluster
+
+    quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    monkeypatch.setattr(cluster, "WORKER_TIMEOUT_S", 0.3)
+    with LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", **quiet) as empty:
+        stages = set()
+        with (
+            reporting_to(lambda stage, *_: stages.add(stage)),
+            pytest.raises(InputError, match="has no workers"),
+            cluster.connect(empty.scheduler_address),
+        ):
+            pass
+        assert stages == {"Waiting for a Dask worker"}
+
+        monkeypatch.setattr(cluster, "sys", SimpleNamespace(version_info=(3, 99)))
+        with (
+            pytest.raises(InputError, match=r"this is Python 3\.99"),
+            cluster.connect(empty.scheduler_address),
+        ):
+            pass
