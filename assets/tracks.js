@@ -221,7 +221,8 @@
 
     save(url) {
       if (url.includes("/selected/") && !this.gallery.selected.size) throw new Error("Select some cards first, or export all labelled tracks.");
-      return Steps.download(url, { params: this.params, author: this.author, cards: this.cards });
+      const request = { params: this.params, author: this.author, cards: this.cards };
+      return Steps.download(url, request).then(() => this.focus()); // the menu gave the keys to its button
     }
 
     // What the user sees of all this.

@@ -10,8 +10,8 @@ from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, workspace
 from ..widgets.icons import icon_button
-from ..widgets.widget import attributes
-from .parts import STAYS_MOUNTED, dialog
+from ..widgets.widget import STAYS_MOUNTED, attributes
+from .parts import dialog
 from .state import DATASET, PATH, report_link
 from .wording import contents, scene_of
 

@@ -10,10 +10,8 @@ from dash.development.base_component import Component
 from ...core.workspace.jobs import Job
 from ..widgets.icons import icon
 from ..widgets.job_watch import Status, status_of
+from ..widgets.widget import STAYS_MOUNTED
 from .wording import for_browser
-
-# Mounted late, a dialog would show its first props. Fading in, it could not take the focus.
-STAYS_MOUNTED = {"keepMounted": True, "transitionProps": {"duration": 0}}
 
 _SYMBOLS = {"ask": "info", "wrong": "alert", "good": "check"}
 

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from .icons import icon
+from .widget import STAYS_MOUNTED
 
 
 def menu(symbol: str, label: str | Component, items: Sequence[Component]) -> Component:
@@ -17,6 +18,7 @@ def menu(symbol: str, label: str | Component, items: Sequence[Component]) -> Com
         [target, dmc.MenuDropdown(list(items))],
         position="bottom-end",
         width=250,
-        keepMounted=True,  # Dash would mount it with its first props, not its latest
+        returnFocus=True,
+        **STAYS_MOUNTED,
     )
     return opened

@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from ..shell.wiring import callback
 from .icons import icon_button
 from .tiles import MAX_ZOOM
-from .widget import Part, Widget
+from .widget import STAYS_MOUNTED, Part, Widget
 
 DEFAULT_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 DEFAULT_ATTRIBUTION = "© OpenStreetMap contributors"
@@ -49,7 +49,7 @@ class OnlineTiles(Widget):
             ],
             position="left-end",
             width=340,
-            keepMounted=True,
+            **STAYS_MOUNTED,
         )
         return popover
 

@@ -5,6 +5,9 @@ from typing import Any
 
 Id = dict[str, Any]
 
+# Mounted late, a dialog or a menu would show its first props. Fading in, it would get no focus.
+STAYS_MOUNTED = {"keepMounted": True, "transitionProps": {"duration": 0}}
+
 
 @dataclass(frozen=True)
 class Widget:

@@ -298,3 +298,19 @@ def test_a_long_export_shows_progress_can_be_cancelled_and_outlasts_the_screen(
         expect(page.get_by_text("No saved runs yet")).to_be_visible()
         may_end.set()
     assert "route_name" in pl.read_csv(started.value.path())
+
+
+def test_the_export_menu_works_by_keyboard(page, town):
+    open_routes(page)
+    button, first = page.get_by_role("button", name="Export"), page.get_by_role("menuitem").first
+    button.press("Enter")
+    expect(first).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button).to_be_focused()
+    expect(page.get_by_role("menuitem")).to_have_count(0)
+    button.press("Enter")
+    expect(first).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    with page.expect_download() as started:
+        page.keyboard.press("Enter")
+    assert started.value.suggested_filename.endswith("routes.gpkg")
