@@ -58,10 +58,13 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
     query = RouteQuery(grown.id, k, updated_from=grown.revision - 1)
     with showing_progress():
         changes = workspace.routes.changes(query)
-    routes = [route for change in changes if (route := change.after or change.before)]
+    # Named apart: a new route may have taken over the name of one that was dropped.
+    now = [change.after for change in changes if change.after]
+    gone = [change.before for change in changes if change.before and not change.after]
+    names = [name for routes in (now, gone) for name in workspace.routes.names(grown.id, routes)]
     rows = [
         (name, c.kind, c.before.trips if c.before else "", c.after.trips if c.after else "")
-        for name, c in zip(workspace.routes.names(grown.id, routes), changes, strict=True)
+        for name, c in zip(names, changes, strict=True)
     ]
     print_table(["Route", "Change", ">Trips before", ">Trips now"], rows)
 
@@ -106,9 +109,10 @@ def _report(dataset: "Dataset") -> None:
         notice(note)
     tell_losses(batch.cut, batch.set_aside)
     if batch.lors_agreement is not None:
+        from ..core.drawing.captions import suitability_line
+
         notice(
-            f"EBD agrees with LORS for {batch.lors_agreement:.0%} of sampled overlapping pairs; "
-            f"the successive probability is {batch.successive_probability:.2f}. "
+            f"{suitability_line(batch.lors_agreement, batch.successive_probability or 0)} "
             + (batch.advice or "")
         )
     pieces = ", counting each piece" * any(one.cut for one in dataset.batches)

@@ -50,7 +50,9 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 @click.option("-o", "--output", type=PATH, help="geojson, gpkg, parquet, csv, gpx, png or html.")
 @click.option("--assignments", type=PATH, help="A CSV of each trip's route and distance.")
 @click.option("--trips-output", type=PATH, help="The routes' trips: csv, parquet, geojson or gpkg.")
-@click.option("--select", metavar="0,3", callback=options.numbers, help="Export only these routes.")
+@click.option(
+    "--select", metavar="0,3", callback=options.numbers, help="Export these routes, by index."
+)
 @click.option("--quality", is_flag=True, help="Add validity indices and each route's stability.")
 @click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
 @click.option("--updated-from", metavar="N", help="Continue from the routes of revision N.")
@@ -150,7 +152,7 @@ def _quality(chosen: Chosen, solution: "Solution") -> dict[str, Any]:
 
 
 def _print_routes(result: dict[str, Any]) -> None:
-    header = [">Route", "Name", ">Trips", ">Length (km)"]
+    header = [">Index", "Name", ">Trips", ">Length (km)"]
     rows = [
         [index, route["name"], f"{route['trips']:,}", f"{route['length_m'] / 1000:.2f}"]
         for index, route in enumerate(result["routes"])

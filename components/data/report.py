@@ -5,6 +5,7 @@ from dash import ALL, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 from flask import Response
 
+from ...core.drawing.captions import suitability_line
 from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
 from ...core.io.spreadsheets import write_csv
@@ -126,12 +127,8 @@ def _table(caption: str, values: dict[str, str]) -> Component | None:
 def _suitability(batch: Batch) -> Component | None:
     if batch.lors_agreement is None:
         return None
-    evidence = html.P(
-        f"In a sample, {batch.lors_agreement:.0%} of overlapping pairs take their shared roads in "
-        f"the same order (LORS equals the intersection). The successive probability is "
-        f"{batch.successive_probability:.2f}.",
-        className="hint",
-    )
+    figures = suitability_line(batch.lors_agreement, batch.successive_probability or 0)
+    evidence = html.P(figures, className="hint")
     verdict = batch.advice or "These trips suit the default distance (EBD)."
     return callout(verdict, "ask" if batch.advice else "good", evidence)
 

@@ -105,7 +105,8 @@ def choices_named(message: object, subject: str) -> list[str]:
 
 
 def contents(dataset: Dataset) -> str:
-    return counted(dataset.size, dataset.kind.removesuffix("s"))
+    pieces = " and pieces" if any(batch.cut for batch in dataset.batches) else ""
+    return counted(dataset.size, dataset.kind.removesuffix("s")) + pieces
 
 
 def losses(batch: Batch) -> str:

@@ -147,7 +147,7 @@ def _figure(
         margin=MARGIN,
         hovermode="x",
         xaxis={"range": [1, max_k], "visible": False},
-        yaxis={"nticks": 4, "ticklabelstandoff": 4},
+        yaxis={"nticks": 5, "ticklabelstandoff": 4},
         yaxis2={"overlaying": "y", "visible": False, "fixedrange": True, "range": [-0.1, 1.05]},
     )
 

@@ -32,7 +32,8 @@ UNCHANGED = dict.fromkeys(OUTPUTS, no_update)
 
 
 def headline(query: RouteQuery, known: Solution | None) -> Component:
-    lines = _summary(query, known) if known else _lines("Finding routes…", "")
+    waiting = _lines("Finding routes…", "The first result for a dataset takes longest.")
+    lines = _summary(query, known) if known else waiting
     return html.Div(lines, id=HEADLINE, className="headline", **attributes(aria_live="polite"))
 
 

@@ -1,5 +1,7 @@
 """The trips that use one road: where they come from, and where they go."""
 
+from functools import partial
+
 import dash_leaflet as dl
 from dash import html, remount
 from dash.development.base_component import Component
@@ -8,7 +10,7 @@ from werkzeug.datastructures import MultiDict
 from ...core.drawing.mercator import on_map
 from ...core.drawing.palette import ACCENT
 from ...core.drawing.roads import RoadLayer
-from ...core.drawing.spots import Spots, hot_spots
+from ...core.drawing.spots import Spots, hot_spots, spot_names
 from ...core.errors import InputError
 from ...core.roads.network import RoadNetwork
 from ...core.workspace.params import Params
@@ -41,11 +43,12 @@ def card(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Componen
         return [title, html.P("No trip uses this road.", className="hint")]
     share = group.count / desk.solve(query).trips
     starts, ends = _ends(network, group)
+    named = partial(spot_names, network, seen_from=network.lines[edges[0]][0])
     return [
         title,
         facts(trips_use_it=f"{group.count:,}", of_all_trips=f"{share:.1%}"),
-        _places("They come from", "map-start", starts, group.count),
-        _places("They go to", "map-end", ends, group.count),
+        _places("They come from", "map-start", named(starts), starts, group.count),
+        _places("They go to", "map-end", named(ends), ends, group.count),
         hours_chart(group, ACCENT),
     ]
 
@@ -86,17 +89,12 @@ def _ends(network: RoadNetwork, group: TripGroup) -> tuple[Spots, Spots]:
     return starts, hot_spots(network, lines.lasts, group.ends)
 
 
-def _places(title: str, kind: str, spots: Spots, total: int) -> Component:
+def _places(title: str, kind: str, names: list[str], spots: Spots, total: int) -> Component:
     rows = [
         html.Div(
-            [
-                html.Span(
-                    f"near {street}" if street else "an unnamed road", className="route-name"
-                ),
-                html.Span(f"{count / total:.0%}"),
-            ],
+            [html.Span(name, className="route-name"), html.Span(f"{count / total:.0%}")],
             className="route-item",
         )
-        for street, count in zip(spots.streets[:LISTED_SPOTS], spots.trips, strict=False)
+        for name, count in zip(names[:LISTED_SPOTS], spots.trips, strict=False)
     ]
     return html.Div([html.H3([html.Span(className=f"spot {kind}"), title]), *rows])

@@ -122,9 +122,7 @@ def _whole(thumbnails: Thumbnails, cells: Cells, suggested: EditedCell | None) -
 def _nearest(suggested: EditedCell) -> dict[tuple[float, float], str]:
     """The suggested alpha is chosen from the data, so it seldom falls on a row of the grid."""
     alpha = min(ALPHAS, key=lambda row: abs(row - suggested.alpha))
-    return {
-        (suggested.w, alpha): "Suggested" if alpha == suggested.alpha else "Nearest to suggested"
-    }
+    return {(suggested.w, alpha): "Suggested" if alpha == suggested.alpha else "Near suggested"}
 
 
 def _axis(symbol: str, value: str) -> Component:

@@ -59,13 +59,21 @@ def service_line(solution: Solution) -> str:
     if not solution.unserved:
         return f"Every one of {trips} shares road with its route."
     share = solution.unserved / solution.trips
-    return f"No route serves {solution.unserved:,} of {trips} ({share:.0%})."
+    return f"{solution.unserved:,} of {trips} ({share:.0%}) are left without a route."
 
 
 def sample_line(solution: Solution) -> str | None:
     if solution.sample_size is None or solution.sample_size >= solution.trips:
         return None
     return f"Found on a sample of {counted(solution.sample_size, 'trip')}."
+
+
+def suitability_line(lors_agreement: float, successive_probability: float) -> str:
+    return (
+        f"In a sample, {lors_agreement:.0%} of overlapping trips take their shared roads in the "
+        "same order (EBD equals LORS). Two roads come in their usual order "
+        f"{successive_probability:.0%} of the time (the successive probability)."
+    )
 
 
 def filter_phrases(chosen: TripFilter) -> list[str]:

@@ -1,5 +1,6 @@
 """Places on the map: where many trips start or end, and where a click was aimed."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..roads.network import RoadNetwork
 
 SPOT_M = 500  # the radius: a few minutes' walk
 MOST_SPOTS = 20
+_COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,18 @@ def hot_spots(network: RoadNetwork, places: Floats, trips_by_edge: Longs) -> Spo
         np.array([trips_by_edge[edges].sum() for edges in spots]),
         [next(iter(network.names.gather(edges).drop_nulls()), None) for edges in spots],
     )
+
+
+def spot_names(network: RoadNetwork, spots: Spots, seen_from: Floats) -> list[str]:
+    """By its street or, where no road has a name, by where it lies from a (lon, lat)."""
+    offsets = network.to_metres(spots.lonlat) - network.to_metres(seen_from[None])
+    names = []
+    for street, (east, north) in zip(spots.streets, offsets, strict=True):
+        way = _COMPASS[round(math.atan2(east, north) / (math.pi / 4)) % len(_COMPASS)]
+        metres = math.hypot(east, north)
+        place = f"{metres / 1000:.1f} km {way}" if metres > SPOT_M else "near here"
+        names.append(f"near {street}" if street else place)
+    return names
 
 
 def aimed_at(

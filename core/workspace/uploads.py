@@ -19,10 +19,8 @@ from ..io.atomic import replacing
 from .drafts import Draft
 from .entries import entries_of
 from .records import to_json
-from .workspace import Workspace
+from .workspace import ABANDONED_AFTER_S, Workspace
 
-# Longer than any import runs, and than a night's break in the middle of one.
-ABANDONED_AFTER_S = 86_400
 # An upload leaves this much of the disk, so that labels and runs can still be saved.
 _SPARE_BYTES = 64 * 2**20
 _FOLDER, _ID = "pathlens-uploads", "[0-9a-f]" * 16

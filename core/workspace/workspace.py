@@ -1,8 +1,10 @@
 """The folder that holds an analyst's work."""
 
 import os
+import shutil
+import time
 import weakref
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +22,9 @@ from .runs import Runs
 if TYPE_CHECKING:
     from .route_desk import RouteDesk
     from .track_desk import TrackDesk
+
+# Longer than any import runs, and than a night's break in the middle of one.
+ABANDONED_AFTER_S = 86_400
 
 
 class Workspace:
@@ -59,8 +64,12 @@ class Workspace:
         return path
 
     def scratch(self) -> Path:
-        """The folder for files that last no longer than a request."""
+        """The folder for files that are being worked on. Old ones, left by a crash, are removed."""
         (folder := self.inside("pathlens-scratch")).mkdir(exist_ok=True)
+        for left in folder.iterdir():
+            with suppress(OSError):  # its owner has just removed it
+                if time.time() - left.lstat().st_mtime > ABANDONED_AFTER_S:
+                    shutil.rmtree(left, ignore_errors=True)
         return folder
 
     # Each desk imports its compiled kernels, so a command loads only the one that it needs.
