@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from .errors import InputError, PathlensError
-from .parallel import POLL_S, thread_count
+from .parallel import thread_count
 from .progress import report
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 LOCAL = "local"
+POLL_S = 0.1  # how soon a wait notices Cancel
 ANSWER_TIMEOUT_S = 10
 WORKER_TIMEOUT_S = 30  # a cluster that was started a moment ago may still be gaining its workers
 

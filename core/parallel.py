@@ -11,13 +11,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-from .progress import Cancelled, report, reporting_to
+from .progress import report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _POOL_NAME = "pathlens-kernel"
-POLL_S = 0.1  # how soon a wait notices Cancel
 
 
 def thread_count() -> int:
@@ -55,29 +54,3 @@ def map_chunks(
     return map_threads(
         lambda start: work(start, min(start + chunk, count)), range(0, count, chunk), stage
     )
-
-
-def map_long(work: Callable[[Item], Result], items: Iterable[Item], stage: str) -> list[Result]:
-    """`map_threads` for items that take seconds, on threads of their own: in the pool, a slider's
-    short kernels would queue behind them. An item's own reports only serve to stop it."""
-    stopping = threading.Event()
-
-    def stop_if_told(*_: object) -> None:
-        if stopping.is_set():
-            raise Cancelled
-
-    def stoppable(item: Item) -> Result:
-        stop_if_told()
-        with reporting_to(stop_if_told):
-            return work(item)
-
-    with ThreadPoolExecutor(thread_count()) as threads:
-        futures = [threads.submit(stoppable, item) for item in items]
-        try:
-            for done, future in enumerate(futures):
-                while not wait([future], POLL_S).done:
-                    report(stage, done, len(futures))
-                future.result()
-        finally:
-            stopping.set()
-    return [future.result() for future in futures]

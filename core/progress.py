@@ -30,3 +30,12 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def one_step(stage: str, done: float, total: float) -> Iterator[None]:
+    """Whatever is reported inside counts as this one report, so that a bar does not jump about."""
+    outer = _listener.get()
+    report(stage, done, total)
+    with reporting_to(outer and (lambda *_: outer(stage, done, total))):
+        yield

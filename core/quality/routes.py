@@ -1,21 +1,17 @@
 """The quality of routes. It is judged by EBD whatever found them, so any two runs compare."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Bools, Ragged
-from ..errors import InputError
-from ..parallel import map_long
-from ..progress import report
+from ..progress import one_step, report
 from ..roads.network import RoadNetwork
 from ..routes.bounds import PlainAssigner
 from ..routes.census import draw_paths
 from ..routes.distributed import spread
 from ..routes.finder import RouteFinder
-from ..routes.lloyd import Path
 from ..routes.measures import MEASURES, lengths_cm
 from ..routes.partitions import Trips, loaders_of
 from ..routes.settings import RouteSettings
@@ -63,29 +59,18 @@ def route_stability(
     settings: RouteSettings,
     scheduler: str | None = None,
 ) -> tuple[float, ...]:
-    """For each route, the share of bootstrap resamples in which the same search finds it again."""
+    """For each route, the share of bootstrap resamples in which a new search finds it again."""
     pool = _sample(network, trips, RESAMPLES * RESAMPLE_TRIPS, settings.seed, scheduler)
     routes = Ragged.of(route.edges for route in solution.routes)
     k = sum(not route.pinned for route in solution.routes)
     rng = np.random.default_rng(settings.seed)
-    draws = rng.integers(len(pool), size=(RESAMPLES, min(len(pool), RESAMPLE_TRIPS)))
-
-    def returning(number: int) -> Bools:
-        reseeded = replace(settings, seed=settings.seed + number + 1)
-        again = _search(network, pool.take(draws[number]), k, reseeded)
-        return _among(network, routes, Ragged.of(again))
-
-    returns = map_long(returning, range(RESAMPLES), "Resampling trips")
+    returns = []
+    for number in range(RESAMPLES):
+        resample = pool.take(rng.integers(len(pool), size=min(len(pool), RESAMPLE_TRIPS)))
+        finder = RouteFinder(network, resample, replace(settings, seed=settings.seed + number + 1))
+        with one_step("Resampling trips", number, RESAMPLES):
+            returns.append(_among(network, routes, Ragged.of(finder.paths_at_once(k))))
     return tuple(np.mean(returns, axis=0).tolist())
-
-
-def _search(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings) -> list[Path]:
-    """k routes, or as many as there are: a resample of few trips may not hold k different ones."""
-    finder = RouteFinder(network, trips, settings)
-    for fewer in range(k, 0, -1):
-        with suppress(InputError):
-            return [route.edges for route in finder.solve(fewer).routes]
-    return list(settings.pinned)
 
 
 def _sample(

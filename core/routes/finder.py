@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Ragged
 from ..errors import InputError
+from ..progress import report
 from ..roads.network import RoadNetwork
 from . import rivals
 from .capacity import CapacityPlanner
@@ -29,6 +30,7 @@ from .survey import Detail
 
 SAMPLE_TRIPS = 2**15
 PREVIEW_TRIPS = 2_000
+ROUTES_PER_ROUND = 5  # a round of contests tries about this many other routes
 SWEEP_BATCH = 5  # points of the elbow that share their passes over the trips
 
 
@@ -83,6 +85,26 @@ class RouteFinder:
         planner = CapacityPlanner(most_trips, sample, self._quick_routes)
         routes, tally = planner.plan(surveyor, trips, self._settings.pinned)
         return solution_of(self._network, routes, tally, len(self._settings.pinned))
+
+    def paths_at_once(self, k: int) -> Sequence[Path]:
+        """k routes, or as many as there are, without the chain of smaller k that `solve` needs.
+
+        They are as good to a fraction of a per cent, and several times sooner for a large k.
+        """
+        sample, settings = self._census.sample, self._settings
+        if rivals.is_rival(settings):
+            for fewer in range(min(k, self._census.distinct), 0, -1):
+                with suppress(TooFewRoutesError):
+                    return rivals.find(self._network, sample.paths, fewer, settings).paths
+            return ()
+        search = Search(self._network, sample, settings)
+        if not search.can_grow(settings.pinned):
+            return settings.pinned
+        fit = search.seed(settings.pinned, k)
+        for done in range(rounds := 2 + k // ROUTES_PER_ROUND):
+            report("Finding routes", done, rounds)
+            fit = search.improve(fit.routes)
+        return fit.routes
 
     def preview(self, k: int) -> Solution:
         """A first picture. Its figures are those of the `sample_size` trips that it looked at."""

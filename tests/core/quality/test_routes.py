@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import silhouette_score
 
 from pathlens.core.arrays import Ragged
+from pathlens.core.progress import reporting_to
 from pathlens.core.quality.routes import VALIDITY_TRIPS, route_stability, route_validity
 from pathlens.core.routes.finder import RouteFinder
 from pathlens.core.routes.measures import MEASURES
@@ -55,3 +56,24 @@ def test_a_pinned_route_always_comes_back():
     assert [
         share for share, route in zip(shares, solution.routes, strict=True) if route.pinned
     ] == [1]
+
+
+def test_the_search_on_a_resample_is_about_as_good_as_the_chain():
+    finder = RouteFinder(TOWN, TRIPS, DEFAULTS)
+    at_once = MEASURES["ebd"].table(TOWN, TRIPS, Ragged.of(finder.paths_at_once(20)))
+    assert at_once.min(axis=1).sum() < 1.01 * finder.solve(20).objective_m
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{}, {"measure": "lors"}, {"method": "frequent-edges"}, {"pinned": ((0, 1, 2),)}],
+    ids=str,
+)
+def test_a_resample_may_hold_fewer_than_k_routes_and_progress_has_one_stage(choice):
+    settings, stages = RouteSettings(**choice), set()
+    trips = Ragged.of([range(3), range(21, 24), range(42, 46)])
+    solution = RouteFinder(TOWN, trips, settings).solve(2)
+    with reporting_to(lambda stage, *_: stages.add(stage)):
+        shares = route_stability(TOWN, trips, solution, settings)
+    assert min(shares) < 1 and max(shares) > 0
+    assert stages == {"Sampling trips", "Loading trips", "Resampling trips"}
