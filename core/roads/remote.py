@@ -14,7 +14,7 @@ from .trips import GpsTrips
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-FIXES_PER_TASK = 50_000  # enough work to outweigh a task's way through the scheduler
+FIXES_PER_TASK = 100_000  # enough work to outweigh a task's way through the scheduler
 TASKS_PER_THREAD = 4  # sent ahead: no worker waits, and the scheduler holds few fixes
 
 
