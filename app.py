@@ -8,19 +8,19 @@ import sys
 import tempfile
 import threading
 import webbrowser
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dash import Dash
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
 from pathlens.commands.terminal import showing_progress
-from pathlens.components.shell import messages, page
 from pathlens.components.shell.guard import guard, is_loopback
-from pathlens.components.shell.wiring import wire
-from pathlens.core.drawing.roads import warm_up
 from pathlens.core.errors import InputError, PathlensError
-from pathlens.core.workspace.demo import ensure_demo
 from pathlens.core.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from dash import Dash
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8050
 # Most threads only wait for a background job, and a browser opens six connections.
@@ -39,8 +39,13 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(workspace: Workspace, token: str | None = None) -> Dash:
+def create_app(workspace: Workspace, token: str | None = None) -> "Dash":
     """Without a `token`, the app answers only requests that are addressed to loopback."""
+    from dash import Dash
+
+    from pathlens.components.shell import messages, page
+    from pathlens.components.shell.wiring import wire
+
     app = Dash(
         __name__,
         title="pathlens",
@@ -58,20 +63,25 @@ def create_app(workspace: Workspace, token: str | None = None) -> Dash:
 
 
 class Server:
-    """Listens from the moment it is made. Port 0 takes any free port."""
+    """Listens from the moment it is made, so a browser can start while Dash is still loading.
+
+    Port 0 takes any free port.
+    """
 
     def __init__(self, workspace: Workspace, host: str, port: int) -> None:
-        token = None if is_loopback(host) else secrets.token_urlsafe(24)
-        listener = _listen(host, port)
+        self._workspace, self._listener = workspace, _listen(host, port)
+        self._token = None if is_loopback(host) else secrets.token_urlsafe(24)
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
         name = f"[{name}]" if ":" in name else name
-        self.url = f"http://{name}:{listener.getsockname()[1]}/" + (
-            f"?token={token}" if token else ""
-        )
+        search = f"?token={self._token}" if self._token else ""
+        self.url = f"http://{name}:{self._listener.getsockname()[1]}/{search}"
+
+    @cached_property
+    def waitress(self) -> BaseWSGIServer | MultiSocketServer:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self.waitress = create_server(
-            create_app(workspace, token).server,
-            sockets=[listener],
+        return create_server(
+            create_app(self._workspace, self._token).server,
+            sockets=[self._listener],
             threads=THREADS,
             connection_limit=400,
             asyncore_use_poll=True,  # select() fails on file numbers above 1023
@@ -90,13 +100,25 @@ def serve(
     """Serve until interrupted."""
     server = Server(workspace, host, port)
     tempfile.tempdir = str(workspace.scratch())  # so that no request writes outside the workspace
-    with showing_progress():
-        ensure_demo(workspace)
-    threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
+    if not workspace.datasets.all():
+        _add_demo(workspace)
     print(f"pathlens is at {server.url}  (Ctrl+C stops it)", file=sys.stderr, flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.waitress.run()
+    waitress = server.waitress
+    from pathlens.core.drawing.roads import warm_up
+
+    threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
+    waitress.run()
+
+
+def _add_demo(workspace: Workspace) -> None:
+    from pathlens.core.workspace.demo import ensure_demo
+    from pathlens.core.workspace.rehearsal import start_rehearsal
+
+    start_rehearsal()
+    with showing_progress():
+        ensure_demo(workspace)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,0 +1,39 @@
+"""Compiling the kernels of the first map ahead of time, on the core that would be idle.
+
+Numba compiles one kernel at a time in a process. So while a new workspace matches its demo, another
+process finds routes for a toy, and leaves the compiled kernels on disk for the first.
+"""
+
+import subprocess
+import sys
+import threading
+
+import numpy as np
+
+from ..arrays import Ragged
+from ..drawing.roads import warm_up
+from ..roads.network import RoadNetwork
+from ..routes.finder import RouteFinder
+from ..routes.settings import RouteSettings
+from ..routes.traffic import trips_per_edge
+
+
+def start_rehearsal() -> None:
+    """If it fails, the kernels are compiled when they are needed."""
+    command = [sys.executable, "-P", "-m", __name__]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def rehearse() -> None:
+    stops = np.arange(6)
+    lines = Ragged.of(([[x / 1000, 0], [(x + 1) / 1000, 0]] for x in stops), np.float64)
+    street = RoadNetwork.build(lines, stops, stops + 1)
+    trips = Ragged.of(stops[first : first + 3] for first in range(4))
+    RouteFinder(street, trips, RouteSettings()).solve(2)
+    trips_per_edge(trips, np.arange(len(trips)), len(street))
+    warm_up()
+
+
+if __name__ == "__main__":
+    rehearse()
