@@ -53,7 +53,10 @@ STOPWATCH = """window.until = (isMet) => new Promise((resolve) => {
 
 
 @contextmanager
-def server(workspace: Path, **environment: str) -> Iterator[tuple[str, psutil.Process]]:
+def server(
+    workspace: Path, *, wait: bool = True, **environment: str
+) -> Iterator[tuple[str, psutil.Process]]:
+    """It gives its address before it has loaded Dash. With `wait`, that is over too."""
     command = [*PATHLENS, "serve", "--workspace", str(workspace), "--port", "0", "--no-browser"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
@@ -66,6 +69,8 @@ def server(workspace: Path, **environment: str) -> Iterator[tuple[str, psutil.Pr
                     sys.exit(f"The server did not start:\n{said}")
                 said += line
             threading.Thread(target=sys.stderr.writelines, args=[process.stderr]).start()
+            if wait:
+                urlopen(url[0]).close()
             yield url[0], psutil.Process(process.pid)
         finally:
             process.terminate()
@@ -118,7 +123,7 @@ def start_up(browser: Browser, workspace: Path, faults: list[str]) -> Iterator[R
     for which, target in (("the very first time", "20 s"), ("a later start", "4 s")):
         started = time.perf_counter()
         with (
-            server(workspace, NUMBA_CACHE_DIR=kernels) as (url, _),
+            server(workspace, wait=False, NUMBA_CACHE_DIR=kernels) as (url, _),
             new_page(browser, url, faults) as page,
         ):
             seconds_to_open(page)

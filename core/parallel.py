@@ -6,8 +6,9 @@ and they give progress, cancelling and results that do not depend on the number 
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _POOL_NAME = "pathlens-kernel"
+_LONGEST_RESERVATION_S = 3  # the program cannot end before the pool's threads do
+_reserving = threading.Lock()
 
 
 def thread_count() -> int:
@@ -54,3 +57,21 @@ def map_chunks(
     return map_threads(
         lambda start: work(start, min(start + chunk, count)), range(0, count, chunk), stage
     )
+
+
+@contextmanager
+def core_reserved() -> Iterator[None]:
+    """Idle one thread of the pool, so that the caller's own work has a core to itself.
+
+    Never more than one and never the last, so that the pool always goes on.
+    """
+    if thread_count() < 2 or not _reserving.acquire(blocking=False):
+        yield
+        return
+    done = threading.Event()
+    try:
+        _pool(thread_count()).submit(done.wait, _LONGEST_RESERVATION_S)
+        yield
+    finally:
+        done.set()
+        _reserving.release()

@@ -7,11 +7,13 @@ the trips, and is kept only if its objective lies between F(k) and F(k + 1).
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ..parallel import core_reserved
 from ..progress import report
 from ..roads.network import CM_PER_M, RoadNetwork
 from .census import Census
@@ -25,7 +27,10 @@ from .settings import RouteSettings
 from .solution import Iteration, Solution
 from .survey import Detail, Tally
 
-CHECK_EVERY = 18  # links; each check starts its overlaps afresh
+# Shares of a long search at which the links so far are checked. The first check indexes the trips.
+# Each starts its overlaps afresh, so there are few.
+CHECKED_AT = (0, 0.45, 0.75)
+LONG_SEARCH = 10  # links
 
 
 @dataclass(frozen=True)
@@ -48,12 +53,14 @@ class Chain:
         """Search as far as k. Returns less if no different route is left to add."""
         # The search keeps one core busy, so the others check its links in the meantime. Whatever
         # fails there is done again, and raised, by `solve`.
-        with ThreadPoolExecutor(1) as checker:
+        first, count = len(self._found), k - len(self._found)
+        checks = {first + int(share * count) for share in CHECKED_AT if count >= LONG_SEARCH}
+        with ThreadPoolExecutor(1) as checker, core_reserved() if checks else nullcontext():
             while (found := len(self._found)) < k:
                 report("Finding routes", found, k)
                 if not self._grow():
                     return found
-                if found % CHECK_EVERY == 0 and found + CHECK_EVERY // 2 < k:
+                if found in checks:
                     checker.submit(self._check, found + 1, range(0))
         return k
 
