@@ -32,7 +32,7 @@ def walk(size: Size) -> dict[str, str]:
         expect.set_options(timeout=PATIENCE_MS)
         steps = chain(_route_steps(page), _track_steps(page) if size.tracks else ())
         cells = {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
-    print(*faults, sep="\n", file=sys.stderr)
+    sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return cells
 
 
