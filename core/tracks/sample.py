@@ -64,15 +64,15 @@ class Sample:
         leaves[self._rest] = _nearest(metric, self._rest_shortlisted)
         return leaves[self.which]
 
-    def shortlisted(self, paths: Ragged) -> list[Shortlisted]:
-        """Paths that are alike go in one chunk, where they share most of their shortlists."""
+    def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
+        """Given their profiles. Paths that are alike share a chunk, and most of its shortlists."""
         if not len(paths):
             return []
         from scipy.spatial import KDTree
 
         tree = KDTree(self.profiles[self.picked])
         ranks = list(range(1, min(_SHORTLIST, len(self.picked)) + 1))
-        shortlists = np.asarray(tree.query(profiles(paths), ranks, workers=thread_count())[1])
+        shortlists = np.asarray(tree.query(outlines, ranks, workers=thread_count())[1])
         order = np.argsort(np.argsort(tree.indices)[shortlists[:, 0]], kind="stable")
 
         def chunk(start: int, stop: int) -> Shortlisted:
@@ -89,7 +89,7 @@ class Sample:
 
     @cached_property
     def _rest_shortlisted(self) -> list[Shortlisted]:
-        return self.shortlisted(self.paths.take(self._rest))
+        return self.shortlisted(self.paths.take(self._rest), self.profiles[self._rest])
 
 
 def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> Array:
@@ -109,7 +109,8 @@ def place_tracks(
 ) -> Array:
     """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
     sample = Sample.of(known, settings)
-    leaves = _nearest(sample.metric(w), sample.shortlisted(sample.scene.paths(new)))
+    paths = sample.scene.paths(new)
+    leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))
     _, track_of_path = np.unique(sample.which, return_index=True)
     return np.asarray(groups)[track_of_path[sample.picked[leaves]]]
 

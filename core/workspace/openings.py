@@ -33,10 +33,10 @@ def route_opening(workspace: Workspace, query: RouteQuery | None, dataset: str) 
     if query and query.filter:
         return [query, replace(query, filter=TripFilter(), updated_from=None)]
     plain = RouteQuery(dataset)
-    periods = [replace(plain, filter=period) for period in (MORNING, NIGHT)]
-    is_varied = possible_k(workspace, dataset, plain.k) == plain.k
-    if not query and is_varied and all(_is_busy(workspace, period) for period in periods):
-        return periods
+    if not query and possible_k(workspace, dataset, plain.k) == plain.k:
+        periods = [replace(plain, filter=period) for period in (MORNING, NIGHT)]
+        if all(_is_busy(workspace, period) for period in periods):
+            return periods
     worthwhile = max(workspace.datasets.get(dataset).size // _TRIPS_PER_ROUTE, 2)
     most = possible_k(workspace, dataset, min(worthwhile, 2 * (query or plain).k, ROUTES.most))
     first = query or replace(plain, k=min(plain.k, most))
