@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
@@ -25,6 +26,7 @@ from ..routes.membership import assign_trips
 from ..routes.names import route_names
 from ..routes.settings import DEFAULT_MAX_K, RouteSettings
 from ..routes.solution import Solution
+from ..routes.traffic import trips_per_edge
 from ..routes.updates import update_routes
 from .readers import match, read_network
 
@@ -143,9 +145,15 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         names = route_names(self.network_, self.solution_.routes, {})
         chosen = range(len(names)) if routes is None else routes
-        trips, membership = [self.trips_], self._membership
+        network, trips, membership = self.network_, self.trips_, self._membership
         return RouteExport(
-            self.network_, lambda: trips, lambda _: membership, self.solution_, names, chosen
+            network,
+            lambda: [trips],
+            lambda _: membership,
+            lambda: trips_per_edge(trips.paths, np.arange(len(trips)), len(network)),
+            self.solution_,
+            names,
+            chosen,
         )
 
 

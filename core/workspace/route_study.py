@@ -117,6 +117,7 @@ class RouteStudy:
             self.network,
             lambda: self.data.in_turn(self.rows),
             lambda trips: assign_trips(self.network, trips.paths, solution),
+            self.density,
             solution,
             names,
             routes,

@@ -6,6 +6,7 @@ import numpy as np
 
 from pathlens.core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS, RouteExport, write_export
 from pathlens.core.routes.solution import UNSERVED, Membership, Route, Solution
+from pathlens.core.routes.traffic import trips_per_edge
 
 write_routes = partial(write_export, formats=ROUTE_FORMATS)
 write_trips = partial(write_export, formats=TRIP_FORMATS)
@@ -21,4 +22,7 @@ def export_of(network, trips, names=("Harbour", "Airport", "Ring"), selected=(0,
     )
     solution = Solution(routes, 0.0, len(trips), int((route == UNSERVED).sum()), 2700.0)
     membership = Membership(route, np.arange(len(trips)) * 1.25)
-    return RouteExport(network, lambda: [trips], lambda _: membership, solution, names, selected)
+    density = partial(trips_per_edge, trips.paths, np.arange(len(trips)), len(network))
+    return RouteExport(
+        network, lambda: [trips], lambda _: membership, density, solution, names, selected
+    )

@@ -14,7 +14,6 @@ from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ...routes.solution import UNSERVED, Membership, Solution
-from ...routes.traffic import trips_per_edge
 from . import layers
 from .gpx import write_gpx
 from .layers import Layer, Rows, free_name
@@ -30,6 +29,7 @@ class RouteExport:
     network: RoadNetwork
     trips: Callable[[], Iterable[MatchedTrips]]
     membership_of: Callable[[MatchedTrips], Membership]
+    density: Callable[[], Longs]  # trips on each edge
     solution: Solution
     names: Sequence[str]  # of every route in the solution
     selected: Sequence[int]  # indices into `solution.routes`
@@ -48,11 +48,6 @@ class RouteExport:
     def assignments(self) -> Iterator[pl.DataFrame]:
         """A row for every matched trip, selected or not. An unserved trip has no route."""
         return map(self._assignments_of, self.trips())
-
-    def density(self) -> Longs:
-        edges = len(self.network)
-        counts = (trips_per_edge(part.paths, np.arange(len(part)), edges) for part in self.trips())
-        return sum(counts, np.zeros(edges, np.int64))
 
     def routes_layer(self) -> Layer:
         routes = self.solution.routes
