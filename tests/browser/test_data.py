@@ -73,6 +73,7 @@ def test_a_shapefile_then_its_trips_become_a_dataset_with_a_report(page, workspa
         button(page, "Download what was set aside").click()
     aside = pl.read_csv(started.value.path(), infer_schema=False)
     assert sorted(aside["trip_id"]) == ["0000", "0000", "lone"]
+    assert ("lone", "only one fix") in aside.select("trip_id", "reason").rows()
     assert serious_violations(page) == []
     assert uploaded(workspace) == []
 
