@@ -18,8 +18,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import PATHLENS, Row, new_page, seconds_after, server, spread
+from benchmarks.browser import Row, new_page, seconds_after, server, spread
 from benchmarks.common import print_table
+from benchmarks.measuring import PATHLENS
 from tests.support.dashboard import chromium, serious_violations
 from tests.support.labelling import drag_alpha, settled
 
