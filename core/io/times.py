@@ -3,17 +3,16 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from ..arrays import Floats
 from ..errors import AmbiguousInputError, InputError
+from ..zones import DAY, check_zone, instants_of
 from .columns import numbers, text
 
 DATE_ORDERS = ("day-first", "month-first")
-DAY = 86_400
 QUARTER_HOUR = 900
 # Smaller numbers (before March 1973) count seconds from a start that the file does not give.
 EARLIEST_UNIX_TIME = 1e8
@@ -82,7 +81,7 @@ class Clock:
         repeats_after = np.zeros(len(seconds))
         if (local := parts["local"].fill_null(False).to_numpy() & ~np.isnan(seconds)).any():
             wall = seconds[local]
-            first, last = _occurrences(wall, zone())
+            first, last = instants_of(wall, zone())
             seconds[local] = first
             repeats_after[local] = np.where(wall < DAY, DAY, np.rint(last - first))
         return Instants(seconds, repeats_after)
@@ -118,17 +117,6 @@ class Clock:
                     return _readings(parsed.dt.epoch("us") / 1e6, spelling.endswith("f"))
         self.settle_date_order([cells])
         return _parse_spelled(cells, self.date_order != "month-first")
-
-
-def check_zone(zone: str) -> str:
-    try:
-        ZoneInfo(zone)
-        pl.Series([0], dtype=pl.Datetime).dt.replace_time_zone(zone)
-    except (KeyError, ValueError, OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(
-            f"{zone!r} is not a time zone. Give one such as --time-zone Europe/Lisbon."
-        ) from error
-    return zone
 
 
 def _sample(column: pl.Series) -> pl.Series:
@@ -194,25 +182,3 @@ def _parse_spelled(cells: pl.Series, day_first: bool) -> pl.DataFrame:
             local=pl.col("utc").is_null() & pl.col("sign").is_null(),
         )
     )
-
-
-def _occurrences(wall: Floats, zone: str) -> tuple[Floats, Floats]:
-    """The first and last instant at which the clocks of `zone` showed each time.
-
-    A time that they skipped is from a logger that had not yet gone forward.
-    """
-    # Clocks change on a quarter hour, so one offset serves each quarter.
-    quarter = pl.Series(wall // QUARTER_HOUR).cast(pl.Int64)
-    quarters = quarter.unique().sort()
-
-    def offsets(which: str, earlier_by: int = 0) -> pl.Series:
-        shown = (quarters * QUARTER_HOUR - earlier_by) * 1000
-        placed = shown.cast(pl.Datetime("ms")).dt.replace_time_zone(
-            zone, ambiguous=pl.Series([which]), non_existent="null"
-        )
-        return (shown - placed.dt.epoch("ms")) / 1000
-
-    before = offsets("earliest", DAY)
-    where = np.searchsorted(quarters.to_numpy(), quarter.to_numpy())
-    first, last = (offsets(which).fill_null(before).to_numpy() for which in ("earliest", "latest"))
-    return wall - first[where], wall - last[where]

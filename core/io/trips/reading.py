@@ -8,10 +8,11 @@ import polars as pl
 from ...arrays import Bools, Floats, Longs
 from ...errors import AmbiguousInputError
 from ...roads.network import RoadNetwork
+from ...zones import check_zone
 from ..columns import text
 from ..coordinates import WGS84, Axes, find_axes, is_position, zone_at
 from ..options import ReadOptions
-from ..times import EARLIEST_UNIX_TIME, Clock, Instants, check_zone
+from ..times import EARLIEST_UNIX_TIME, Clock, Instants
 from .inputs import Batch, beside, stack
 
 

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.errors import AmbiguousInputError, InputError
-from pathlens.core.io.times import Clock, check_zone
+from pathlens.core.io.times import Clock
+from pathlens.core.zones import check_zone
 
 MOMENT = datetime(2024, 7, 14, 14, 30, 15, tzinfo=UTC).timestamp()  # 15:30:15 in Lisbon
 
