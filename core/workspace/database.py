@@ -6,59 +6,43 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import WorkspaceError
+from .migrations import STEPS
 
-FORMAT_VERSION = 1
-
-_SCHEMA = """
-CREATE TABLE datasets (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, record BLOB NOT NULL);
-CREATE TABLE runs (
-    id TEXT PRIMARY KEY, dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-    query TEXT NOT NULL, record BLOB NOT NULL, result BLOB NOT NULL
-);
-CREATE TABLE route_names (
-    dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-    edges TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (dataset, edges)
-);
-CREATE TABLE marks (
-    dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-    sheet TEXT NOT NULL, track TEXT NOT NULL, value TEXT NOT NULL,
-    PRIMARY KEY (dataset, sheet, track)
-);
-CREATE TABLE edits (
-    id INTEGER PRIMARY KEY, dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-    author TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0, record BLOB NOT NULL
-)
-"""
+FORMAT_VERSION = len(STEPS)
+DATABASE_FILE = "workspace.sqlite"
 
 _LOCK_WAIT_S = 30
 
 
 class Database:
-    """Every use is one transaction on its own connection, so threads and processes can share it."""
+    """Every use is one transaction on its own connection, so threads and processes can share it.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    An older format is upgraded on opening. If `read_only`, a copy in memory is upgraded instead.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self._path, self._read_only = path, read_only
+        self._upgraded_copy: bytes | None = None
+        if read_only and not path.exists():
+            raise WorkspaceError(f"{path.parent} holds no workspace, and is read-only.")
         with self.reading() as connection:
-            version = _version(connection)
-        if version > FORMAT_VERSION:
-            raise WorkspaceError(
-                f"The workspace {path.parent} was made by a newer pathlens (format {version}; "
-                f"this release reads format {FORMAT_VERSION}). Upgrade pathlens to open it."
-            )
-        if version == 0:
-            self._create()
-
-    def _create(self) -> None:
-        with self.writing() as connection:
-            if _version(connection) == 0:  # another process may have been quicker
-                for statement in _SCHEMA.split(";"):
-                    connection.execute(statement)
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            if self._version(connection) == FORMAT_VERSION:
+                return
+            if read_only:
+                with closing(sqlite3.connect(":memory:")) as copy:
+                    connection.backup(copy)
+                    self._upgrade(copy)
+                    self._upgraded_copy = copy.serialize()
+            else:
+                self._upgrade(connection)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
+        source = ":memory:" if self._upgraded_copy else self._path
         try:
-            with closing(sqlite3.connect(self._path, _LOCK_WAIT_S)) as connection:
+            with closing(sqlite3.connect(source, _LOCK_WAIT_S)) as connection:
+                if self._upgraded_copy:
+                    connection.deserialize(self._upgraded_copy)
                 connection.execute("PRAGMA foreign_keys = ON")
                 connection.execute("PRAGMA trusted_schema = OFF")
                 yield connection
@@ -69,10 +53,36 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """The changes are on disk when the block ends, or not made at all."""
+        self.check_writable()
         with self.reading() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
+    def check_writable(self) -> None:
+        if self._read_only:
+            raise WorkspaceError(
+                f"The workspace {self._path.parent} is read-only. "
+                "To change it, work in a copy: `pathlens backup` makes one."
+            )
 
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+    def copy_to(self, path: Path) -> "Database":
+        """The database as it is at one moment, whatever other processes are doing to it."""
+        with self.reading() as connection, closing(sqlite3.connect(path)) as copy:
+            connection.backup(copy)
+        return Database(path)
+
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for step in STEPS[self._version(connection) :]:  # another process may have been quicker
+                step(connection)
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version = int(connection.execute("PRAGMA user_version").fetchone()[0])
+        if version > FORMAT_VERSION:
+            raise WorkspaceError(
+                f"The workspace {self._path.parent} was made by a newer pathlens (format {version};"
+                f" this release reads format {FORMAT_VERSION}). Upgrade pathlens to open it."
+            )
+        return version
