@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # A batch's lines then take some tens of megabytes, however long the paths are.
 _EDGES_PER_BATCH = 250_000
 _DECIMALS = 7  # of a degree: about a centimetre
+_ZONED_TIMES = pl.selectors.datetime(time_zone="*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +180,8 @@ def _add_layer(path: Path, layer: Layer) -> None:
     from pyogrio import write_arrow
 
     def to_arrow(table: pl.DataFrame, paths: Ragged) -> Any:
-        table = flatten(table)
+        # GeoPackage has UTC only, and GDAL would drop any other zone.
+        table = flatten(table).with_columns(_ZONED_TIMES.dt.convert_time_zone("UTC"))
         table.columns = _distinct(table.columns)
         return _to_arrow(layer, table, paths)
 

@@ -1,8 +1,13 @@
 """What is exported imports again."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from datetime import UTC, datetime
 
+import geopandas as gpd
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -60,3 +65,19 @@ def test_exported_routes_can_be_pinned_under_their_names(tmp_path_factory, suffi
     for route, (name, line) in zip([0, 2], read_lines(path), strict=True):
         assert name == names[route]
         np.testing.assert_allclose(line, TOWN.line_of(TRIPS.paths[route]), rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Kolkata", "UTC"])
+@pytest.mark.parametrize("suffix", TRIP_FORMATS)
+def test_other_tools_read_a_time_with_a_zone_as_the_same_instant(tmp_path, suffix, zone):
+    instants = [datetime(2020, month, 1, 13, 30, tzinfo=UTC) for month in (1, 7, 12)]
+    table = pl.DataFrame(
+        {"trip_id": [*"abc"], "at": pl.Series(instants).dt.convert_time_zone(zone)}
+    )
+    path = tmp_path / f"out{suffix}"
+    write_trips(path, export_of(TOWN, replace(TRIPS, table=table), selected=[0, 1, 2]))
+    read_with = gpd.read_parquet if suffix == ".parquet" else gpd.read_file
+    assert [pd.Timestamp(time) for time in read_with(path)["at"]] == instants
+    if suffix == ".gpkg":
+        with closing(sqlite3.connect(path)) as database:
+            assert all(text.endswith("Z") for (text,) in database.execute("SELECT at FROM trips"))
