@@ -2,11 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's, but a kernel that cannot be saved, as on a full disk, still runs."""
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:
+            # The index is written first, and may now point to the code of an older source.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
 
 
 def kernel(function: Function, **options: object) -> Function:
@@ -17,7 +31,7 @@ def kernel(function: Function, **options: object) -> Function:
     """
     compiled = njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # neither place can be written, so every process compiles
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
