@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,12 +10,18 @@ from ..arrays import Array, Floats, Longs, Ragged, starts_of
 from ..compiled import bare_kernel
 
 CELL_M = 32.0
+# The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
+# it makes few segments, so memory follows the number of points in the network, not its length.
+CELLS_M = 32.0 ** np.arange(1, 4)
+_MOST_SEGMENTS_PER_STEP = 32
 
 # A straight bit of an edge, no longer than a cell. It starts at (x, y), `offset` metres along
 # the edge, and (dx, dy) is its unit direction.
 SEGMENT = np.dtype(
     [(name, "f4") for name in ("x", "y", "dx", "dy", "length", "offset")] + [("edge", "i4")]
 )
+# One level of the grid. It wraps around every `side` cells, which is a power of two.
+LEVEL = np.dtype([("cell_m", "f8"), ("side", "i8"), ("first_cell", "i8")])
 # The point of an edge nearest to a fix.
 CANDIDATE = np.dtype([(name, "f4") for name in ("x", "y", "offset", "squared")] + [("edge", "i4")])
 
@@ -29,7 +35,18 @@ def steps_along(lines: Ragged) -> Floats:
     return steps
 
 
-def cut_into_segments(lines: Ragged, longest: float) -> Array:
+def cut_for_grid(lines: Ragged) -> Array:
+    """Each step is cut to fit the cells of the finest level in which it makes few segments."""
+    return cut_into_segments(
+        lines, CELLS_M[_level_for(steps_along(lines) / _MOST_SEGMENTS_PER_STEP)]
+    )
+
+
+def _level_for(lengths: Array) -> Array:
+    return np.searchsorted(CELLS_M[:-1], lengths)
+
+
+def cut_into_segments(lines: Ragged, longest: float | Floats) -> Array:
     """`lines` as `SEGMENT`s, in order. A line of no length has none."""
     steps = steps_along(lines)
     parts = np.ceil(steps / longest).astype(np.int64)
@@ -50,22 +67,30 @@ def cut_into_segments(lines: Ragged, longest: float) -> Array:
 class SegmentGrid:
     """Segments, by the cell of their midpoint. A two-way road is held in one direction only.
 
-    The grid wraps around every `side` cells, so its size follows the amount of road, not the area.
+    Each level wraps around, so its size follows the amount of road, not the area.
     """
 
-    side: int  # a power of two
+    levels: Array  # of LEVEL; only those that hold a segment
     cells: Ragged
 
     @classmethod
     def of(cls, segments: Array) -> Self:
-        side = 2 ** max(6, (len(segments).bit_length() + 2) // 2)
+        used, level, counts = np.unique(
+            _level_for(segments["length"]), return_inverse=True, return_counts=True
+        )
+        levels = np.empty(len(used), LEVEL)
+        levels["cell_m"] = CELLS_M[used]
+        levels["side"] = [2 ** max(6, (count.bit_length() + 2) // 2) for count in counts.tolist()]
+        firsts = starts_of(levels["side"] ** 2)
+        levels["first_cell"] = firsts[:-1]
+        cell_m, side = levels["cell_m"][level], levels["side"][level]
         column, row = (
-            np.floor((segments[axis] + segments[f"d{axis}"] * segments["length"] / 2) / CELL_M)
+            np.floor((segments[axis] + segments[f"d{axis}"] * segments["length"] / 2) / cell_m)
             for axis in "xy"
         )
-        cell = row.astype(np.int64) % side * side + column.astype(np.int64) % side
-        sizes = np.bincount(cell, minlength=side * side)
-        return cls(side, Ragged(starts_of(sizes), segments.take(np.argsort(cell, kind="stable"))))
+        cell = firsts[level] + row.astype(np.int64) % side * side + column.astype(np.int64) % side
+        sizes = np.bincount(cell, minlength=firsts[-1])
+        return cls(levels, Ragged(starts_of(sizes), segments.take(np.argsort(cell, kind="stable"))))
 
     def near(self, points: Floats, radius: Floats, most: int) -> Ragged:
         """A row of `CANDIDATE`s per point: the `most` nearest roads within its `radius`."""
@@ -73,7 +98,7 @@ class SegmentGrid:
         found = np.empty(len(points) * most, CANDIDATE)
         hits = np.empty(len(self.cells.values) + 1, CANDIDATE)
         cells, segments = self.cells.starts, self.cells.values
-        _search(cells, segments, self.side, points, radius, most, hits, starts, found)
+        _search(cells, segments, self.levels, points, radius, most, hits, starts, found)
         return Ragged(starts, found[: starts[-1]])
 
 
@@ -81,7 +106,7 @@ class SegmentGrid:
 def _search(
     cells: Longs,
     segments: Array,
-    side: int,
+    levels: Array,
     points: Floats,
     radius: Floats,
     most: int,
@@ -91,7 +116,9 @@ def _search(
 ) -> None:
     for point in range(len(points)):
         x, y = np.float32(points[point, 0]), np.float32(points[point, 1])
-        count = _scan(cells, segments, side, x, y, radius[point], hits)
+        count = 0
+        for level in range(len(levels)):
+            count = _scan(cells, segments, levels[level], x, y, radius[point], hits, count)
         first = stop = starts[point]
         for index in range(count):
             hit = hits[index]
@@ -106,19 +133,20 @@ def _search(
 def _scan(
     cells: Longs,
     segments: Array,
-    side: int,
+    level: Any,
     x: np.float32,
     y: np.float32,
     radius: float,
     hits: Array,
+    count: int,
 ) -> int:
-    """Put the nearest point of each segment within `radius` into `hits`, and count them."""
-    count, span = 0, radius + CELL_M / 2
-    west, east = math.floor((x - span) / CELL_M), math.floor((x + span) / CELL_M)
-    for row in range(math.floor((y - span) / CELL_M), math.floor((y + span) / CELL_M) + 1):
+    """Add to the `count` hits the nearest point of each of a level's segments within `radius`."""
+    side, span, per_m = level.side, radius + level.cell_m / 2, 1 / level.cell_m
+    west, east = math.floor((x - span) * per_m), math.floor((x + span) * per_m)
+    for row in range(math.floor((y - span) * per_m), math.floor((y + span) * per_m) + 1):
         column = west
         while column <= east:  # a row's cells lie end to end, until the grid wraps
-            cell = (row & (side - 1)) * side + (column & (side - 1))
+            cell = level.first_cell + (row & (side - 1)) * side + (column & (side - 1))
             run = min(east + 1 - column, side - (column & (side - 1)))
             column += run
             # Unsigned indices spare Numba the test for negative ones.
