@@ -29,9 +29,21 @@ def parse_geojson(document: Mapping[str, Any], name: str) -> Features:
 
 
 def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:
-    if geometry and geometry["type"] == "LineString" and len(geometry["coordinates"]) == 1:
-        geometry = geometry | {"coordinates": geometry["coordinates"] * 2}  # a trip of one fix
-    return shapely.geometry.shape(geometry) if geometry else None
+    if not geometry:
+        return None
+    if geometry["type"] == "LineString":
+        points = _flat(geometry["coordinates"])
+        return shapely.LineString(points * 2 if len(points) == 1 else points)  # a trip of one fix
+    if geometry["type"] == "MultiLineString":
+        geometry = geometry | {"coordinates": [_flat(line) for line in geometry["coordinates"]]}
+    elif geometry["type"] == "Point":
+        geometry = geometry | {"coordinates": geometry["coordinates"][:2]}
+    return shapely.geometry.shape(geometry)
+
+
+def _flat(positions: list[list[float]]) -> list[list[float]]:
+    """Without the heights and measures that some positions, or all, may have."""
+    return [position[:2] for position in positions]
 
 
 def _crs(member: dict[str, Any] | None, file_name: str) -> str | None:

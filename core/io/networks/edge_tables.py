@@ -14,6 +14,7 @@ from ..features import lines_of
 from ..options import ReadOptions, Understood
 from . import one_way, projection
 from .node_tables import Nodes, read_nodes
+from .osm_rules import Mode, mode_named
 from .roads import Roads, Way, looks_directed
 from .sheets import EDGE_ROLES, OPTION, Sheet, check_roles
 from .topology import connect, label
@@ -26,6 +27,7 @@ def read_edges(
     sheet: Sheet, node_sheet: Sheet | None, options: ReadOptions
 ) -> tuple[Roads, Understood]:
     check_roles(options)
+    mode = mode_named(options.mode)
     name, rows, notes = sheet.table.name, sheet.table.read(), list(sheet.notes)
     count = len(rows if sheet.geometry is None else sheet.geometry)
     if not count:
@@ -50,7 +52,11 @@ def read_edges(
     names = _names(rows, columns, count)[links.row]
     ways = one_way.stated_ways(rows, columns, count)[links.row]
     roads = Roads(ids, names, links.lines, links.tail, links.head, ways)
-    roads = _with_default_ways(roads, options.two_way, links.has_node_ids, notes)
+    if mode.is_vehicle:
+        roads = _with_default_ways(roads, options.two_way, links.has_node_ids, notes)
+    else:
+        roads = replace(roads.turned(ways == Way.BACKWARD), ways=np.full_like(ways, Way.BOTH))
+    notes += _mode_notes(options.mode, mode)
 
     if nodes:
         columns |= {role: column for role, column in nodes.columns.items() if role != "geometry"}
@@ -149,6 +155,17 @@ def _names(rows: pl.DataFrame, columns: Mapping[str, str], count: int) -> pl.Ser
     return (
         names.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
     )
+
+
+def _mode_notes(name: str, mode: Mode) -> list[str]:
+    if not mode.is_vehicle:
+        return ["On foot, every road can be travelled both ways, whatever its one-way rule."]
+    if mode.lane is None:
+        return []
+    return [
+        f"The file's roads and one-way rules were used as they are. Rules for travel by {name}, "
+        "such as contraflow lanes, are read only from .osm and .osm.pbf files."
+    ]
 
 
 def _with_default_ways(

@@ -1,6 +1,9 @@
 """Roads from OpenStreetMap's .osm and .osm.pbf files."""
 
+import mmap
+import re
 from array import array
+from pathlib import Path
 
 import numpy as np
 import osmium
@@ -14,7 +17,16 @@ from .lines import cut_at_junctions, piece_ids
 from .osm_rules import Mode, mode_named, way_for
 from .roads import Roads, Way
 
-_WAYS_PER_REPORT = 10_000
+_ITEMS_PER_REPORT = 10_000
+_NOWHERE = (np.nan, np.nan)
+_WAY_COLUMNS = {
+    "position": pl.Int64,  # among all the ways of the file
+    "id": pl.Int64,
+    "name": pl.String,
+    "way": pl.Int8,
+    "size": pl.Int64,
+}
+_MARKED_FOR_DELETION = re.compile(rb"""<way(?=[^>]*\saction=["']delete["'])[^>]*\sid=["'](-?\d+)""")
 
 
 def read_osm(source: Source, mode: str) -> tuple[Roads, list[str]]:
@@ -22,8 +34,9 @@ def read_osm(source: Source, mode: str) -> tuple[Roads, list[str]]:
     rules = mode_named(mode)
     try:
         with source.on_disk() as path:
-            file = osmium.io.File(str(path.resolve()), "pbf" if source.suffix == ".pbf" else "osm")
-            ways, nodes, points = _read_ways(file, rules)
+            is_xml = source.suffix != ".pbf"
+            file = osmium.io.File(str(path.resolve()), "osm" if is_xml else "pbf")
+            ways, nodes, points = _read_ways(file, rules, _deleted_ways(path) if is_xml else set())
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         raise InputError(f"{source.name} is not a valid OpenStreetMap file ({error}).") from error
     known = ~np.isnan(points[:, 0])
@@ -46,44 +59,74 @@ def read_osm(source: Source, mode: str) -> tuple[Roads, list[str]]:
     return roads, notes
 
 
-def _read_ways(file: osmium.io.File, mode: Mode) -> tuple[pl.DataFrame, Ragged, Floats]:
-    """The open ways, the ids of their nodes, and where those lie: NaN if the file lacks them."""
+def _deleted_ways(path: Path) -> set[int]:
+    """JOSM keeps a deleted way in the file, with a mark that osmium does not read."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as xml:
+        return set(map(int, _MARKED_FOR_DELETION.findall(xml)))
+
+
+def _read_ways(
+    file: osmium.io.File, mode: Mode, deleted: set[int]
+) -> tuple[pl.DataFrame, Ragged, Floats]:
+    """The open ways, the ids of their nodes, and where those lie: NaN if the file lacks them.
+
+    Joined extracts and histories list a way several times. Only its newest version counts, which
+    may be deleted or no longer a road.
+    """
     report("Reading roads")
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
     # Nodes get a pass of their own, since ways may come first.
     with osmium.io.Reader(file, osmium.osm.NODE) as reader:
         osmium.apply(reader, locations)
-    highways = osmium.FileProcessor(file, osmium.osm.WAY)
-    highways.with_filter(osmium.filter.KeyFilter("highway")).with_filter(locations)
-    rows, refs, places = [], array("q"), array("d")
-    for count, way in enumerate(highways):
+    ids, versions, rows, refs, places = array("q"), array("q"), [], array("q"), array("d")
+    for count, way in enumerate(osmium.FileProcessor(file, osmium.osm.WAY).with_filter(locations)):
         assert isinstance(way, osmium.osm.Way)
-        if count % _WAYS_PER_REPORT == 0:
+        if count % _ITEMS_PER_REPORT == 0:
             report("Reading roads", count)
+        ids.append(way.id)
+        versions.append(way.version)
+        if "highway" not in way.tags or way.deleted or way.id in deleted:
+            continue
         tags = dict(way.tags)
         if (direction := way_for(tags, mode)) != Way.CLOSED:
-            rows.append((way.id, tags.get("name", tags.get("ref")), int(direction), len(way.nodes)))
+            name = tags.get("name", tags.get("ref"))
+            rows.append((count, way.id, name, int(direction), len(way.nodes)))
             for node in way.nodes:
                 place = node.location
                 refs.append(node.ref)
-                places.extend((place.lon, place.lat) if place.valid() else (np.nan, np.nan))
-    schema = {"id": pl.Int64, "name": pl.String, "way": pl.Int8, "size": pl.Int64}
-    ways = pl.DataFrame(rows, schema, orient="row")
-    nodes, points = Ragged(starts_of(ways["size"]), np.array(refs)), np.reshape(places, (-1, 2))
-    if (drawn := nodes.values < 0).any():
-        points[drawn] = _places_of_drawn_nodes(file, nodes.values[drawn])
-    return ways, nodes, points
+                places.extend((place.lon, place.lat) if place.valid() else _NOWHERE)
+    ways = pl.DataFrame(rows, _WAY_COLUMNS, orient="row")
+    newest, has_history = _newest(np.array(ids), np.array(versions))
+    current = np.flatnonzero(np.isin(ways["position"].to_numpy(), newest))
+    kept = Ragged(starts_of(ways["size"]), np.arange(len(refs))).take(current)
+    nodes = Ragged(kept.starts, np.array(refs)[kept.values])
+    points = np.reshape(places, (-1, 2))[kept.values]
+    # osmium's index knows nothing of versions, nor of the negative ids that editors give new nodes.
+    if (unsure := (nodes.values < 0) | has_history).any():
+        points[unsure] = _newest_places(file, nodes.values[unsure])
+    return ways[current], nodes, points
 
 
-def _places_of_drawn_nodes(file: osmium.io.File, refs: Longs) -> Floats:
-    """Editors give new nodes negative ids, which osmium's index leaves out."""
-    places = {
-        node.id: (node.lon, node.lat)
-        for node in osmium.FileProcessor(file, osmium.osm.NODE)
-        if isinstance(node, osmium.osm.Node) and node.id < 0
-    }
-    return np.array([places.get(ref, (np.nan, np.nan)) for ref in refs.tolist()])
+def _newest(ids: Longs, versions: Longs) -> tuple[Longs, bool]:
+    """The position of each id's highest version, and whether any id has several versions."""
+    order = np.lexsort((versions, ids))
+    is_last = np.ones(len(ids), bool)
+    is_last[:-1] = np.diff(ids[order]) != 0
+    return order[is_last], bool(np.diff(versions[order])[~is_last[:-1]].any())
+
+
+def _newest_places(file: osmium.io.File, refs: Longs) -> Floats:
+    wanted = refs.tolist()
+    versions, places = dict.fromkeys(wanted, 0), dict.fromkeys(wanted, _NOWHERE)
+    for count, node in enumerate(osmium.FileProcessor(file, osmium.osm.NODE)):
+        assert isinstance(node, osmium.osm.Node)
+        if count % _ITEMS_PER_REPORT == 0:
+            report("Reading junctions", count)
+        if node.id in versions and node.version >= versions[node.id]:
+            versions[node.id] = node.version
+            places[node.id] = (node.lon, node.lat) if node.location.valid() else _NOWHERE
+    return np.array([places[ref] for ref in wanted])
 
 
 def _known_stretches(nodes: Ragged, known: Bools) -> tuple[Ragged, Longs]:

@@ -23,7 +23,13 @@ _NOT_FOR_THROUGH_TRAFFIC = {"parking", "parking_aisle", "emergency_access", "pri
 
 _INVITED = {"yes", "designated", "permissive", "official", "destination"}
 _OPEN = {*_INVITED, "customers", "delivery"}
-_SHUT = {"no", "private", "agricultural", "forestry", "emergency", "military", "psv", "bus"}
+# As a value, as in access=taxi, these keep the road for that kind of traveller alone.
+_TRAVELLERS = {
+    *("psv", "bus", "minibus", "coach", "tourist_bus", "taxi", "share_taxi", "hgv", "goods"),
+    *("agricultural", "forestry", "emergency", "military", "disabled"),
+    *("motorcycle", "moped", "bicycle", "horse", "foot"),
+}
+_SHUT = {"no", "private", "restricted", *_TRAVELLERS}
 _ONE_WAY = {
     **dict.fromkeys(("yes", "true", "1"), Way.FORWARD),
     **dict.fromkeys(("-1", "reverse"), Way.BACKWARD),
@@ -69,20 +75,24 @@ def way_for(tags: Tags, mode: Mode) -> Way:
     way = _one_way_rule(tags, mode) if _may_enter(tags, mode) else Way.CLOSED
     for side, direction in (("forward", Way.FORWARD), ("backward", Way.BACKWARD)):
         for key in (*mode.classes, *mode.wider, "access"):
-            value = tags.get(f"{key}:{side}")
-            if value in _SHUT:
-                way = Way(way & ~direction)
-            elif value in _INVITED and key in mode.classes:
+            values = _values(tags, f"{key}:{side}")
+            if values & set(mode.classes) or (values & _INVITED and key in mode.classes):
                 way = Way(way | direction)
-            if value or key in tags:
+            elif values & _SHUT and not values & _OPEN:
+                way = Way(way & ~direction)
+            if values or key in tags:
                 break
     return way
+
+
+def _values(tags: Tags, key: str) -> set[str]:
+    return {value.strip() for value in tags[key].split(";")} if tags.get(key) else set()
 
 
 def _may_enter(tags: Tags, mode: Mode) -> bool:
     usual = _is_usual_road(tags, mode)
     for key in (*mode.classes, *mode.wider, "access"):
-        values = {value.strip() for value in tags.get(key, "").split(";")}
+        values = _values(tags, key)
         if values & set(mode.classes):  # access=psv
             return True
         if values & _OPEN:
@@ -102,19 +112,26 @@ def _is_usual_road(tags: Tags, mode: Mode) -> bool:
 
 
 def _one_way_rule(tags: Tags, mode: Mode) -> Way:
-    for key in mode.classes:
-        if (own := _ONE_WAY.get(tags.get(f"oneway:{key}", ""))) is not None:
-            return own
+    """The most specific tag decides. A contraflow lane overrules those for traffic in general."""
+    if (own := _stated_way(tags, mode.classes)) is not None:
+        return own
     if not mode.is_vehicle or _has_contraflow_lane(tags, mode):
         return Way.BOTH
+    if (wider := _stated_way(tags, mode.wider)) is not None:
+        return wider
     implied = tags.get("junction") in ("roundabout", "circular") or tags["highway"] == "motorway"
     return _ONE_WAY.get(tags.get("oneway", ""), Way.FORWARD if implied else Way.BOTH)
+
+
+def _stated_way(tags: Tags, keys: tuple[str, ...]) -> Way | None:
+    words = (tags.get(f"oneway:{key}", "") for key in keys)
+    return next((_ONE_WAY[word] for word in words if word in _ONE_WAY), None)
 
 
 def _has_contraflow_lane(tags: Tags, mode: Mode) -> bool:
     if mode.lane is None:
         return False
-    backward = _ONE_WAY.get(tags.get("oneway", "")) == Way.BACKWARD
+    backward = _ONE_WAY.get(tags.get("oneway:vehicle", tags.get("oneway", ""))) == Way.BACKWARD
     against, side = ("yes", "forward") if backward else ("-1", "backward")
     lanes = [mode.lane, *(f"{mode.lane}:{place}" for place in ("left", "right", "both"))]
     return any(

@@ -65,6 +65,8 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
         from .osm import read_osm
 
         roads, notes = read_osm(first, options.mode)
+        if options.two_way is not None:
+            notes.append("--one-way and --two-way were not used: every way has its own rule.")
         return roads, Understood("OpenStreetMap", crs=WGS84, notes=tuple(notes))
     if first.suffix == ".graphml":
         return read_edges(*graphs.read_graphml(first), options)

@@ -65,6 +65,32 @@ def test_other_columns_about_direction(columns, expected):
     assert headings(read(chain(2, **columns)).network) == expected
 
 
+@pytest.mark.parametrize(
+    ("roads", "expected"),
+    [
+        (chain(3, oneway=["FT", "TF", "N"]), "0< 0> 1< 1> 2< 2>"),
+        (pl.concat([chain(2), pl.DataFrame({"wkt": [wkt((1, 0), (0, 0))]})]), "0> 1< 1> 2<"),
+        (pl.concat([chain(1, oneway=["1"]), chain(1, oneway=["-1"])]), "0> 1<"),
+    ],
+)
+def test_walkers_go_both_ways_on_every_road_and_none_is_doubled(roads, expected):
+    found = read(roads, mode="foot")
+    assert sorted(headings(found.network).split()) == expected.split()
+    assert "both ways" in found.understood.notes[-1]
+
+
+@pytest.mark.parametrize("mode", ["bus", "bike"])
+def test_other_vehicles_keep_to_the_files_rules_and_are_told_so(mode):
+    found = read(chain(2, oneway=["yes", "no"]), mode=mode)
+    assert headings(found.network) == "0> 1> 1<"
+    assert f"travel by {mode}" in found.understood.notes[-1]
+
+
+def test_an_unknown_mode_is_refused():
+    with pytest.raises(InputError, match="Unknown mode"):
+        read(chain(2), mode="boat")
+
+
 def test_an_unknown_rule_is_not_guessed():
     with pytest.raises(AmbiguousInputError, match='row 2, "sometimes"'):
         read(chain(2, oneway=["yes", "sometimes"]))

@@ -48,6 +48,18 @@ def edges(network):
         ("busway bus=no", "xxxx"),
         ("service access=no psv=yes", "x=xx"),
         ("service access=psv", "x=xx"),
+        ("service access=taxi", "xxxx"),
+        ("service access=taxi;bus", "x=xx"),
+        ("service access=hgv motorcar=yes", "=xxx"),
+        ("residential motor_vehicle=taxi", "xx=="),
+        ("cycleway access=bicycle", "xx=x"),
+        ("primary oneway:vehicle=yes", ">>>="),
+        ("primary oneway:vehicle=-1 oneway:bicycle=no", "<<=="),
+        ("primary oneway:vehicle=yes cycleway=opposite", ">>=="),
+        ("primary oneway=yes oneway:vehicle=no", "===="),
+        ("primary oneway:motor_vehicle=yes", ">>=="),
+        ("primary motor_vehicle:backward=psv", ">==="),
+        ("primary vehicle:backward=taxi;bus", ">=>="),
         ("service service=parking_aisle", "xx=="),
         ("residential access=private", "xxxx"),
         ("residential access=destination", "===="),
@@ -113,10 +125,41 @@ def test_roads_drawn_in_an_editor_are_read(tmp_path):
     assert edges(read(tmp_path / "a.osm").network) == [("-9", "1-2-3")]
 
 
+def way(attributes, refs=(3, 2), tags='<tag k="highway" v="motorway"/>'):
+    return f"<way {attributes}>" + "".join(f'<nd ref="{ref}"/>' for ref in refs) + f"{tags}</way>"
+
+
+@pytest.mark.parametrize(
+    ("more", "left"),
+    [
+        ([way('id="2" action="delete"')], []),
+        ([way("action='delete' uid='1' id='-2'")], []),
+        ([way('id="2" visible="false"')], []),
+        ([way('id="2" version="1"'), way('id="2" version="2" visible="false"', (), "")], []),
+        ([way('id="2" version="2"', tags=""), way('id="2" version="1"')], []),
+        ([way('id="2" action="modify"')], ["3-2"]),
+        ([way('id="2"'), way('id="2"')], ["3-2"]),
+        ([way('id="2" version="10"', (3, 1)), way('id="2" version="9"')], ["3-1"]),
+    ],
+)
+def test_only_the_newest_version_of_a_way_counts_and_a_deleted_one_not_at_all(tmp_path, more, left):
+    content = osm([1, 2, 3], {1: ([1, 2], "motorway")}).replace("</osm>", "".join(more) + "</osm>")
+    (tmp_path / "a.osm").write_text(content)
+    assert edges(read(tmp_path / "a.osm").network) == [("1", "1-2"), *(("2", one) for one in left)]
+
+
+def test_a_history_gives_each_node_its_newest_place(tmp_path):
+    moved = '<node id="2" version="2" lon="0.009" lat="50"/>' + way('id="1" version="2"', (1, 2))
+    content = osm([1, 2], {1: ([1, 2], "motorway")}).replace("</osm>", moved + "</osm>")
+    (tmp_path / "a.osm").write_text(content)
+    assert edges(read(tmp_path / "a.osm").network) == [("1", "1-9")]
+
+
 @pytest.mark.parametrize(
     ("content", "mode", "cause"),
     [
         (osm([1, 2], {1: ([1, 2], "footway")}), "car", "no roads that are open to travel by car"),
+        (osm([1, 2], {}), "car", "no roads"),
         (osm([1, 2], {1: ([1, 2], "primary")}), "boat", "Unknown mode"),
         (osm([1, 2], {1: ([1, 2], "primary")})[:-20], "car", "not a valid OpenStreetMap"),
     ],

@@ -1,4 +1,5 @@
 import gzip
+import json
 import shutil
 import subprocess
 import sys
@@ -245,3 +246,12 @@ def test_a_path_picks_one_network_of_an_archive(tmp_path, member):
     with pytest.raises(InputError, match="lead into an archive"):
         read(archive)
     assert_same_roads(read(archive / member).network, TOWN)
+
+
+@pytest.mark.parametrize("extras", [([], [2]), ([1, 1e9], [2, 1e9])], ids=["mixed", "measured"])
+@pytest.mark.parametrize("kind", ["LineString", "MultiLineString"])
+def test_heights_and_measures_in_geojson_are_left_out(tmp_path, kind, extras):
+    line = [[10, 50, *extras[0]], [10.001, 50, *extras[1]]]
+    shape = {"type": kind, "coordinates": line if kind == "LineString" else [line]}
+    (tmp_path / "a.geojson").write_text(json.dumps({"type": "Feature", "geometry": shape}))
+    assert read(tmp_path / "a.geojson").network.lines[0].tolist() == [[10, 50], [10.001, 50]]
