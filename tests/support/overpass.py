@@ -28,14 +28,24 @@ def elements_of(network):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._reply(200, self.server.status_page)
+
     def do_POST(self):
         form = self.rfile.read(int(self.headers["Content-Length"])).decode()
         self.server.queries += parse_qs(form)["data"]
-        body = json.dumps(self.server.answer).encode()
-        self.send_response(self.server.status)
-        self.send_header("Content-Length", str(len(body)))
+        self.server.answering.wait()
+        statuses = self.server.statuses
+        self._reply(statuses.pop(0) if statuses else 200, json.dumps(self.server.answer))
+
+    def _reply(self, status, text):
+        self.server.agents.add(self.headers["User-Agent"])
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(text.encode())))
+        if self.server.retry_after is not None:
+            self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(text.encode())
 
     def log_message(self, *args):
         pass
@@ -53,21 +63,25 @@ def _loopback_only(resolve):
 def overpass_server(monkeypatch, network):
     """Serve `network` and point pathlens at it. No other host can be resolved meanwhile.
 
-    The server has its `url` and the `queries` received; `answer` and `status` can be changed.
+    The server has its `url`, and the `queries` and user `agents` received. These can be changed:
+    its `answer`, the `statuses` of its next answers, `retry_after` and `status_page`. It hangs
+    while `answering` is clear.
     """
-    from osmnx import _http
-
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    server.url, server.queries = f"http://127.0.0.1:{server.server_port}/api", []
-    server.answer, server.status = {"elements": elements_of(network)}, 200
+    server.url = f"http://127.0.0.1:{server.server_port}/api"
+    server.queries, server.agents = [], set()
+    server.answer, server.statuses = {"elements": elements_of(network)}, []
+    server.retry_after, server.status_page = "0", "Rate limit: 2\n2 slots available now.\n"
+    server.answering = threading.Event()
+    server.answering.set()
     monkeypatch.setenv("PATHLENS_OVERPASS_URL", server.url)
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(socket, "gethostbyname", _loopback_only(socket.gethostbyname))
     monkeypatch.setattr(socket, "getaddrinfo", _loopback_only(socket.getaddrinfo))
-    monkeypatch.setattr(_http, "_original_getaddrinfo", socket.getaddrinfo)  # OSMnx's own copy
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     try:
         yield server
     finally:
+        server.answering.set()
         server.shutdown()
         server.server_close()

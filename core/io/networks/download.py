@@ -1,16 +1,17 @@
-"""The roads around some trips, from OpenStreetMap through OSMnx.
+"""The roads around some trips, from OpenStreetMap.
 
 `plan_download` works out what would be sent and sends nothing. Only `download_network` does.
 """
 
+import hashlib
+import json
 import os
-import socket
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,24 +22,22 @@ from ...progress import report
 from ...roads.trips import GpsTrips
 from ..atomic import replacing
 from .osm_rules import mode_named
-
-if TYPE_CHECKING:
-    from requests import Response
+from .overpass import Element, Say, ask
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
-Element = dict[str, Any]
 
 SERVER_VARIABLE = "PATHLENS_OVERPASS_URL"
 DEFAULT_SERVER = "https://overpass-api.de/api"
 
 _KM_PER_DEGREE = 111.2
-_MARGIN_KM = 0.51  # a little more than OSMnx's
+_MARGIN_KM = 0.5
+_LONGEST_SIDE_KM = 50  # of what one query asks for
+_PARTS_FOLDER = ".road-parts"
 _MOST_FIXES = 200_000  # a sample of this size places the area well enough
 # Shares of the fixes to leave out on each side, until the area is within the limit.
 _STRAY_SHARES = (0, 0.001, 0.01)
 _ALL_WAYS = '["highway"]'
 _DRIVEN_WAYS = '["highway"]["highway"!~"^(footway|steps|corridor|path|cycleway|bridleway)$"]'
-_osmnx_in_use = threading.Lock()  # its settings are global
 
 
 @dataclass(frozen=True)
@@ -91,17 +90,21 @@ def plan_download(gps: GpsTrips | Iterable[GpsTrips], mode: str = "car") -> Down
 def download_network(plan: DownloadPlan, target: Path) -> Path:
     """Save the roads as .osm.pbf, at `target` or in it if it is a folder, and give the path.
 
-    The file keeps OpenStreetMap's tags, so read it with the plan's mode.
+    The file keeps OpenStreetMap's tags, so read it with the plan's mode. A large area comes in
+    parts. They wait in a hidden folder beside the file, so a second try asks only for the rest.
     """
     path = target / "roads.osm.pbf" if target.is_dir() else target
     path = path if path.suffix in (".pbf", ".osm") else path.with_suffix(".osm.pbf")
-    parts = _either_side_of_180(plan.bounds)
+    folder, queries = path.with_name(_PARTS_FOLDER), _queries(plan)
     elements: dict[tuple[str, int], Element] = {}
     try:
-        for number, bounds in enumerate(parts):
-            report("Downloading roads", number, len(parts))
-            elements |= _fetch(plan, bounds)
+        for done, query in enumerate(queries):
+            part = _fetch(
+                plan.server, query, folder, partial(report, done=done, total=len(queries))
+            )
+            elements |= {(item["type"], item["id"]): item for item in part}
         report("Saving roads")
+        shutil.rmtree(folder, ignore_errors=True)
         if not any(kind == "way" for kind, _ in elements):
             raise InputError(
                 "OpenStreetMap has no roads around the trips. Check their coordinates."
@@ -111,9 +114,10 @@ def download_network(plan: DownloadPlan, target: Path) -> Path:
     except InputError:
         raise
     except (OSError, RuntimeError, ValueError, LookupError, TypeError, AttributeError) as error:
+        kept = f" Parts kept for the next try: {done} of {len(queries)}." if folder.is_dir() else ""
         raise PathlensError(
-            f"{plan.server} did not send the roads ({str(error)[:200]}). Try again later, name "
-            f"another Overpass server in {SERVER_VARIABLE}, or give an .osm.pbf extract."
+            f"{plan.server} did not send the roads ({str(error)[:200]}).{kept} Try again later, "
+            f"name another Overpass server in {SERVER_VARIABLE}, or give an .osm.pbf extract."
         ) from error
     return path
 
@@ -140,56 +144,49 @@ def _rectangle(fixes: Floats, share: float) -> tuple[Floats, Floats]:
     return (np.ceil(low) - 1) / 100, (np.floor(high) + 1) / 100
 
 
-def _either_side_of_180(bounds: Bounds) -> list[Bounds]:
-    """OSMnx adds a margin. Across the meridian, that would ask for a ring round the Earth."""
-    west, south, east, north = bounds
-    margin = _MARGIN_KM / _KM_PER_DEGREE / np.cos(np.radians(max(-south, north)))
-    sides = [(west, east)] if west < east else [(west, 180), (-180, east)]
-    inner = [(max(left, margin - 180), min(right, 180 - margin)) for left, right in sides]
-    return [(left, south, right, north) for left, right in inner if left < right]
-
-
-def _fetch(plan: DownloadPlan, bounds: Bounds) -> dict[tuple[str, int], Element]:
-    """OSMnx asks; the answer is kept as it came, since its graph would lose the access tags."""
-    import osmnx
-
-    elements: dict[tuple[str, int], Element] = {}
-
-    def keep(response: "Response", **_: object) -> None:
-        response.raise_for_status()  # OSMnx would retry a busy server for ever
-        if not response.is_redirect:
-            answer = response.json()
-            if "remark" in answer:  # it ran out of time or memory, and sent only a part
-                raise ValueError(answer["remark"])
-            elements.update({(item["type"], item["id"]): item for item in answer["elements"]})
-
+def _queries(plan: DownloadPlan) -> list[str]:
+    """One for each part of the area: its ways, and all their nodes."""
     ways = _DRIVEN_WAYS if mode_named(plan.mode).is_motorised else _ALL_WAYS
-    settings = _osmnx_settings(
-        overpass_url=plan.server.rstrip("/").removesuffix("/interpreter"),
-        overpass_rate_limit=False,
-        doh_url_template=None,  # or it would ask a third party to resolve the server's name
-        use_cache=False,
-        log_file=False,
-        cache_only_mode=True,  # stops with an InterruptedError instead of building a graph
-        requests_kwargs={**osmnx.settings.requests_kwargs, "hooks": {"response": keep}},
+    return [
+        f"(way{ways}({south:.4f},{west:.4f},{north:.4f},{east:.4f});>;);out;"
+        for west, south, east, north in _parts(plan.bounds)
+    ]
+
+
+def _parts(bounds: Bounds) -> list[Bounds]:
+    """The area and its margin, in rectangles of which none crosses the 180th meridian."""
+    west, south, east, north = bounds
+    km_per_lon = _KM_PER_DEGREE * np.cos(np.radians((south + north) / 2))
+    west, east = (
+        (lon + 180) % 360 - 180
+        for lon in (west - _MARGIN_KM / km_per_lon, east + _MARGIN_KM / km_per_lon)
     )
-    with settings, suppress(InterruptedError):
-        osmnx.graph_from_bbox(bounds, custom_filter=ways)
+    sides = [(west, east)] if west < east else [(west, 180), (-180, east)]
+    margin = _MARGIN_KM / _KM_PER_DEGREE
+    rows = _spans(max(south - margin, -90), min(north + margin, 90), _KM_PER_DEGREE)
+    return [
+        (left, low, right, high)
+        for side in sides
+        for left, right in _spans(*side, km_per_lon)
+        for low, high in rows
+    ]
+
+
+def _spans(start: float, stop: float, km_per_degree: float) -> list[tuple[float, float]]:
+    count = int(np.ceil((stop - start) * km_per_degree / _LONGEST_SIDE_KM))
+    return list(pairwise(np.linspace(start, stop, count + 1).tolist()))
+
+
+def _fetch(server: str, query: str, folder: Path, say: Say) -> list[Element]:
+    """The answer that an earlier try left in `folder`, or else the server's."""
+    kept = folder / f"{hashlib.sha256(query.encode()).hexdigest()[:16]}.json"
+    if kept.exists():
+        return list(json.loads(kept.read_bytes()))
+    elements = ask(server, query, say)
+    folder.mkdir(exist_ok=True)
+    with replacing(kept) as temporary:
+        temporary.write_text(json.dumps(elements))
     return elements
-
-
-@contextmanager
-def _osmnx_settings(**values: object) -> Iterator[None]:
-    from osmnx import settings
-
-    with _osmnx_in_use:
-        before, resolver = {name: getattr(settings, name) for name in values}, socket.getaddrinfo
-        vars(settings).update(values)
-        try:
-            yield
-        finally:
-            vars(settings).update(before)
-            socket.getaddrinfo = resolver  # OSMnx replaces it for the whole process
 
 
 def _save(elements: list[Element], path: Path) -> None:
