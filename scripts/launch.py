@@ -18,7 +18,13 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = CHECKOUT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+# constraints.txt has the tested library versions for these Pythons and those in between.
 OLDEST_PYTHON = (3, 11)
+NEWEST_PYTHON = (3, 15)
+NOT_INSTALLED = (
+    "pathlens was not installed; pip says why above. If it found no version of a library, this "
+    "computer or this Python is not among those that README.md lists."
+)
 
 
 def run(program: str, *arguments: str, folder: Path | None = None) -> None:
@@ -28,13 +34,24 @@ def run(program: str, *arguments: str, folder: Path | None = None) -> None:
 
 def install(extras: str) -> None:
     """Only when the dependencies have changed since the last time."""
-    wanted = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = ENVIRONMENT / f"installed{extras}-{wanted[:12]}"
+    lists = b"".join(
+        (CHECKOUT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")
+    )
+    stamp = ENVIRONMENT / f"installed{extras}-{hashlib.sha256(lists).hexdigest()[:12]}"
     if stamp.exists():
         return
     print(f"Installing pathlens into {ENVIRONMENT}. This takes a minute or two.", file=sys.stderr)
+    versions = ["--constraint", "constraints.txt"]
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        print(
+            "pathlens is untested on this Python, so it gets the newest libraries.", file=sys.stderr
+        )
+        versions = []
     venv.create(ENVIRONMENT, with_pip=True)
-    run("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}", folder=CHECKOUT)
+    # Without wheels, pip would compile for a long time and most likely fail.
+    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
+    if subprocess.call([*pip, *versions, "--editable", f".{extras}"], cwd=CHECKOUT):
+        sys.exit(NOT_INSTALLED)
     stamp.touch()
 
 
