@@ -98,7 +98,7 @@ class TrackClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         groups: Sequence[int] | None = None,
         labels: Mapping[int, str] | None = None,
     ) -> None:
-        """Export groups as .csv, .txt (MOT) or .xml (CVAT). `labels` names them by number."""
+        """Export groups as .csv, .txt or .zip (MOT), or .xml (CVAT); `labels` names them."""
         check_is_fitted(self)
         names = labels or {}
         members = zip(self.track_ids_, self.labels_.tolist(), strict=True)

@@ -30,6 +30,8 @@ _NARROWEST = 0.4  # the shorter side of a plain ground, as a share of the longer
 _LARGEST_BACKDROP = 2048
 # Tracks that span less of a picture than this are in other units: metres, or shares of its width.
 _LEAST_SPAN = 0.1
+# Tracks that reach further across a picture than this were measured in a larger one.
+_MOST_SPAN = 1.2
 _OUTLINE_POINTS, _FEWEST_POINTS, _MOST_POINTS = 60_000, 24, 96
 _THUMBNAIL_SIDE, _THUMBNAIL_TRACKS, _OVERSAMPLING = 480, 400, 2
 _KEY_FRAME_SIDE, _KEY_FRAME_GAP = 96, 3
@@ -44,6 +46,7 @@ class Sketch:
     speeds: Array  # [track, step of its time], from 0 to 1: the speed of the scene's fast tracks
     backdrop: Image.Image  # covers the view
     is_on_picture: bool
+    picture_size: tuple[int, int] | None = None
 
     @classmethod
     def of(cls, tracks: Tracks, picture: Image.Image | None = None) -> Self:
@@ -69,6 +72,7 @@ class Sketch:
             speeds=_speeds(tracks).astype("<f4"),
             backdrop=_backdrop((width, height), picture, corners),
             is_on_picture=frame is not None,
+            picture_size=picture.size if picture else None,
         )
 
     def to_bytes(self) -> bytes:
@@ -102,20 +106,26 @@ def key_moments(tracks: Tracks, track: int) -> Array:
     return np.array([round(first + share * (stop - 1 - first)) for share in (0.15, 0.5, 0.85)])
 
 
-def key_frames(tracks: Tracks, rows: Array, frames: Sequence[Image.Image]) -> Image.Image:
+def key_frames(
+    tracks: Tracks,
+    rows: Array,
+    frames: Sequence[Image.Image],
+    picture_size: tuple[int, int] | None = None,
+) -> Image.Image:
     """Side by side, a close-up of what each of these rows saw in its frame of the video."""
     side, pitch = _KEY_FRAME_SIDE, _KEY_FRAME_SIDE + _KEY_FRAME_GAP
     strip = Image.new("RGB", (pitch * len(frames) - _KEY_FRAME_GAP, side), GROUND)
     seen = tracks.rows[rows].iter_rows(named=True)
+    width, height = tracks.frame_size or _measured_in(tracks, picture_size, frames[0].size)
     for index, (row, frame) in enumerate(zip(seen, frames, strict=True)):
-        width, height = tracks.frame_size or frame.size
         x, y, reach = row["x"], row["y"], max(width, height) / 16
         box = [row.get(name) for name in ("left", "top", "width", "height")]
         if all(isinstance(value, int | float) for value in box):
             left, top, across, down = np.array(box, float)
             x, y, reach = left + across / 2, top + down / 2, max(0.7 * max(across, down), reach / 2)
         y = y if tracks.y_down else height - y
-        area = np.array([x - reach, y - reach, x + reach, y + reach]) * frame.width / width
+        scale = np.tile([frame.width / width, frame.height / height], 2)
+        area = np.array([x - reach, y - reach, x + reach, y + reach]) * scale
         close_up = frame.transform(
             (side, side), Image.Transform.EXTENT, area.tolist(), Image.Resampling.BILINEAR
         )
@@ -126,6 +136,16 @@ def key_frames(tracks: Tracks, rows: Array, frames: Sequence[Image.Image]) -> Im
 def to_jpeg(image: Image.Image) -> bytes:
     image.save(buffer := io.BytesIO(), "JPEG", quality=88, subsampling=0)
     return buffer.getvalue()
+
+
+def _measured_in(
+    tracks: Tracks, picture: tuple[int, int] | None, video: tuple[int, int]
+) -> tuple[int, int]:
+    """The size in whose pixels the tracks are: the scene picture's, unless they overrun it."""
+    if picture is None or picture == video:
+        return video
+    overruns = (_extent(tracks.points.values)[1] / picture).max() > _MOST_SPAN
+    return video if overruns and video[0] > picture[0] else picture
 
 
 def _extent(xy: Floats) -> Floats:

@@ -1,15 +1,10 @@
 """Pictures of a camera's scene: a still image, or frames of its video."""
 
-from __future__ import annotations
-
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -17,18 +12,11 @@ from PIL import Image, ImageOps
 from .. import limits
 from ..errors import InputError
 from ..progress import report
-
-if TYPE_CHECKING:
-    from av.container import InputContainer
+from ..tracks.tracks import MOST_FRAMES, Timing, Tracks
+from .video_index import VideoIndex, decode_from, index_of, open_video
 
 # Pillow would hand some other formats, such as EPS, to outside programs.
 _IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
-# Only containers that hold their own frames, and no protocol by which to open anything else:
-# a playlist or a concat script could pull in another file or a URL.
-_SELF_CONTAINED = {
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,h264,hevc",
-    "protocol_whitelist": "none",
-}
 
 
 def load_image(path: str | Path) -> Image.Image:
@@ -63,8 +51,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 def read_frames(path: str | Path, frames: Sequence[int]) -> list[Image.Image]:
     """These frames of a video, counted from 0, in the order asked for."""
     path = _existing(path)
-    status = path.stat()
-    index = _index(path, (status.st_mtime_ns, status.st_size))
+    index = index_of(path)
     wanted = sorted({int(frame) for frame in frames})
     if missing := [frame for frame in wanted if not 0 <= frame < index.count]:
         raise InputError(
@@ -75,39 +62,34 @@ def read_frames(path: str | Path, frames: Sequence[int]) -> list[Image.Image]:
     for frame in wanted:
         report("Reading frames", len(pictures), len(wanted))
         if frame not in pictures:
-            pictures |= _decode_from(path, index, frame, set(wanted) - set(pictures))
+            pictures |= _pictures_from(path, index, frame, set(wanted) - set(pictures))
     return [pictures[frame] for frame in frames]
 
 
-@dataclass(frozen=True)
-class _Index:
-    """Frames are counted, not worked out from a rate: cameras drop frames and vary their rate."""
+def in_frames_of(path: str | Path, tracks: Tracks) -> Tracks:
+    """The tracks with this video's frame numbers and frame rate, in so far as they lack them.
 
-    count: int
-    numbers: dict[int, int]  # by time stamp; empty if the stamps cannot tell frames apart
-    key_frames: list[int]
-    key_stamps: list[int]
-
-
-@lru_cache(maxsize=4)
-def _index(path: Path, _version: tuple[int, int]) -> _Index:
-    with _opened(path) as video:
-        packets = [
-            (packet.pts, packet.is_keyframe)
-            for packet in video.demux(video=0)
-            if packet.size and not packet.is_discard
-        ]
-        # AVI stores no times of display, and FFmpeg's guesses are wrong where frames are reordered.
-        guessed = video.format.name == "avi" and video.streams.video[0].codec_context.has_b_frames
-    stamps = sorted({stamp for stamp, _ in packets if stamp is not None})
-    if guessed or len(stamps) < len(packets):
-        return _Index(len(packets), {}, [], [])
-    numbers = {stamp: number for number, stamp in enumerate(stamps)}
-    keys = sorted(stamp for stamp, is_key in packets if is_key and stamp is not None)
-    return _Index(len(packets), numbers, [numbers[stamp] for stamp in keys], keys)
+    Times stay if they are not known to count from the video's start, or are finer than its frames.
+    """
+    times, timing, seconds = index_of(_existing(path)).times, tracks.timing, tracks.seconds
+    if len(times) < 2:
+        return tracks
+    rate = float(f"{(len(times) - 1) / times[-1]:.6g}")
+    if tracks.counts_frames:
+        return replace(tracks, timing=replace(timing, rate=timing.rate or rate))
+    if seconds is None or timing.start is not None or not 0 <= seconds.min() <= times[-1]:
+        return tracks
+    past_the_end = np.maximum(seconds - times[-1], 0) * rate
+    frames = np.rint(np.interp(seconds, times, np.arange(len(times))) + past_the_end)
+    rows = tracks.rows.with_columns(frame=frames.clip(max=MOST_FRAMES).astype(np.int64))
+    if rows.select("track_id", "frame").is_duplicated().any():
+        return tracks
+    return replace(tracks, rows=rows, first_frame=0, timing=Timing(rate=rate))
 
 
-def _decode_from(path: Path, index: _Index, first: int, wanted: set[int]) -> dict[int, Image.Image]:
+def _pictures_from(
+    path: Path, index: VideoIndex, first: int, wanted: set[int]
+) -> dict[int, Image.Image]:
     """Frame `first`, and the other wanted frames that come before the next key frame."""
     after = bisect_right(index.key_frames, first)
     stop = index.key_frames[after] if after < len(index.key_frames) else index.count
@@ -115,11 +97,8 @@ def _decode_from(path: Path, index: _Index, first: int, wanted: set[int]) -> dic
     # Some containers land past the place asked for, so try further back, and last from the start.
     for stamp in [*reversed(index.key_stamps[max(after - 2, 1) : after]), None]:
         pictures = {}
-        with _opened(path) as video:
-            if stamp is not None:
-                video.seek(stamp, stream=video.streams.video[0])
-            for position, frame in enumerate(video.decode(video=0)):
-                number = position if frame.pts is None else index.numbers.get(frame.pts, position)
+        with open_video(path) as video:
+            for number, frame in decode_from(video, index, stamp):
                 if number in wanted:
                     upright = Image.fromarray(frame.to_ndarray(format="rgb24"))
                     pictures[number] = upright.rotate(frame.rotation, expand=True)
@@ -128,27 +107,6 @@ def _decode_from(path: Path, index: _Index, first: int, wanted: set[int]) -> dic
         if first in pictures:
             return pictures
     raise InputError(f"Frame {first:,} of {path.name} is damaged. Use another copy of the video.")
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[InputContainer]:
-    import av
-
-    advice = "Use an MP4, MOV, MKV, WebM, AVI or MPEG file; playlists are not followed."
-    try:
-        with (
-            path.open("rb") as file,
-            av.open(
-                file, "r", container_options=_SELF_CONTAINED, metadata_errors="ignore"
-            ) as video,
-        ):
-            if not video.streams.video or video.streams.video[0].codec_context is None:
-                raise InputError(f"{path.name} holds no video. {advice}")
-            stream = video.streams.video[0]
-            limits.PIXELS.check(stream.width * stream.height, path.name)
-            yield video
-    except (av.FFmpegError, OSError) as error:
-        raise InputError(f"{path.name} is not a video, or is damaged. {advice}") from error
 
 
 def _existing(path: str | Path) -> Path:

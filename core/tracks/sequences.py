@@ -131,9 +131,14 @@ def block_headings(paths: Ragged, block: float) -> Sequences:
 
 
 def _block_steps(paths: Ragged, block: float) -> Ragged:
+    """A long path's steps each span several points, so that no movement is skipped."""
     values = blocks(paths, block).values
     picked, starts = _spread(paths.starts[:-1], np.maximum(paths.sizes - 1, 1))
-    following = np.minimum(picked + 1, np.repeat(paths.starts[1:] - 1, np.diff(starts)))
+    lasts = paths.starts[1:] - 1
+    following = np.roll(picked, -1)
+    following[starts[1:] - 1] = lasts
+    # A short path's steps are repeated, and a single point steps to itself.
+    following = np.clip(following, picked + 1, np.repeat(lasts, np.diff(starts)))
     return Ragged(starts, values[following] - values[picked])
 
 

@@ -1,12 +1,24 @@
 """The tracks that one fixed camera saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ..arrays import Array, Floats, Ragged, starts_of
+
+# Over a year of video. Larger whole numbers are times, such as Unix seconds.
+MOST_FRAMES = 10**9
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What the numbers in the `frame` column mean, as far as the file says."""
+
+    is_time: bool = False  # they are times, not a video's frame numbers
+    rate: float | None = None  # how many make a second: the frame rate, or 1,000 for milliseconds
+    start: float | None = None  # the Unix time of the first frame, or of time 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +33,7 @@ class Tracks:
     y_down: bool = True  # as in images; False for tracks on a ground plan
     first_frame: int = 0  # what the file's format calls a video's first frame
     frame_size: tuple[int, int] | None = None  # width and height, where the file states them
+    timing: Timing = Timing()
 
     def __len__(self) -> int:
         return len(self._runs)
@@ -44,6 +57,17 @@ class Tracks:
         """The `frame` of each point."""
         return self.rows["frame"].cast(pl.Float64).to_numpy(writable=True)
 
+    @property
+    def counts_frames(self) -> bool:
+        """Whether `frame` holds a video's frame numbers."""
+        return not self.timing.is_time and self.rows["frame"].dtype.is_integer()
+
+    @property
+    def seconds(self) -> Floats | None:
+        """The time of each point since `timing.start`, if the rate is known."""
+        rate = self.timing.rate
+        return (self.frames - self.first_frame) / rate if rate else None
+
     def take(self, tracks: Array) -> "Tracks":
         rows = Ragged(self.points.starts, np.arange(len(self.rows))).take(tracks).values
-        return Tracks(self.rows[rows], self.y_down, self.first_frame, self.frame_size)
+        return replace(self, rows=self.rows[rows])

@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...tracks.tracks import Tracks
 from ..columns import text
 from ..tracks.boxes import BOX, decimal_sum_text, has_boxes
-from ..tracks.cvat import GROUP, ID, NO_LABEL, X, Y
+from ..tracks.cvat import ESTIMATED, GROUP, ID, NO_LABEL, X, Y
 from ..tracks.sheet import free_name
 from .video_frames import Labelled, numbered, own_points, with_boxes
 
@@ -17,6 +17,7 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}  # parsers would change these
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{FFFE}\x{FFFF}]"
 _ROWS_AT_ONCE = 50_000
+_FIXED = (ID, GROUP)  # the attributes that are the same in every frame
 
 
 def write_cvat(path: Path, data: Labelled, frame_shift: int) -> None:
@@ -43,19 +44,19 @@ def write_cvat(path: Path, data: Labelled, frame_shift: int) -> None:
         file.write(_head(tracks, labels.unique().sort(), attributes, last_frame))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            inner = [
-                pl.format(
+            inner = {
+                name: pl.format(
                     '      <attribute name="{}">{}</attribute>\n',
                     pl.lit(name),
                     values[part].fill_null(""),
                 )
                 for name, values in attributes.items()
-            ]
+            }
             file.writelines(rows[part].select(_element(tag, inner)).to_series())
         file.write("</annotations>\n")
 
 
-def _element(tag: str, attributes: list[pl.Expr]) -> pl.Expr:
+def _element(tag: str, attributes: dict[str, pl.Expr]) -> pl.Expr:
     """A row's shape, with whatever opens or ends its track."""
 
     def shape(outside: int) -> pl.Expr:
@@ -64,12 +65,14 @@ def _element(tag: str, attributes: list[pl.Expr]) -> pl.Expr:
         return pl.format(opening, pl.col("frame") + outside, "occluded", "place")
 
     closing = pl.lit(f"    </{tag}>\n")
+    # CVAT takes a track's fixed attributes from its last shape, even one that is outside.
+    fixed = [attributes[name] for name in _FIXED]
     return pl.concat_str(
         pl.when("starts").then(pl.format('  <track id="{}" label="{}">\n', "track", "label")),
         shape(outside=0),
-        *attributes,
+        *attributes.values(),
         closing,
-        pl.when("leaves").then(shape(outside=1) + closing),
+        pl.when("leaves").then(pl.concat_str(shape(outside=1), *fixed, closing)),
         pl.when("ends").then(pl.lit("  </track>\n")),
         ignore_nulls=True,
     )
@@ -102,9 +105,20 @@ def _escaped(values: pl.Series) -> pl.Series:
     return cells.str.replace_many(_ESCAPES)
 
 
+def _picture_size(tracks: Tracks) -> str:
+    """Datumaro reads no file without it. One that is not known is where the boxes end."""
+    reach = with_boxes(tracks, "CVAT").select(
+        x=pl.col("left") + pl.col("width"), y=pl.col("top") + pl.col("height")
+    )
+    estimate = reach.select(pl.all().max().clip(1, 10**9).ceil().cast(pl.Int64)).row(0)
+    width, height = tracks.frame_size or estimate
+    mark = "" if tracks.frame_size else f' {ESTIMATED}="1"'
+    return f"<original_size{mark}><width>{width}</width><height>{height}</height></original_size>"
+
+
 def _head(tracks: Tracks, labels: pl.Series, attributes: Collection[str], last_frame: int) -> str:
     declared = "".join(
-        f"            <attribute><name>{name}</name><mutable>{name not in (ID, GROUP)}</mutable>"
+        f"            <attribute><name>{name}</name><mutable>{name not in _FIXED}</mutable>"
         "<input_type>text</input_type><default_value/><values/></attribute>\n"
         for name in attributes
     )
@@ -113,10 +127,9 @@ def _head(tracks: Tracks, labels: pl.Series, attributes: Collection[str], last_f
         f"          <attributes>\n{declared}          </attributes>\n        </label>\n"
         for label in labels
     )
-    picture = "      <original_size><width>{}</width><height>{}</height></original_size>\n"
     return (
         '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n  <version>1.1</version>\n'
         f"  <meta>\n    <task>\n      <size>{last_frame + 1}</size>\n"
         f"      <mode>interpolation</mode>\n      <labels>\n{listed}      </labels>\n"
-        f"{picture.format(*tracks.frame_size) if tracks.frame_size else ''}    </task>\n  </meta>\n"
+        f"      {_picture_size(tracks)}\n    </task>\n  </meta>\n"
     )

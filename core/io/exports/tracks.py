@@ -1,8 +1,10 @@
-"""Labelled tracks as CSV, MOTChallenge text or CVAT XML, each with a manifest beside it."""
+"""Labelled tracks as CSV, MOTChallenge text or CVAT XML, each with a manifest."""
 
 import json
+import tempfile
+import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +14,18 @@ from ...arrays import Ints
 from ...errors import InputError
 from ...tracks.tracks import Tracks
 from ..atomic import replacing
-from ..columns import numbers
 from ..sources import list_sources
 from ..spreadsheets import write_csv
 from ..tracks.manifest import KEY, SUFFIX, Export, checksum
+from ..tracks.mot_folder import TRUTH
 from ..tracks.sheet import free_name
 from ..tracks.table import EXPORT_ENDS
 from .cvat import write_cvat
-from .video_frames import Labelled, frame_shift, numbered, own_points, with_boxes
+from .mot import write_mot, write_mot_with_classes
+from .video_frames import Labelled, frame_shift
 
-_MOT_FIRST_FRAME, _CVAT_FIRST_FRAME = 1, 0
-_NO_CLASS = -1
+_CVAT_FIRST_FRAME = 0
+_ARCHIVE = "mot-zip"
 _PACKED = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
 
 
@@ -34,34 +37,6 @@ def _write_csv(path: Path, data: Labelled, export: Export) -> Export:
     added = zip(EXPORT_ENDS, (data.groups[owners], data.labels[owners]), strict=True)
     write_csv(rows.hstack([column.alias(name) for name, column in added]), path)
     return export
-
-
-def _write_mot(path: Path, data: Labelled, export: Export) -> Export:
-    """Ground truth's nine columns. The class is the label's number; the manifest has its name."""
-    tracks, owners = data.tracks, data.tracks.points.owners
-    shift = frame_shift(tracks, _MOT_FIRST_FRAME, "MOT")
-    ids = numbered(tracks.ids)
-    names = data.labels.drop_nulls().unique().sort()
-    classes = data.labels.rank("dense").cast(pl.Int64)
-    rows = tracks.rows
-    seen = numbers(rows["visibility"], small=True) if "visibility" in rows else None
-    lines = with_boxes(tracks, "MOT").select(
-        rows["frame"] + shift,
-        ids[owners],
-        pl.all(),
-        considered=1,
-        label=classes.fill_null(_NO_CLASS)[owners],
-        visibility=pl.lit(seen).fill_null(1),
-    )
-    lines.write_csv(path, include_header=False)
-    points = own_points(tracks)
-    return replace(
-        export,
-        frame_shift=shift,
-        ids=None if ids.equals(tracks.ids) else dict(zip(ids, tracks.ids, strict=True)),
-        labels={str(number): label for number, label in enumerate(names, 1)},
-        points=None if points is None else points.rows(),
-    )
 
 
 def _write_cvat(path: Path, data: Labelled, export: Export) -> Export:
@@ -78,7 +53,8 @@ class _Format:
 
 _FORMATS = {
     "csv": _Format((".csv", ".csv.gz"), _write_csv),
-    "mot": _Format((".txt",), _write_mot),
+    "mot": _Format((".txt",), write_mot),
+    _ARCHIVE: _Format((".zip",), write_mot_with_classes),
     "cvat": _Format((".xml",), _write_cvat),
 }
 EXTENSIONS = {name: known.endings[0] for name, known in _FORMATS.items()}
@@ -93,7 +69,7 @@ def write_tracks(
     manifest: Mapping[str, object],
     format: str | None = None,
 ) -> list[Path]:
-    """Write the tracks, with a group for each and labels by id, and return the two files.
+    """Write the tracks, with a group for each and labels by id, and return the files written.
 
     `manifest` holds the parameters to record. With no `format`, the extension picks one.
     """
@@ -105,18 +81,47 @@ def write_tracks(
         raise InputError(f"There are {len(tracks):,} tracks, but {len(groups):,} have a group.")
     named = pl.Series([labels.get(track) or None for track in tracks.ids], dtype=pl.String)
     data = Labelled(tracks, pl.Series(np.asarray(groups)), named)
-    export = Export(name, "", tracks.y_down, tracks.first_frame, tracks.frame_size)
+    if name == _ARCHIVE:
+        with replacing(path) as new_archive:
+            _write_archive(new_archive, data, manifest)
+        return [path]
     manifest_path = path.with_name(path.name + SUFFIX)
     with replacing(path) as new_file, replacing(manifest_path) as new_manifest:
-        export = _FORMATS[name].write(new_file, data, export)
-        export = replace(export, sha256=checksum(list_sources(new_file)[0]))
-        counts = {"tracks": len(tracks), "labelled_tracks": named.count()}
-        facts = {field: value for field, value in vars(export).items() if value is not None}
-        content = json.dumps(
-            {**manifest, **counts, KEY: facts}, indent=2, ensure_ascii=False, default=_plain
-        )
-        new_manifest.write_text(content + "\n", encoding="utf-8")
+        _write_with_manifest(new_file, new_manifest, name, data, manifest)
     return [path, manifest_path]
+
+
+def _write_with_manifest(
+    path: Path, manifest_path: Path, format: str, data: Labelled, parameters: Mapping[str, object]
+) -> None:
+    tracks = data.tracks
+    export = Export(
+        format,
+        "",
+        tracks.y_down,
+        tracks.first_frame,
+        tracks.frame_size,
+        timing=asdict(tracks.timing),
+    )
+    export = _FORMATS[format].write(path, data, export)
+    export = replace(export, sha256=checksum(list_sources(path)[0]))
+    counts = {"tracks": len(tracks), "labelled_tracks": data.labels.count()}
+    facts = {field: value for field, value in vars(export).items() if value is not None}
+    content = json.dumps(
+        {**parameters, **counts, KEY: facts}, indent=2, ensure_ascii=False, default=_plain
+    )
+    manifest_path.write_text(content + "\n", encoding="utf-8")
+
+
+def _write_archive(path: Path, data: Labelled, parameters: Mapping[str, object]) -> None:
+    """MOT as CVAT uploads it. The manifest goes inside, where CVAT passes over it."""
+    with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
+        truth = Path(folder, TRUTH)
+        truth.parent.mkdir()
+        _write_with_manifest(truth, Path(folder, TRUTH + SUFFIX), _ARCHIVE, data, parameters)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for file in sorted(truth.parent.iterdir()):
+                archive.write(file, file.relative_to(folder))
 
 
 def _format_for(path: Path, wanted: str | None) -> str:

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from ...errors import InputError
-from ...tracks.tracks import Tracks
+from ...tracks.tracks import MOST_FRAMES, Tracks
 from ..tracks.boxes import BOX, has_boxes, middle
 
-# Over a year of video. Larger whole numbers are times, such as Unix seconds.
-_MOST_FRAMES = 10**9
 # What other programs read back as the same id: no leading zero, and within 32 bits.
 _PLAIN_NUMBER = r"^(?:0|[1-9][0-9]{0,8})$"
 
@@ -24,21 +22,20 @@ class Labelled:
 def frame_shift(tracks: Tracks, first_frame: int, format: str) -> int:
     """What to add to frames to name the same pictures, when counting from `first_frame`."""
     frames = tracks.rows["frame"]
-    if (
-        not frames.dtype.is_integer()
-        or not frames.is_between(tracks.first_frame, _MOST_FRAMES).all()
-    ):
+    if not tracks.counts_frames or not frames.is_between(tracks.first_frame, MOST_FRAMES).all():
         raise InputError(
             f"{format} needs a video's frame numbers, but these tracks have times from "
-            f"{frames.min()!s} to {frames.max()!s}. Export them as CSV."
+            f"{frames.min()!s} to {frames.max()!s}. Export them as CSV, or import them with "
+            "their video. If the times are frame numbers, import them with --column frame=NAME."
         )
     return first_frame - tracks.first_frame
 
 
-def numbered(ids: pl.Series) -> pl.Series:
-    """The ids as plain numbers: themselves, or 17 for "R17", or failing that 1, 2, …"""
+def numbered(ids: pl.Series, least: int = 0, most: int = 2**31 - 1) -> pl.Series:
+    """The ids as numbers in a range: themselves, or 17 for "R17", or failing that 1, 2, …"""
     digits = ids.str.replace(r"^[^0-9]*0*([0-9])", "$1")
-    if digits.str.contains(_PLAIN_NUMBER).all() and digits.is_unique().all():
+    are_plain = digits.str.contains(_PLAIN_NUMBER).all() and digits.is_unique().all()
+    if are_plain and digits.cast(pl.Int64).is_between(least, most).all():
         return digits
     return pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String).alias(ids.name)
 

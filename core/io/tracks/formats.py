@@ -1,6 +1,6 @@
 """Which files hold tracks, and in which format, told by their content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -13,6 +13,7 @@ from ..tables import Frame, Table, is_frame, open_table
 from . import cvat, listings, ottrk, positional
 from .boxes import geometry_roles
 from .manifest import Export, find_export, is_manifest, restored
+from .mot_folder import is_companion, with_companions
 from .sheet import Sheet
 from .table import ROLES, is_from_camera, read_table, track_columns
 
@@ -41,6 +42,7 @@ class Recognised:
     source: Source | None  # None for a DataFrame
     table: Table | None = None  # None for a format that is no table
     export: Export | None = None
+    companions: Sequence[Source] = ()  # files that may say more about MOT ground truth
 
     def has_positions(self, options: ReadOptions) -> bool:
         if self.format != "table" or not self.table:
@@ -57,14 +59,18 @@ class Recognised:
         else:
             only_id = self.source.stem if self.source and one_of_many else None
             sheet = read_table(self.table, options, max_rows, only_id)
-        return restored(sheet, self.export) if self.export else sheet
+        if self.export:
+            return restored(sheet, self.export)
+        if self.format == "mot" and self.source:
+            return with_companions(sheet, self.source, self.companions)
+        return sheet
 
 
 def looks_like_tracks(paths: Paths, options: ReadOptions = DEFAULTS) -> bool:
     """Whether the files hold camera tracks and not GPS trips, judged by their first rows."""
     if options.format and options.format != "table":
         return options.format in FORMATS
-    for source in list(filter(_may_hold_tracks, list_sources(paths)))[:_FILES_LOOKED_AT]:
+    for source in list(filter(may_hold_tracks, list_sources(paths)))[:_FILES_LOOKED_AT]:
         try:
             file = recognise(source, options)
             if file.format != "table" or (file.table and is_from_camera(file.table, options)):
@@ -80,12 +86,13 @@ def track_files(given: "Paths | Frame", options: ReadOptions) -> tuple[list[Reco
         return [recognise(cast("Frame", given), options)], []
     sources = list_sources(cast("Paths", given))
     manifests = list(filter(is_manifest, sources))
+    companions = list(filter(is_companion, sources))
     files: list[Recognised] = []
     skipped: list[Recognised] = []
-    for source in filter(_may_hold_tracks, sources):
+    for source in filter(may_hold_tracks, sources):
         export = find_export(source, manifests)
         told = replace(options, format="mot") if export and export.format == "mot" else options
-        file = replace(recognise(source, told), export=export)
+        file = replace(recognise(source, told), export=export, companions=companions)
         (files if file.has_positions(options) else skipped).append(file)
         limits.TRACKS.check(len(files), "The input")
     if not files and not skipped:
@@ -117,5 +124,6 @@ def recognise(item: "Source | Frame", options: ReadOptions = DEFAULTS) -> Recogn
     return Recognised(wanted or "table", source, table)
 
 
-def _may_hold_tracks(source: Source) -> bool:
-    return source.suffix not in _PICTURES.split() and not is_manifest(source)
+def may_hold_tracks(source: Source) -> bool:
+    is_picture = source.suffix in _PICTURES.split()
+    return not (is_picture or is_manifest(source) or is_companion(source))

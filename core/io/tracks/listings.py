@@ -17,7 +17,9 @@ def is_edinburgh(head: bytes) -> bool:
 
 
 def is_ucy(head: bytes) -> bool:
-    return bool(re.search(rb"\d\s+\S+ (?:the number of splines|Num of control points)", head))
+    commented = rb"\d\s+\S+ (?:the number of splines|Num of control points)"
+    bare = rb"\A(?:\d+ *\r?\n){2}-?\d+\.\d+ -?\d+\.\d+ \d+ -?[\d.]+\s"
+    return bool(re.search(commented + b"|" + bare, head))
 
 
 def read_edinburgh(source: Source, max_rows: int | None) -> Sheet:

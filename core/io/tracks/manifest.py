@@ -5,17 +5,27 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
 import polars as pl
 from polars.exceptions import PolarsError
 
 from ...errors import InputError
+from ...tracks.tracks import Timing
 from ..columns import numbers, text
 from ..sources import Source, list_sources
 from .sheet import Sheet
 
 SUFFIX = ".manifest.json"
 KEY = "export"
-_DAMAGE = (ValueError, LookupError, TypeError, OverflowError, RecursionError, PolarsError)
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+    PolarsError,
+    msgspec.ValidationError,
+)
 
 
 @dataclass(frozen=True)
@@ -26,9 +36,11 @@ class Export:
     first_frame: int
     frame_size: Sequence[int] | None = None
     frame_shift: int = 0  # added to every frame, to number it as the format does
+    timing: dict[str, object] | None = None  # the fields of `Timing`
     # For MOT, which holds only numbers and boxes:
     ids: dict[str, str] | None = None  # by the number that stands in for each
-    labels: dict[str, str] | None = None  # by class number
+    labels: dict[str, str] | None = None  # by class number, where classes stand for labels
+    track_labels: dict[str, str] | None = None  # by the number of each track, where they do not
     points: Sequence[Sequence[float]] | None = None  # of each line, unless its box's centre
 
 
@@ -88,9 +100,10 @@ def _restored(sheet: Sheet, export: Export) -> Sheet:
         cells = cells.with_columns(numbers(sheet["frame"]) - int(export.frame_shift))
     if export.ids:
         cells = cells.with_columns(text(sheet["id"]).replace(export.ids))
-    if export.labels is not None:
-        labels = cells["class"].replace_strict(export.labels, default=None, return_dtype=pl.String)
-        cells, columns["label"] = cells.with_columns(labels), "class"
+    for column, names in (("class", export.labels), ("id", export.track_labels)):
+        if names is not None:
+            labels = sheet.cells[column].replace_strict(names, default=None, return_dtype=pl.String)
+            cells, columns["label"] = cells.with_columns(labels.alias("class")), "class"
     if export.points:
         schema = {"x": pl.Float64, "y": pl.Float64}
         cells = cells.hstack(pl.DataFrame(export.points[: len(cells)], schema, orient="row"))
@@ -103,4 +116,5 @@ def _restored(sheet: Sheet, export: Export) -> Sheet:
         y_down=bool(export.y_down),
         first_frame=int(export.first_frame),
         frame_size=(int(size[0]), int(size[1])) if size else None,
+        timing=msgspec.convert(export.timing, Timing) if export.timing else sheet.timing,
     )

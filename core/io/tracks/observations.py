@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import polars as pl
 
 from ...errors import AmbiguousInputError, InputError
-from ..columns import numbers, text, trimmed
+from ..columns import text, trimmed
 from ..options import ReadOptions
-from ..times import DAY, EARLIEST_UNIX_TIME, Clock, check_zone
+from ..times import EARLIEST_UNIX_TIME
 from .boxes import geometry, geometry_roles
-from .sheet import Sheet, free_name, reason_where
+from .sheet import UNTRACKED, Sheet, free_name, reason_where
+from .timing import read_clock
 
 # Working columns. A NUL keeps them apart from any column of a file.
 REASON, LABEL, FILE, ROW = "\0reason", "\0label", "\0file", "\0row"
 _WORKING = (REASON, LABEL, FILE, ROW)
 _PLACE = ("track_id", "frame", "x", "y")
 _SECOND_POSITION = "a second position of its track in one frame"
+_TOTALS = "a row of totals"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[.,]\d{3})+$"
 # Trackers slip now and then. More second positions than this mean that ids are used twice.
 _SLIPS, _SLIP_SHARE = 10, 0.05
@@ -26,10 +28,12 @@ def observations(sheet: Sheet, file: int, options: ReadOptions) -> pl.DataFrame:
     ids, clock = trimmed(sheet["id"]), sheet["frame" if "frame" in sheet.columns else "time"]
     if "frame" in sheet.columns and "label" not in sheet.columns:  # an export's may be times
         clock = _without_thousands_marks(clock)
-    frames, is_verbatim = _frames(clock, ids, options)
+    frames, is_verbatim = read_clock(clock, ids, options)
+    frames += sheet.frame_shift
     shape = geometry({role: sheet[role] for role in geometry_roles(sheet.columns)})
     rows = pl.DataFrame({"track_id": ids, "frame": frames}).hstack(shape)
-    used = set(sheet.columns.values()) - (set() if is_verbatim else {clock.name})
+    is_spent = is_verbatim and "frame" in sheet.columns
+    used = set(sheet.columns.values()) - (set() if is_spent else {clock.name})
     for column in sheet.cells:
         if column.name not in used:
             taken = rows.columns + [name for name in sheet.cells.columns if name != column.name]
@@ -37,7 +41,7 @@ def observations(sheet: Sheet, file: int, options: ReadOptions) -> pl.DataFrame:
     reasons = [
         *([] if sheet.reasons is None else [sheet.reasons]),
         reason_where(ids.is_null(), "no track id"),
-        reason_where(_is_total(ids) & ("label" not in sheet.columns), "a row of totals"),
+        reason_where(_is_total(ids) & ("label" not in sheet.columns), _TOTALS),
         reason_where(frames.is_null(), "no readable frame or time"),
         reason_where(
             ~(shape["x"].is_finite() & shape["y"].is_finite()).fill_null(False),
@@ -105,6 +109,15 @@ def rejected_rows(rows: pl.DataFrame, sheets: Sequence[Sheet]) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal")
 
 
+def tracks_left_out(rejected: pl.DataFrame, kept: pl.Series) -> dict[str, int]:
+    """How many tracks have no row left, by the commonest reason among each one's rows."""
+    lost = rejected.select("track_id", "reason").filter(
+        ~pl.col("track_id").is_in(kept.implode()), ~pl.col("reason").is_in([UNTRACKED, _TOTALS])
+    )
+    reasons = lost.group_by("track_id").agg(pl.col("reason").mode().min())["reason"]
+    return dict(reasons.value_counts().sort("count", "reason", descending=[True, False]).rows())
+
+
 def _is_total(ids: pl.Series) -> pl.Series:
     named = ids.str.contains(r"(?i)^(?:grand )?(?:total|sum)s?:?$")
     return named & (named.sum() == 1)
@@ -126,29 +139,6 @@ def _without_thousands_marks(frames: pl.Series) -> pl.Series:
         f"Save frames with no thousands separator, or say --column time={frames.name}.",
         "columns",
     )
-
-
-def _frames(column: pl.Series, ids: pl.Series, options: ReadOptions) -> tuple[pl.Series, bool]:
-    """Numbers as they are, or times as seconds; and whether it was the former."""
-    if not column.dtype.is_temporal():
-        whole = text(column).cast(pl.Int64, strict=False)
-        if whole.null_count() == column.null_count():
-            return whole, True
-        values = numbers(column)
-        if 2 * values.count() >= column.count():
-            return values, True
-    return _seconds(column, ids, options), False
-
-
-def _seconds(times: pl.Series, ids: pl.Series, options: ReadOptions) -> pl.Series:
-    clock = Clock(options.date_order)
-    clock.settle_date_order([times])
-    instants = clock.read(times, lambda: check_zone(options.time_zone or "UTC"))
-    table = pl.DataFrame({"id": ids, "at": instants.seconds}, nan_to_null=True)
-    # With no date to go by, a track that seems to last most of a day has crossed midnight.
-    at, undated = pl.col("at"), pl.lit(pl.Series(instants.repeats_after == DAY))
-    next_day = undated & (at.max().over("id") - at > DAY / 2)
-    return table.select(at + DAY * next_day.cast(pl.Int32)).to_series()
 
 
 def _writable(column: pl.Series) -> pl.Series:

@@ -2,10 +2,15 @@
 
 import io
 import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from math import inf
+from typing import Any
 
 import polars as pl
 
 from ...errors import InputError
+from ...tracks.tracks import MOST_FRAMES, Timing
 from ..sources import Source
 from .sheet import Sheet, gather
 
@@ -21,7 +26,11 @@ def is_ottrk(head: bytes) -> bool:
 
 
 def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
-    """Frames count from 1. x and y are a box's corner, or up to otdet version 1.0 its centre."""
+    """x and y are a box's corner, or up to otdet version 1.0 its centre.
+
+    Frames count from 1, but often from the first detection and not from the video's start. Such
+    frames are numbered anew by their times, from 0.
+    """
     content = _unpacked(source).text()
     try:
         document = json.loads(content, parse_int=str, parse_float=str)
@@ -34,6 +43,8 @@ def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
         video = metadata.get("video", {})
         size = (int(float(video.get("width", 0))), int(float(video.get("height", 0))))
         in_pixels = not metadata.get("detection", {}).get("normalized_bbox")
+        timing, run = _timing(video), _run(metadata.get("tracking", {}))
+        skipped = _frames_skipped(detections[0], timing) if detections else 0
     except (
         ValueError,
         LookupError,
@@ -50,9 +61,48 @@ def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
     return Sheet(
         gather([cells], "track-id", source.name),
         dict(zip(("id", "frame", *corner, "width", "height"), _FIELDS, strict=True)),
-        first_frame=1,
+        first_frame=0 if skipped else 1,
         frame_size=size if in_pixels and min(size) > 0 else None,
+        timing=timing,
+        frame_shift=skipped - 1 if skipped else 0,
+        run=run,
     )
+
+
+def _timing(video: Mapping[str, Any]) -> Timing:
+    rates = (float(video.get(name) or 0) for name in ("actual_fps", "recorded_fps"))
+    rate = next((rate for rate in rates if 0 < rate < inf), None)
+    return Timing(rate=rate, start=_unix_time(video.get("recorded_start_date")))
+
+
+def _run(tracking: Mapping[str, Any]) -> str | None:
+    """Version 1.0 has no id for a run, but gives the times at which its videos start and end."""
+    for names in (
+        ("tracking_run_id", "frame_group"),
+        ("first_tracked_video_start", "last_tracked_video_end"),
+    ):
+        if tracking.get(names[0]) is not None:
+            return " ".join(str(tracking.get(name)) for name in names)
+    return None
+
+
+def _frames_skipped(detection: Mapping[str, Any], timing: Timing) -> int:
+    """How many frames of the video come before the one that the file calls 1."""
+    seen = _unix_time(detection.get("occurrence"))
+    if seen is None or timing.start is None or not timing.rate:
+        return 0
+    in_video = round((seen - timing.start) * timing.rate)
+    skipped = in_video - (int(float(detection["frame"])) - 1)
+    return skipped if in_video >= 0 and abs(skipped) < MOST_FRAMES else 0
+
+
+def _unix_time(value: str | None) -> float | None:
+    """Early versions write a date and time, in UTC."""
+    if not value:
+        return None
+    if ":" in value:
+        return datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp()
+    return float(value)
 
 
 def _unpacked(source: Source) -> Source:

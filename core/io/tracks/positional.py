@@ -9,7 +9,7 @@ from ..columns import flags, numbers, text
 from ..layout import plain_name
 from ..tables import Table
 from .boxes import BOX
-from .sheet import Sheet, gather, reason_where, same_names
+from .sheet import UNTRACKED, Sheet, gather, reason_where, same_names
 
 _MOT = ("frame", "id", *BOX, "confidence")
 _MOT_HEADER = ("bbleft", "bbtop", "bbwidth", "bbheight")
@@ -57,7 +57,7 @@ def read_mot(table: Table, max_rows: int | None) -> Sheet:
     if table.has_header:
         names = (*_MOT, *(f"source_{n}" if n in _MOT else n for n in table.columns[len(_MOT) :]))
     cells = _read(table, names, 6, max_rows)
-    reasons = reason_where(cells["id"] == "-1", "a detection with no track (id -1)")
+    reasons = reason_where(cells["id"] == "-1", UNTRACKED)
     if "confidence" in cells:
         score = numbers(cells["confidence"], small=True)
         # A tracker's scores are no flags, even if one is 0, or if it writes 0 for all.

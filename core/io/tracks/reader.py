@@ -7,7 +7,7 @@ import polars as pl
 
 from ... import limits
 from ...errors import InputError
-from ...tracks.tracks import Tracks
+from ...tracks.tracks import Timing, Tracks
 from ..options import ReadOptions, Understood
 from ..sources import Paths
 from ..tables import Frame
@@ -21,8 +21,10 @@ from .observations import (
     in_order,
     observations,
     rejected_rows,
+    tracks_left_out,
     used_rows,
 )
+from .recordings import from_one_first_frame, join_runs, shared_timing
 from .sheet import Sheet
 from .table import ROLES
 
@@ -36,6 +38,7 @@ class TrackFile:
     understood: Understood
     rejected: pl.DataFrame  # rows not used, as text, after `track_id` and `reason`
     labels: dict[str, str]  # by track id, if the file is a pathlens export
+    left_out: dict[str, int]  # by reason, the file's tracks of which no row could be used
 
 
 def read_tracks(
@@ -60,28 +63,34 @@ def _assemble(
     files: Sequence[Recognised], sheets: Sequence[Sheet], options: ReadOptions, notes: list[str]
 ) -> TrackFile:
     name = files[0].source.name if len(files) == 1 and files[0].source else "The input"
+    sheets, recordings = join_runs(sheets)
+    if len(set(recordings)) < len(sheets):
+        notes = [*notes, "Files of one tracking run were joined. Frames count on from the first."]
+    sheets = from_one_first_frame(sheets)
     parts = [observations(sheet, number, options) for number, sheet in enumerate(sheets)]
     rows = pl.concat(parts, how="diagonal_relaxed")
-    # A table may be one part of a recording. A file of any other format is a whole one.
+    recording = pl.Series(FILE, recordings).gather(rows[FILE])
+    # Any table may be one part of a recording. Files of other formats say so if they are.
     are_separate = files_collide if files[0].format == "table" else _share_ids
-    if len(sheets) > 1 and are_separate(rows):
-        rows = _with_file_names(rows, files)
+    if len(set(recordings)) > 1 and are_separate(rows.with_columns(recording)):
+        rows = rows.with_columns(track_id=_file_names(files)[recording] + "/" + rows["track_id"])
         notes = [*notes, "The files use the same ids, so each id starts with its file's name."]
     rows = in_order(rows)
     rejected = rejected_rows(rows, sheets)
     if len(rejected) == len(rows):
         why = rejected["reason"].mode().min() or "it has no rows"
         raise InputError(f"{name} holds no tracks ({why!s}). Check the file and its columns.")
-    tracks = _tracks(used_rows(rows), sheets[0])
+    tracks = _tracks(used_rows(rows), sheets[0], shared_timing(sheets))
     limits.TRACKS.check(len(tracks), name)
     labelled = rows.filter(pl.col(REASON).is_null() & pl.col(LABEL).is_not_null())
     labels = labels_by_track(labelled["track_id"], labelled[LABEL], name)
-    return TrackFile(tracks, _understood(files[0], sheets[0], notes), rejected, labels)
+    understood = _understood(files[0], sheets[0], notes)
+    return TrackFile(tracks, understood, rejected, labels, tracks_left_out(rejected, tracks.ids))
 
 
-def _tracks(rows: pl.DataFrame, sheet: Sheet) -> Tracks:
+def _tracks(rows: pl.DataFrame, sheet: Sheet, timing: Timing) -> Tracks:
     y_down = _seen_in_a_picture(rows) if sheet.y_down is None else sheet.y_down
-    return Tracks(rows, y_down, sheet.first_frame, sheet.frame_size)
+    return Tracks(rows, y_down, sheet.first_frame, sheet.frame_size, timing)
 
 
 def _understood(file: Recognised, sheet: Sheet, notes: Sequence[str]) -> Understood:
@@ -108,16 +117,15 @@ def _share_ids(rows: pl.DataFrame) -> bool:
     return bool(owners["track_id"].is_duplicated().any())
 
 
-def _with_file_names(rows: pl.DataFrame, files: Sequence[Recognised]) -> pl.DataFrame:
-    """Ids such as "monday/12", by the shortest kind of name that tells the files apart."""
+def _file_names(files: Sequence[Recognised]) -> pl.Series:
+    """For ids such as "monday/12": the shortest kind of name that tells the files apart."""
     sources = [file.source for file in files if file.source]
     kinds = (
         [source.stem for source in sources],
         [source.name for source in sources],
         [f"{source.stem}-{number}" for number, source in enumerate(sources, 1)],
     )
-    names = next(kind for kind in kinds if len(set(kind)) == len(kind))
-    return rows.with_columns(track_id=pl.Series(names).gather(rows[FILE]) + "/" + rows["track_id"])
+    return pl.Series(next(kind for kind in kinds if len(set(kind)) == len(kind)))
 
 
 def _seen_in_a_picture(rows: pl.DataFrame) -> bool:

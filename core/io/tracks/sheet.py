@@ -1,12 +1,15 @@
 """What every format is first read into: its rows as they are, and what their columns mean."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from ... import limits
 from ...progress import report
+from ...tracks.tracks import Timing
+
+UNTRACKED = "a detection with no track (id -1)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,9 @@ class Sheet:
     first_frame: int = 0
     frame_size: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    timing: Timing = field(default_factory=Timing)
+    frame_shift: int = 0  # added to every frame, where the file does not number them as its video
+    run: str | None = None  # the same for files that were tracked together, and so share ids
 
     def __getitem__(self, role: str) -> pl.Series:
         return self.cells[self.columns[role]]

@@ -3,12 +3,14 @@
 import polars as pl
 
 from ...errors import InputError
-from ..columns import find_columns, flags, numbers, require
+from ...tracks.tracks import Timing
+from ..columns import find_columns, flags, numbers, require, trimmed
 from ..layout import plain_name
 from ..options import ReadOptions
 from ..tables import Table
 from .boxes import BOX_FORMS, POINT_FORMS, geometry_roles
-from .sheet import Sheet, free_name, gather, reason_where
+from .sheet import UNTRACKED, Sheet, free_name, gather, reason_where
+from .timing import timing_of_frames, timing_of_times
 
 
 def _names(words: str, prefixes: str = "") -> tuple[str, ...]:
@@ -40,6 +42,10 @@ ROLES = {
 # The first and last columns of a pathlens export. Elsewhere "label" is mostly an object's class.
 EXPORT_STARTS, EXPORT_ENDS = ("track_id", "frame", "x", "y"), ("group", "label")
 
+_NO_UNIT = (
+    'Column "{name}" was read as times of no known unit. If it holds a video\'s frame numbers, '
+    "say --column frame={name}."
+)
 _DEGREE_NAMES = {"lat", "latitude", "lon", "lng", "long", "longitude"}
 # No picture or camera's ground plan reaches this far, and map projections nearly always do.
 _PROJECTED = 20_000
@@ -76,11 +82,16 @@ def read_table(
     if table.columns[:4] == EXPORT_STARTS and table.columns[-2:] == EXPORT_ENDS:
         columns["label"] = "label"
         cells = cells if "group" in columns.values() else cells.drop("group")
-    lost = flags(cells[columns["lost"]]) if "lost" in columns else None
-    if lost is None or not lost.any():
+    reasons = reason_where(
+        _is_untracked(cells[columns["id"]]) & ("label" not in columns), UNTRACKED
+    )
+    if "lost" in columns and (lost := flags(cells[columns["lost"]])).any():
+        reasons = reasons.fill_null(reason_where(lost, f"marked as {columns['lost']}"))
+    else:
         columns.pop("lost", None)
-        return Sheet(cells, columns, y_down=None)
-    return Sheet(cells, columns, reason_where(lost, f"marked as {columns['lost']}"), y_down=None)
+    timing = _timing(cells, columns, found.get("time"), options)
+    notes = (_NO_UNIT.format(name=found["time"]),) if timing.is_time and not timing.rate else ()
+    return Sheet(cells, columns, reasons, y_down=None, timing=timing, notes=notes)
 
 
 def is_from_camera(table: Table, options: ReadOptions) -> bool:
@@ -104,3 +115,27 @@ def is_from_camera(table: Table, options: ReadOptions) -> bool:
     reach, spread = abs(xy).max(), (xy.max(axis=0) - xy.min(axis=0)).max()
     # The first rows of a GPS file stay within a city, far from latitude and longitude 0.
     return bool(reach < _PROJECTED and not (1.5 < reach <= 180 and spread < 1))
+
+
+def _is_untracked(ids: pl.Series) -> pl.Series:
+    """Trackers give the id −1 to every box that they could not follow.
+
+    Among other negative ids, it is an id like the rest.
+    """
+    ids = trimmed(ids)
+    marked = ids.is_in(["-1", "-1.0"])
+    return marked & (not (ids.str.starts_with("-") & ~marked).any())
+
+
+def _timing(
+    cells: pl.DataFrame, columns: dict[str, str], time: str | None, options: ReadOptions
+) -> Timing:
+    if time is None or plain_name(time) == "step":  # steps are counted, as frames are
+        return Timing()
+    if "frame" not in columns:
+        return timing_of_times(cells[time], options)
+    frames, times = cells[columns["frame"]], cells[time]
+    # An export of tracks that had only times has them in `frame` too.
+    if "label" in columns and numbers(frames, small=True).equals(numbers(times, small=True)):
+        return timing_of_times(times, options)
+    return timing_of_frames(frames, times, options)

@@ -76,3 +76,22 @@ def test_key_frames_are_centred_on_the_track():
     strip = key_frames(tracks, rows, frames)
     assert tracks.frames[rows].tolist() == [3, 10, 17]
     assert {strip.getpixel((strip.width * n // 6, 48)) for n in (1, 3, 5)} == {(255, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("picture", "video", "tracked_in"),
+    [
+        ((800, 400), (200, 100), (800, 400)),
+        ((800, 400), (400, 300), (800, 400)),
+        ((800, 400), (1600, 800), (800, 400)),
+        ((400, 200), (800, 400), (800, 400)),
+    ],
+)
+def test_key_frames_find_the_track_in_a_video_of_another_size(picture, video, tracked_in):
+    shares = np.array([(0.2, 0.3), (0.45, 0.4), (0.8, 0.7)])
+    tracks = tracks_of(shares * tracked_in)
+    frames = [Image.new("RGB", video, "white") for _ in shares]
+    for frame, (x, y) in zip(frames, np.rint(shares * video).astype(int), strict=True):
+        frame.paste("red", (x - 5, y - 5, x + 5, y + 5))
+    strip = key_frames(tracks, np.arange(3), frames, picture)
+    assert {strip.getpixel((strip.width * n // 6, 48)) for n in (1, 3, 5)} == {(255, 0, 0)}

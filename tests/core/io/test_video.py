@@ -1,11 +1,13 @@
 import av
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 
 from pathlens.core import limits
 from pathlens.core.errors import InputError, LimitError
-from pathlens.core.io.video import load_image, read_frames
+from pathlens.core.io.tracks import read_tracks
+from pathlens.core.io.video import in_frames_of, load_image, read_frames
 
 FRAMES = 60
 
@@ -50,6 +52,75 @@ def test_the_very_frames_asked_for_come_back_in_order(tmp_path, name, codec):
 def test_frames_are_counted_when_the_rate_varies(tmp_path):
     video = write_video(tmp_path / "a.mp4", stamps=[100 + n + n * n // 20 for n in range(FRAMES)])
     assert [number_shown(picture) for picture in read_frames(video, [5, 30, 58])] == [5, 30, 58]
+
+
+def cut_between_key_frames(source, target):
+    with av.open(str(source)) as whole, av.open(str(target), "w") as cut:
+        stream = cut.add_stream_from_template(whole.streams.video[0])
+        for packet in [packet for packet in whole.demux(video=0) if packet.size][4:]:
+            packet.stream = stream
+            cut.mux(packet)
+    return target
+
+
+def assert_numbered_as_decoded(path):
+    with av.open(str(path)) as video:
+        shown = [number_shown(frame.to_image()) for frame in video.decode(video=0)]
+    for frames in (range(len(shown)), *([frame] for frame in range(0, len(shown), 7))):
+        assert list(map(number_shown, read_frames(path, frames))) == [shown[n] for n in frames]
+    with pytest.raises(InputError, match=f"has {len(shown)} frames"):
+        read_frames(path, [len(shown)])
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.ts", "libx264"), ("a.ts", "mpeg2video")],
+)
+def test_a_video_cut_between_key_frames_starts_where_decoding_does(tmp_path, name, codec):
+    whole = write_video(tmp_path / name, codec)
+    assert_numbered_as_decoded(cut_between_key_frames(whole, tmp_path / f"cut-{name}"))
+
+
+@pytest.mark.parametrize("first_stamp", [0, 1000])
+def test_frames_count_on_where_the_clock_restarts(tmp_path, first_stamp):
+    first = write_video(tmp_path / "a.ts", stamps=range(first_stamp, first_stamp + 30))
+    joined = tmp_path / "joined.ts"
+    joined.write_bytes(first.read_bytes() + write_video(tmp_path / "b.ts").read_bytes())
+    assert_numbered_as_decoded(joined)
+    assert in_frames_of(joined, timed(time_s=[0.0, 2.0])).frames.tolist() == [0, 50]
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "a.mp4")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe4vf"))
+    assert number_shown(read_frames(path, [5])[0]) == 5
+
+
+def timed(**clock):
+    return read_tracks(pl.DataFrame({"id": 1, **clock, "x": 1, "y": 2})).tracks
+
+
+def test_times_become_the_frames_that_were_shown_then(tmp_path):
+    steady = write_video(tmp_path / "a.mp4")
+    tracks = in_frames_of(steady, timed(timestamp_ms=[0, 40, 1760, 4000]))
+    assert (tracks.frames.tolist(), tracks.timing.rate) == ([0, 1, 44, 100], 25)
+    assert tracks.counts_frames
+    assert tracks.rows["timestamp_ms"].to_list() == [0, 40, 1760, 4000]
+    halved = write_video(tmp_path / "b.mp4", stamps=[*range(10), *range(10, 50, 2)])
+    assert in_frames_of(halved, timed(seconds=[0.2, 0.8])).frames.tolist() == [5, 15]
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [{"t": [0, 1]}, {"time_ms": [0, 10]}, {"time": ["10:00:00", "10:00:01"]}, {"ts": [2e9, 3e9]}],
+)
+def test_times_that_do_not_fit_the_video_stay_times(tmp_path, clock):
+    assert not in_frames_of(write_video(tmp_path / "a.mp4"), timed(**clock)).counts_frames
+
+
+def test_tracks_with_frames_take_the_videos_rate(tmp_path):
+    tracks = in_frames_of(write_video(tmp_path / "a.mp4"), timed(frame=[0, 50]))
+    assert tracks.seconds.tolist() == [0, 2]
 
 
 @pytest.mark.parametrize("frame", [-1, FRAMES])

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 
 from pathlens.core.arrays import Ragged
@@ -39,3 +40,18 @@ def test_a_route_does_not_depend_on_the_tracks_beside_it(tracks):
     paths = Scene.of(tracks).paths(tracks)
     alone = [sequences.routes(paths.take([row]))[0] for row in range(len(paths))]
     np.testing.assert_array_equal(sequences.routes(paths), alone)
+
+
+@pytest.mark.parametrize("points", [1001, 2501])
+def test_a_long_steady_track_keeps_its_speed_and_heading_when_thinned(points):
+    steady = path(*((0.001 * tick, 0, tick) for tick in range(points)))
+    speeds = sequences.block_speeds(steady, 0.01).rows.values[:, 0]
+    np.testing.assert_allclose(speeds, 0.1, atol=0 if points == 1001 else 0.021)
+    assert speeds.mean() == pytest.approx(0.1)
+    assert sequences.block_headings(steady, 0.01).rows.values.tolist() == [[1, 0]] * 100
+
+
+def test_short_tracks_repeat_their_own_steps():
+    paths = Ragged.of([[(0, 0, 0)], [(0, 0, 0), (1, 0, 1), (4, 0, 2)], [(9, 9, 0)]], float)
+    speeds = [row[:, 0].tolist() for row in sequences.block_speeds(paths, 1).rows]
+    assert speeds == [[0] * 5, [1, 1, 1, 3, 3], [0] * 5]

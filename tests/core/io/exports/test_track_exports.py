@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from pathlens.core.errors import InputError, PathlensError
 from pathlens.core.io.exports.tracks import write_tracks
 from pathlens.core.io.tracks import read_labels, read_tracks
+from pathlens.core.tracks.tracks import Timing
 
 NAMES = ["out.csv", "out.txt", "out.xml"]
 BOX = ["left", "top", "width", "height"]
-AWKWARD = ["007", "7", "NA", "-1", "9223372036854775809", "=1+1", "'=a", '<a b="&">', "a,\r\n\tb"]
+AWKWARD = ["007", "7", "NA", "9223372036854775809", "=1+1", "'=a", '<a b="&">', "a,\r\n\tb"]
 words = st.sampled_from(AWKWARD) | st.text(
     st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=4
 )
@@ -27,7 +28,7 @@ coordinates = st.just(0.0) | st.floats(1e-6, 1e7) | st.floats(-1e7, -1e-6)
 def labelled_tracks(draw):
     shape = draw(st.sampled_from([["x", "y"], BOX, ["x", "y", *BOX], ["x1", "y1", "x2", "y2"]]))
     ids = draw(
-        st.sets(words, min_size=1, max_size=3)
+        st.sets(words.filter(lambda id: id != "-1"), min_size=1, max_size=3)
         | st.sets(st.integers(0, 99).map(str), min_size=1, max_size=3)
     )
     first_frame = draw(st.integers(0, 1))
@@ -40,6 +41,7 @@ def labelled_tracks(draw):
     tracks = read_tracks(pl.DataFrame(rows, schema_overrides={"note": pl.String})).tracks
     size = draw(st.sampled_from([None, (640, 480)]))
     tracks = replace(tracks, first_frame=first_frame, y_down=draw(st.booleans()), frame_size=size)
+    tracks = replace(tracks, timing=draw(st.sampled_from([Timing(), Timing(rate=25, start=1e9)])))
     return tracks, draw(st.dictionaries(st.sampled_from(sorted(ids)), words))
 
 
@@ -65,7 +67,7 @@ def test_what_is_exported_imports_again_unchanged(tmp_path_factory, name, data):
     kept = tracks.rows.drop("note") if name == "out.txt" else tracks.rows
     assert again.tracks.rows.select(kept.columns).rows() == kept.rows()
     assert (again.labels, len(again.rejected)) == (labels, 0)
-    for fact in ("y_down", "first_frame", "frame_size"):
+    for fact in ("y_down", "first_frame", "frame_size", "timing"):
         assert getattr(again.tracks, fact) == getattr(tracks, fact)
 
 
@@ -82,6 +84,7 @@ def test_csv_and_cvat_need_no_manifest(tmp_path, name):
     path, manifest = export(tmp_path / name, tracks, {"R3": "left"})
     manifest.unlink()
     assert read_tracks(path).tracks.rows.equals(tracks.rows)
+    assert read_tracks(path).tracks.frame_size is None
     assert read_labels(path) == {"R3": "left"}
 
 
@@ -92,17 +95,60 @@ def test_a_zip_of_file_and_manifest_imports_as_it_is(tmp_path):
     assert read_labels(tmp_path / "download.zip") == {"R17": "left"}
 
 
-def test_mot_has_numbers_for_ids_and_labels_and_counts_frames_from_one(tmp_path):
+def test_mot_has_numbers_for_ids_and_one_class_and_counts_frames_from_one(tmp_path):
     path, manifest = export(tmp_path / "out.txt", tracks_of(), {"R17": "left"})
     lines = np.loadtxt(path, delimiter=",").tolist()
     assert [lines[0], lines[-1]] == [
-        [1, 3, 1.5, 2, 0, 0, 1, -1, 1],
+        [1, 3, 1.5, 2, 0, 0, 1, 1, 1],
         [10, 17, 1.5, 2, 0, 0, 1, 1, 1],
     ]
     recorded = json.loads(manifest.read_text())
     assert (recorded["w"], recorded["alpha"], recorded["tracks"]) == (20, 5, 2)
     assert recorded["export"]["ids"] == {"3": "R3", "17": "R17"}
-    assert recorded["export"]["labels"] == {"1": "left"}
+    assert recorded["export"]["track_labels"] == {"17": "left"}
+
+
+def test_a_manifest_that_gives_labels_by_class_is_still_read(tmp_path):
+    path, manifest = export(tmp_path / "out.txt", tracks_of())
+    recorded = json.loads(manifest.read_text())
+    del recorded["export"]["track_labels"], recorded["export"]["timing"]
+    recorded["export"]["labels"] = {"1": "left"}
+    manifest.write_text(json.dumps(recorded))
+    assert read_tracks(path).labels == {"R3": "left", "R17": "left"}
+
+
+def test_the_mot_archive_lists_its_labels_and_imports_again(tmp_path):
+    tracks, labels = tracks_of(id=["0", "0", "0", "4"]), {"4": "左"}
+    (path,) = export(tmp_path / "out.zip", tracks, labels)
+    with zipfile.ZipFile(path) as archive:
+        assert archive.read("gt/labels.txt").decode() == "(no label)\n左\n"
+        lines = np.loadtxt(archive.open("gt/gt.txt"), delimiter=",")
+    assert lines[:, [1, 7]].tolist() == [[1, 1], [1, 1], [1, 1], [2, 2]]
+    again = read_tracks(path)
+    assert again.tracks.rows.select(tracks.rows.columns).equals(tracks.rows)
+    assert (again.labels, again.understood.notes) == (labels, ())
+    assert read_labels(path) == labels
+
+
+def test_a_label_of_two_lines_cannot_go_in_the_mot_archive(tmp_path):
+    with pytest.raises(InputError, match="line break"):
+        export(tmp_path / "out.zip", tracks_of(), {"R3": "a\nb"})
+    assert not list(tmp_path.iterdir())
+
+
+def test_every_cvat_shape_has_the_fixed_attributes(tmp_path):
+    path, _ = export(tmp_path / "out.xml", tracks_of())
+    shapes = ElementTree.parse(path).find("track")
+    assert [[value.text for value in shape] for shape in shapes] == [["R3", "0"]] * 5
+
+
+def test_whole_number_times_are_not_exported_as_frames(tmp_path):
+    table = pl.DataFrame({"id": 1, "timestamp_ms": [0, 40, 1760], "x": 1, "y": 2})
+    path, manifest = export(tmp_path / "out.csv", read_tracks(table).tracks)
+    manifest.unlink()
+    for source in (table, path):
+        with pytest.raises(InputError, match="needs a video's frame numbers"):
+            export(tmp_path / "out.txt", read_tracks(source).tracks)
 
 
 def test_an_edited_mot_file_is_not_read_through_its_old_manifest(tmp_path):

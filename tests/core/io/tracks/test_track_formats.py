@@ -48,6 +48,7 @@ SAMPLES = [
     ("ottrk", ottrk("1.0", 12, 23), 1, []),
     ("edinburgh", "% Total 1\n\nProperties.R7=[1 3 3];\n TRACK.R7=[[12 23 3]];\n", 0, []),
     ("ucy", "1 - the number of splines\n1 - Num of control points\n12 23 3 -9 - (2D)\n", 0, []),
+    ("ucy", "1\n1\n12.0 23.0 3 -9.5\n", 0, []),
 ]
 
 
@@ -108,11 +109,26 @@ def test_picture_size_class_and_attributes_are_kept(save):
         '<polygon frame="0" points="10,20;14,21;11,26"/>',
         '<ellipse frame="0" cx="12" cy="23" rx="2" ry="3"/>',
         '<mask frame="0" left="10" top="20" width="4" height="6" rle="0, 24"/>',
+        '<skeleton frame="0"><points points="10,20"/><points points="14,26"/>'
+        '<points outside="1" points="0,0"/></skeleton>',
+        '<cuboid frame="0" xtl1="10" ytl1="21" xbl1="10" ybl1="26" xtr1="13" ytr1="21" xbr1="13" '
+        'ybr1="26" xtl2="11" ytl2="20" xbl2="11" ybl2="25" xtr2="14" ytr2="20" xbr2="14" '
+        'ybr2="25"/>',
     ],
 )
 def test_other_cvat_shapes_are_placed_at_their_middle(save, shape):
     path = save(f'<annotations><track id="0" label="a">{shape}</track></annotations>')
     assert read_tracks(path).tracks.points.values.tolist() == [[12, 23]]
+
+
+def test_a_mot_folder_gives_class_names_frame_rate_and_picture_size(tmp_path):
+    (tmp_path / "gt").mkdir()
+    (tmp_path / "gt" / "gt.txt").write_text("26,7,10,20,4,6,1,2,1\n")
+    (tmp_path / "gt" / "labels.txt").write_text("car\nbike\n")
+    (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=25\nimWidth=640\nimHeight=480\n")
+    tracks = read_tracks(tmp_path).tracks
+    assert (tracks.rows["class"][0], tracks.frame_size) == ("bike", (640, 480))
+    assert tracks.seconds.tolist() == [1]
 
 
 def test_an_xml_entity_cannot_pull_in_a_file(save):
@@ -176,3 +192,10 @@ def test_every_row_of_a_real_file_is_accounted_for(name, format, tracks, rows, r
     file = read_tracks(REAL_DATA / "camera" / "formats" / name)
     assert (file.understood.format, len(file.tracks)) == (format, tracks)
     assert (len(file.tracks.rows), len(file.rejected)) == (rows - rejected, rejected)
+
+
+@needs_real_data
+@pytest.mark.parametrize(("name", "ids"), [("sdd-deathcircle4", 65), ("mot17-09/gt.txt.gz", 64)])
+def test_every_track_of_a_real_file_is_accounted_for(name, ids):
+    file = read_tracks(REAL_DATA / "camera" / "formats" / name)
+    assert len(file.tracks) + sum(file.left_out.values()) == ids

@@ -95,6 +95,19 @@ def test_each_row_left_out_has_its_reason(save):
     ]
 
 
+def test_boxes_with_id_minus_one_are_no_track(save):
+    file = read_tracks(save(CLEAN + "".join(f"-1,0,{x},0\n" for x in range(20))))
+    assert (places(file), file.left_out) == (ROWS, {})
+    assert set(file.rejected["reason"]) == {"a detection with no track (id -1)"}
+    assert len(read_tracks(save(CLEAN + "-1,0,1,1\n-2,0,1,1\n")).tracks) == 4
+
+
+def test_tracks_with_no_usable_row_are_counted_by_reason(save):
+    extra = "2,7,,1\n3,0,,1\n3,1,,1\n3,soon,1,1\n4,soon,1,1\n5,0,,\n,0,1,1\nTotal,9,9,9\n"
+    left_out = read_tracks(save(CLEAN + extra)).left_out
+    assert left_out == {"no readable position": 2, "no readable frame or time": 1}
+
+
 @given(st.lists(st.tuples(*[st.integers(0, 2)] * 5), min_size=1, max_size=10), st.integers())
 def test_shuffled_and_repeated_rows_give_the_same_tracks(rows, seed):
     def read(rows):
