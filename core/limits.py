@@ -35,4 +35,7 @@ TRIP_METRES = Limit(20_000_000, "metres in a trip", "Split long logs into trips.
 DOWNLOAD_AREA = Limit(5_000, "square kilometres", "Give an .osm.pbf extract of the region instead.")
 TRACK_POINTS = Limit(50_000_000, "rows of tracks", "Split the recording by time.")
 ROWS = Limit(500_000_000, "rows in a table", "Split the file and append its parts.")
+SHEET_SPARSENESS = Limit(
+    20, "cells in a sheet for each one with a value", "Delete stray cells, or save it as CSV."
+)
 SHEET_CELLS = Limit(50_000_000, "cells in a sheet", "Delete stray cells, or save it as CSV.")

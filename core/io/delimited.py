@@ -46,12 +46,16 @@ def _parts(
     """The content in parts. `cut` tells what is whole from what must wait for more."""
     waiting: list[bytes] = []
     size = searched = 0
+    most = limits.ROW_BYTES.most
     for block in _newline_blocks(source, block_bytes):
         waiting.append(block)
         size += len(block)
         # A long row is searched again only when it has doubled, which keeps the work linear.
-        if size >= 2 * searched:
-            whole, rest = cut(b"".join(waiting))
+        if size >= 2 * searched or size > most:
+            content = b"".join(waiting)
+            if size > most and not cut(content[: most + 1])[0]:  # the first row has not ended
+                limits.ROW_BYTES.check(size, source.name)
+            whole, rest = cut(content)
             if whole:
                 yield whole
             waiting, size, searched = [rest], len(rest), len(rest)

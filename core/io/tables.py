@@ -6,8 +6,9 @@ cell is null, and empty rows are dropped. `columns.py` turns text into numbers.
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
@@ -43,6 +44,7 @@ class Table:
     columns: tuple[str, ...]  # "1", "2", … where there is no header
     has_header: bool
     load: Callable[[int], Iterable[pl.DataFrame]]  # given the bytes to read at a time
+    later_sheets: tuple[int, ...] = ()  # the first row of each, in a workbook of several
 
     @cached_property
     def head(self) -> pl.DataFrame:
@@ -176,8 +178,9 @@ def _open_workbook(source: Source, known: Collection[str]) -> Table:
     if not sheets:
         raise InputError(f"{source.name} is empty.")
     best = max((layout for layout, _ in sheets), key=lambda one: count_known(one.columns, known))
-    rows = pl.concat(cells for layout, cells in sheets if layout.columns == best.columns)
-    return frame_table(source.name, rows, best.has_header)
+    alike = [cells for layout, cells in sheets if layout.columns == best.columns]
+    table = frame_table(source.name, pl.concat(alike), best.has_header)
+    return replace(table, later_sheets=tuple(accumulate(map(len, alike[:-1]))))
 
 
 def _open_text(source: Source, known: Collection[str]) -> Table:

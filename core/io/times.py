@@ -9,7 +9,7 @@ import polars as pl
 
 from ..arrays import Floats
 from ..errors import AmbiguousInputError, InputError
-from ..zones import DAY, check_zone, instants_of
+from ..zones import DAY, instants_of
 from .columns import numbers, text
 
 DATE_ORDERS = ("day-first", "month-first")

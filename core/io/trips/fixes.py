@@ -9,11 +9,12 @@ import polars as pl
 from ... import limits
 from ...arrays import Array, Bools, Floats, Ragged, starts_of
 from ...progress import report
-from ...roads.trips import GpsTrips
+from ...roads.trips import LONGEST_PAUSE_S, GpsTrips
 from ..columns import flags, numbers, text
 from ..coordinates import WGS84
-from ..times import QUARTER_HOUR
-from .inputs import Batch, stack
+from ..stacking import stack
+from ..times import EARLIEST_UNIX_TIME, QUARTER_HOUR
+from .inputs import Batch
 from .ordering import place_repeated_times, travel_order
 from .pile import Pile
 from .reading import Reading, having, id_order
@@ -23,6 +24,7 @@ from .spill import spilling
 # Trips are put in order this many fixes at a time, which bounds the temporary arrays.
 _FIXES_AT_A_TIME = 1_000_000
 FIXES_PER_BATCH = 8_000_000  # 250 MB
+_COARSE_CLOCKS = "Trips whose times lack the seconds, or are too coarse to tell fixes apart: {}."
 
 
 def read_fixes(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
@@ -45,22 +47,29 @@ def read_fix_batches(batches: Iterable[Batch], reading: Reading) -> Iterator[Gps
             yield log.trips()
             return
         spill.add(log.take_columns())
-        table, row, sizes = log.table()
-        batch_of = starts_of(sizes)[:-1] // FIXES_PER_BATCH
+        table, parts, row = log.parts()
+        # The parts of one name may be one trip, so they share a batch.
+        names = parts["name"].to_numpy()
+        batch_of = starts_of(parts["size"])[names.searchsorted(names)] // FIXES_PER_BATCH
         _, firsts, group = np.unique(batch_of, return_index=True, return_inverse=True)
         groups = spill.groups(group.astype(np.uint16)[row], len(firsts))
         for first, stop in pairwise([*firsts.tolist(), len(table)]):
-            yield log.assemble(table[first:stop], row - first, next(groups))
+            yield log.assemble(table[first:stop], parts[first:stop], row - first, next(groups))
 
 
 class _Log:
-    """Fixes as they arrive, as numbers. Text is kept only for the first fix of each trip."""
+    """Fixes as they arrive, as numbers. Text is kept only for the first fix of each part.
+
+    A part is the rows of one id in one file, and for a trip's id within a few hours. Parts that
+    continue one another become one trip at the end.
+    """
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.numbering = pl.Categorical(pl.Categories.random())
+        # Polars forgets the categories once no series has their type.
+        self.numbering = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
         self.piles = {
-            "trip": Pile(np.int32),
+            "trip": Pile(np.int32),  # the number of the part
             "lonlat": Pile(np.float64, 2),
             "when": Pile(np.float64),  # the time, or failing that the place in the trip
             "dated": Pile(np.bool_),  # whether `when` is a time
@@ -68,7 +77,7 @@ class _Log:
             "occupied": Pile(np.int8),  # -1 where unknown
         }
         self.count = 0
-        self.earliest = np.empty(0)  # this and the next: by the trip's number
+        self.earliest = np.empty(0)  # this and the next: by the part's number
         self.sizes = np.empty(0, np.int64)
         self.first_keys: list[pl.DataFrame] = []
         self.first_rows: list[pl.DataFrame] = []
@@ -83,7 +92,9 @@ class _Log:
             self.reading.reject(batch, rows, reason)
         usable = ~untimed & ~np.isnan(lonlat[:, 0])
         # A trip with no usable position is still a trip. A row of totals or units is not.
-        trip = self._note_trips(batch, np.where(usable, when, np.inf), lonlat, ~untimed)
+        counted = ~untimed | ~np.isnan(lonlat[:, 0])
+        times = when if dated else np.full(len(batch), np.nan)
+        trip = self._note_parts(batch, np.where(usable, when, np.inf), times, lonlat, counted)
         occupied = np.full(len(batch), -1, np.int8)
         if "occupied" in batch.cells:
             occupied = flags(batch.cells["occupied"]).cast(pl.Int8).fill_null(-1).to_numpy()
@@ -124,55 +135,93 @@ class _Log:
         self.reading.note("There are no times, so each trip's fixes are taken in the file's order.")
         return np.arange(self.count, self.count + len(batch), dtype=float), never, False
 
-    def _note_trips(self, batch: Batch, when: Floats, lonlat: Floats, counted: Bools) -> Array:
-        """Number each row's trip, and keep the rows that may turn out to be a trip's first."""
+    def _note_parts(
+        self, batch: Batch, when: Floats, times: Floats, lonlat: Floats, counted: Bools
+    ) -> Array:
+        """Number each row's part, and keep the rows that may turn out to be a part's first."""
+        keys = self._keys(batch, times)
+        opens = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+        runs, run = keys.filter(opens), np.cumsum(opens.to_numpy()) - 1
+        numbered = runs.select(pl.concat_str(pl.all(), separator="\0")).to_series()
+        part = numbered.cast(self.numbering.dtype).to_physical().to_numpy()[run]
+        more = int(part.max(initial=0)) + 1 - len(self.earliest)
+        self.earliest = np.r_[self.earliest, np.full(max(more, 0), np.inf)]
+        np.minimum.at(self.earliest, part, when)
+        rows = np.flatnonzero((when == self.earliest[part]) & counted)
+        x, y = lonlat[rows].T
+        firsts = {"number": part[rows], "when": when[rows], "started": times[rows], "x": x, "y": y}
+        self.first_keys.append(keys[rows].select("name", "file").hstack(pl.DataFrame(firsts)))
+        self.first_rows.append(batch[rows].trip_table)
+        return part
+
+    def _keys(self, batch: Batch, times: Floats) -> pl.DataFrame:
+        """What the rows of one part share."""
         names = batch.cells["id"]
         if "vehicle" in batch.cells:  # each vehicle may number its trips from 1
             names = names + "\0" + text(batch.cells["vehicle"]).fill_null("")
-        runs = names.rle().struct.unnest()
-        numbered = runs["value"].cast(self.numbering)
-        run = np.repeat(np.arange(len(runs)), runs["len"].to_numpy())
-        trip = numbered.to_physical().to_numpy()[run]
-        more = int(trip.max(initial=0)) + 1 - len(self.earliest)
-        self.earliest = np.r_[self.earliest, np.full(max(more, 0), np.inf)]
-        np.minimum.at(self.earliest, trip, when)
-        rows = np.flatnonzero((when == self.earliest[trip]) & counted)
-        x, y = lonlat[rows].T
-        keys = {"trip": numbered[run[rows]], "when": when[rows], "x": x, "y": y}
-        self.first_keys.append(pl.DataFrame(keys))
-        self.first_rows.append(batch[rows].trip_table)
-        return trip
+        keys = pl.DataFrame({"name": names, "file": batch.cells["file"]})
+        if self.reading.are_logs:
+            return keys
+        hours = np.where(times > EARLIEST_UNIX_TIME, np.floor(times / LONGEST_PAUSE_S), 0)
+        return keys.with_columns(hours=hours.astype(np.int32))
 
-    def table(self) -> tuple[pl.DataFrame, Array, Array]:
-        """A row per trip in the order of the ids, the row for each number, and each row's fixes."""
-        keys = pl.concat(self.first_keys).with_columns(number=pl.col("trip").to_physical())
-        keys = keys.with_row_index().sort("number", "when", "x", "y")
+    def parts(self) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
+        """The parts by id and time: their own columns, what is known of them, and the row of each
+        part's number."""
+        keys = pl.concat(self.first_keys).with_row_index()
+        keys = keys.sort("number", "when", "started", "x", "y", maintain_order=True)
         keys = keys.filter(pl.col("number").is_first_distinct())
         table = stack(self.first_rows)[keys["index"]]
-        order = id_order(table["trip_id"], keys["trip"].cast(pl.String))
-        table, number = table[order], keys["number"].to_numpy()[order]
-        row, sizes = np.zeros(len(self.earliest), np.int32), self.sizes[number]
+        order = id_order(table["trip_id"], *keys["name", "started", "when", "x", "y"])
+        keys, number = keys[order], keys["number"].to_numpy()[order]
+        row = np.zeros(len(self.earliest), np.int32)
         row[number] = np.arange(len(order))
-        limits.FIXES_PER_TRIP.check(sizes.max(initial=0), f"Trip {_longest(table, sizes)}")
-        return table, row, sizes
+        parts = keys.select(pl.col("name").rle_id(), "file", "started", size=self.sizes[number])
+        table = table[order]
+        _check_sizes(table, self.sizes[number])
+        return table, parts, row
 
     def trips(self) -> GpsTrips:
-        table, row, _ = self.table()
-        return self.assemble(table, row, self.take_columns())
+        return self.assemble(*self.parts(), self.take_columns())
 
-    def assemble(self, table: pl.DataFrame, row: Array, columns: dict[str, Array]) -> GpsTrips:
-        """The trips of `table`, given all their fixes."""
-        sizes = _group(columns, row, len(table))
+    def assemble(
+        self, table: pl.DataFrame, parts: pl.DataFrame, row: Array, columns: dict[str, Array]
+    ) -> GpsTrips:
+        """The trips of these parts, given all their fixes."""
+        started = parts["started"].to_numpy()
+        if parts["name"].n_unique() < len(parts):
+            part = row[columns["trip"]]
+            firsts, trip = np.unique(_first_parts(parts, part, columns), return_inverse=True)
+            if parts["file"].n_unique() > 1:
+                columns["file"] = parts["file"].to_numpy()[part]
+            row, table, started = trip.take(row, mode="clip"), table[firsts], started[firsts]
+            again = len(firsts) - parts["name"].n_unique()
+            self.reading.note("Trips that share another's id, but do not continue it: {}.", again)
+        sizes = _group(columns, row.astype(np.int32), len(table))
+        _check_sizes(table, sizes)
         sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.reading)
         kept = {name: column[: sizes.sum()] for name, column in columns.items()}
         kept["when"][~kept["dated"]] = np.nan
         fixes = Ragged(starts_of(sizes), kept["lonlat"])
         occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
-        return GpsTrips(table, fixes, kept["when"], occupied)
+        started = started.copy()
+        started[sizes > 0] = kept["when"][fixes.starts[:-1][sizes > 0]]
+        return GpsTrips(table, fixes, kept["when"], occupied, started, self.reading.are_logs)
 
 
-def _longest(table: pl.DataFrame, sizes: Array) -> str:
-    return str(table["trip_id"][int(sizes.argmax())]) if len(sizes) else ""
+def _first_parts(parts: pl.DataFrame, part: Array, columns: dict[str, Array]) -> Array:
+    """`part` is that of each fix."""
+    from .continuations import first_parts
+
+    rows = np.flatnonzero(parts["name"].is_duplicated().to_numpy()[part])
+    x, y = columns["lonlat"][rows].T
+    times = {name: columns[name][rows] for name in ("when", "dated")}
+    return first_parts(parts, pl.DataFrame({"part": part[rows], **times, "x": x, "y": y}))
+
+
+def _check_sizes(table: pl.DataFrame, sizes: Array) -> None:
+    if len(sizes):
+        limits.FIXES_PER_TRIP.check(sizes.max(), f"Trip {table['trip_id'][int(sizes.argmax())]}")
 
 
 def _filled(occupied: Array, fixes: Ragged) -> Bools:
@@ -208,7 +257,9 @@ def _put_in_travel_order(
         if part["repeats_after"].any():
             later = part["repeats_after"] * float(QUARTER_HOUR)
             place_repeated_times(trip, part["when"], later, ids[int(first) : int(last)])
-        order = travel_order(trip, part["when"], part["lonlat"], part["dated"])
+        files = part.get("file", np.zeros(len(trip), np.uint32))
+        order, coarse = travel_order(trip, part["when"], part["lonlat"], part["dated"], files)
+        reading.note(_COARSE_CLOCKS, coarse)
         for name, column in columns.items():
             column[written : written + len(order)] = part[name].take(order, axis=0)
         new_sizes[first:last] = np.bincount(trip[order], minlength=last - first)

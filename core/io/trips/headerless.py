@@ -4,6 +4,7 @@ import polars as pl
 
 from ..columns import numbers, text
 from ..times import EARLIEST_UNIX_TIME
+from .clocks import lacks_date
 
 _LINE = r"^\s*(?:\[\s*[\[\]]|(?i:(?:multi)?linestring))"
 _DATE_AND_TIME = r"^\s*\w+[-/. ]\w+[-/. ]\d+[T ]\d\d?:\d\d"
@@ -89,7 +90,3 @@ def time_column(columns: list[pl.Series]) -> str | None:
         column for column in columns if _mostly(text(column.alias("")).str.contains(_DATE_AND_TIME))
     ]
     return max(clocks, key=pl.Series.n_unique).name if clocks else None
-
-
-def lacks_date(times: pl.Series) -> bool:
-    return bool(text(times).str.contains(r"^\s*\d\d?:\d\d").any())

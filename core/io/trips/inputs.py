@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ...errors import InputError
@@ -13,9 +14,11 @@ from ...progress import report
 from ..columns import known_names, text, trimmed
 from ..options import ReadOptions
 from ..sources import Source, list_sources
+from ..stacking import stack
 from ..tables import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, is_frame, open_table
+from .clocks import dated_times
 from .gpx import gpx_table
-from .roles import ROLES, find_meaning
+from .roles import ROLES, find_meaning, names_trips, names_vehicles
 from .shapes import FEATURE_SUFFIXES, GEOMETRY, SIDECARS, feature_table
 
 _TEXT_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".track"}
@@ -32,11 +35,25 @@ class Input:
     roles: dict[str, str]
     trip_name: str  # the id of its trip, if it has no id column
     crs: str | None = None  # as the file declares it
+    is_gpx: bool = False
+
+    @property
+    def id_is_vehicle(self) -> bool:
+        return names_vehicles(self.roles.get("id", ""))
+
+    @property
+    def holds_logs(self) -> bool:
+        """Whether an id may cover several trips, with stops between them."""
+        if self.format == "fixes":
+            return not names_trips(self.roles.get("id", ""))
+        return self.is_gpx or self.id_is_vehicle
 
 
 @dataclass(frozen=True)
 class Batch:
-    cells: pl.DataFrame  # a column per role, named for it; `id` is always there, as text
+    # A column per role, named for it. `id` is always there, as text, and so is `file`, which
+    # numbers the files and sheets.
+    cells: pl.DataFrame
     rows: pl.DataFrame  # the same rows as the file has them
     used: frozenset[str]  # the columns of `rows` that are not the trip's own
     crs: str | None
@@ -91,8 +108,8 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[st
         for columns, tables in alike.items()
     }
     inputs = [
-        Input(table, *meanings[table.columns], name, crs)
-        for (table, crs), name in zip(opened, _trip_names(files), strict=True)
+        Input(table, *meanings[table.columns], name, crs, _is_gpx(file, options))
+        for file, (table, crs), name in zip(files, opened, _trip_names(files), strict=True)
     ]
     if odd := next((one for one in inputs if one.format != inputs[0].format), None):
         raise InputError(
@@ -121,33 +138,25 @@ def join(batches: Sequence[Batch]) -> Batch:
     return replace(batches[0], cells=cells, rows=rows)
 
 
-def stack(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    try:
-        return pl.concat(tables, how="diagonal_relaxed")
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            "The files have columns of one name and different types. Import each on its own."
-        ) from error
-
-
 def _alike(one: Batch, other: Batch) -> bool:
     return (one.used, one.crs, one.cells.schema) == (other.used, other.crs, other.cells.schema)
 
 
 def _batches(inputs: Sequence[Input], max_rows: int | None) -> Iterator[Batch]:
-    count = 0
+    count = file = 0
     for one in inputs:
         first = count
         for rows in one.table.batches(None if max_rows is None else max_rows - count):
             report("Reading rows", count)
             if len(rows):
-                yield _batch(one, rows, count - first, several=len(inputs) > 1)
+                yield _batch(one, rows, count - first, file, several=len(inputs) > 1)
             count += len(rows)
+        file += 1 + len(one.table.later_sheets)
         if max_rows is not None and count >= max_rows:
             return
 
 
-def _batch(one: Input, rows: pl.DataFrame, first: int, several: bool) -> Batch:
+def _batch(one: Input, rows: pl.DataFrame, first: int, file: int, several: bool) -> Batch:
     cells = {role: rows[name] for role, name in sorted(one.roles.items())}
     if "id" in cells:
         # A stray space must not part a fix from its trip.
@@ -158,8 +167,9 @@ def _batch(one: Input, rows: pl.DataFrame, first: int, several: bool) -> Batch:
         ids = pl.int_range(first, first + len(rows), eager=True).cast(pl.String)
         ids = f"{one.trip_name}/" + ids if several else ids
     if "date" in cells:
-        dates = text(cells.pop("date")).str.strip_suffix(".000000").str.strip_suffix(" 00:00:00")
-        cells["time"] = dates + " " + text(cells["time"]).str.strip_prefix("1899-12-31 ")
+        cells["time"] = dated_times(cells.pop("date"), cells["time"], rows)
+    sheets = np.searchsorted(one.table.later_sheets, np.arange(first, first + len(rows)), "right")
+    cells["file"] = pl.Series(file + sheets, dtype=pl.UInt32)
     own = {"vehicle"} if one.format == "fixes" else {"time", "date"}
     if "time" in cells and cells["time"].dtype.is_nested():
         own = set()
@@ -170,11 +180,15 @@ def _batch(one: Input, rows: pl.DataFrame, first: int, several: bool) -> Batch:
 def _open_file(
     file: Source, neighbours: Sequence[Source], options: ReadOptions
 ) -> tuple[Table, str | None]:
-    if file.suffix == ".gpx" or options.format == "gpx":
+    if _is_gpx(file, options):
         return gpx_table(file), None
     if file.suffix in FEATURE_SUFFIXES or _is_geoparquet(file):
         return feature_table(file, neighbours)
     return open_table(file, ["id", *known_names(ROLES, options.columns)]), None
+
+
+def _is_gpx(file: Source, options: ReadOptions) -> bool:
+    return file.suffix == ".gpx" or options.format == "gpx"
 
 
 def _is_geoparquet(file: Source) -> bool:

@@ -9,7 +9,8 @@ from ... import limits
 from ...arrays import Floats, Ragged, starts_of
 from ...roads.trips import GpsTrips
 from ..columns import text
-from .inputs import Batch, stack
+from ..stacking import stack
+from .inputs import Batch
 from .pile import Pile
 from .reading import Reading, fingerprints, having, id_order
 from .shapes import lines_of
@@ -22,13 +23,15 @@ def read_lines(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     lonlat, times, sizes = Pile(np.float64, 2), Pile(np.float64), Pile(np.int64)
     tables, keys = [], []
     for batch in batches:
-        batch = having("line", having("id", batch, reading), reading)
-        fixes, seconds = _fixes(batch, reading)
+        batch = having("id", batch, reading)
+        fixes, seconds, started = _fixes(batch, reading)
         lonlat.add(fixes.values)
         times.add(seconds)
         sizes.add(fixes.sizes)
         tables.append(batch.trip_table)
-        keys.append(_keys(batch, fixes, seconds))
+        keys.append(
+            pl.DataFrame({"start": started, "size": fixes.sizes, "row": fingerprints(batch)})
+        )
     table, key, starts = stack(tables), pl.concat(keys), starts_of(sizes.take())
     # Two trips may share an id. Rows that agree in every cell are one trip.
     order = id_order(table["trip_id"], *key)
@@ -38,23 +41,20 @@ def read_lines(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     table = table[order]
     reading.note("Trips that share another's id: {}.", len(table) - table["trip_id"].n_unique())
     fixes = Ragged(starts, lonlat.take()).take(order)
-    return GpsTrips(table, fixes, Ragged(starts, times.take()).take(order).values)
+    seconds, started = Ragged(starts, times.take()).take(order).values, key["start"].to_numpy()
+    return GpsTrips(table, fixes, seconds, started=started[order], are_logs=reading.are_logs)
 
 
-def _keys(batch: Batch, fixes: Ragged, seconds: Floats) -> pl.DataFrame:
-    """What orders trips of one id."""
-    first = np.where(fixes.sizes > 0, np.r_[seconds, 0][fixes.starts[:-1]], np.inf)
-    return pl.DataFrame({"start": first, "size": fixes.sizes, "row": fingerprints(batch)})
-
-
-def _fixes(batch: Batch, reading: Reading) -> tuple[Ragged, Floats]:
+def _fixes(batch: Batch, reading: Reading) -> tuple[Ragged, Floats, Floats]:
+    """The usable fixes, their times, and when each trip started."""
     lines, unreadable = lines_of(batch.cells["line"])
     limits.FIXES_PER_TRIP.check(lines.sizes.max(initial=0), "A trip")
+    unreadable = unreadable & batch.cells["line"].is_not_null().to_numpy()
     reading.reject(batch, unreadable, "the line is cut short or is not a line")
     lonlat, faults = reading.locate(lines.values, batch.crs)
-    seconds = _times(batch, lines, reading)
+    seconds, started = _times(batch, lines, reading)
     if not faults:
-        return Ragged(lines.starts, lonlat), seconds
+        return Ragged(lines.starts, lonlat), seconds, started
     owners = lines.owners
     for reason, lost in faults.items():
         if lost.any():
@@ -65,11 +65,11 @@ def _fixes(batch: Batch, reading: Reading) -> tuple[Ragged, Floats]:
             reading.reject_rows(batch.cells["id"][owners[lost]], reason, cells)
     kept = ~np.isnan(lonlat[:, 0])
     sizes = np.bincount(owners[kept], minlength=len(lines))
-    return Ragged(starts_of(sizes), lonlat[kept]), seconds[kept]
+    return Ragged(starts_of(sizes), lonlat[kept]), seconds[kept], started
 
 
-def _times(batch: Batch, lines: Ragged, reading: Reading) -> Floats:
-    """A time for each fix, or the trip's start and the interval, or only the start."""
+def _times(batch: Batch, lines: Ragged, reading: Reading) -> tuple[Floats, Floats]:
+    """Of each fix, as listed or by the interval, and of each trip's start."""
     if (listed := _listed_times(batch)) is not None:
         fits = listed.list.len().fill_null(0).to_numpy() == lines.sizes
         reading.note(
@@ -78,7 +78,7 @@ def _times(batch: Batch, lines: Ragged, reading: Reading) -> Floats:
         seconds = np.full(len(lines.values), np.nan)
         cells = listed.filter(fits).drop_nulls().explode()
         seconds[np.repeat(fits, lines.sizes)] = reading.times(cells).seconds
-        return seconds
+        return seconds, np.where(lines.sizes > 0, np.r_[seconds, 0][lines.starts[:-1]], np.nan)
     interval = reading.options.interval
     if interval is None and any(name.strip().lower() == "polyline" for name in batch.used):
         interval = POLYLINE_INTERVAL
@@ -88,7 +88,7 @@ def _times(batch: Batch, lines: Ragged, reading: Reading) -> Floats:
         starts = np.zeros(len(batch))
     place = np.arange(len(lines.values)) - np.repeat(lines.starts[:-1], lines.sizes)
     elapsed = place * interval if interval else np.where(place == 0, 0, np.nan)
-    return np.repeat(starts, lines.sizes) + elapsed
+    return np.repeat(starts, lines.sizes) + elapsed, starts
 
 
 def _listed_times(batch: Batch) -> pl.Series | None:

@@ -7,9 +7,14 @@ from ...arrays import Array, Bools, Floats, Longs
 from ...errors import AmbiguousInputError
 
 
-def travel_order(trip: Longs, when: Floats, lonlat: Floats, dated: Bools) -> Longs:
-    """The fixes by trip and time, each duplicate once. `trip` is sorted already."""
-    order = np.arange(len(trip))
+def travel_order(
+    trip: Longs, when: Floats, lonlat: Floats, dated: Bools, files: Array
+) -> tuple[Longs, int]:
+    """The fixes by trip and time, each duplicate once, and how many trips have a coarse clock.
+
+    `trip` is sorted already.
+    """
+    order, coarse = np.arange(len(trip)), np.zeros(0, bool)
     same_trip = trip[1:] == trip[:-1]
     if (same_trip & (when[1:] < when[:-1])).any():
         keys = pl.DataFrame({"trip": trip, "when": when}).with_row_index()
@@ -18,32 +23,68 @@ def travel_order(trip: Longs, when: Floats, lonlat: Floats, dated: Bools) -> Lon
     tied = np.r_[False, same_trip & (times[1:] == times[:-1])]
     if tied.any():
         order = order[_break_ties(trip, tied, lonlat.take(order, axis=0))]
+        coarse = _has_coarse_clock(trip[order], when[order])
+    if coarse.any():
+        follows_file = coarse & ~_is_shuffled(trip, when)
+        rows = np.flatnonzero(follows_file[trip])
+        logged = rows[_logged_order(trip[rows], when[rows], lonlat[rows], files[rows])]
+        order = np.r_[order[~follows_file[trip[order]]], logged]
+        order = order[np.argsort(trip[order], kind="stable")]
     if not dated.all():  # with no times, a duplicate is a fix that repeats the one before
         again = _repeats(np.c_[trip[order], lonlat[order]])
         order = order[dated[order] | ~again]
-    return order
+    return order, int(coarse.sum())
+
+
+def _has_coarse_clock(trip: Longs, when: Floats) -> Bools:
+    """For each trip, whether most of its distinct fixes share a time, or some do and all times are
+    whole minutes, as when a spreadsheet has dropped the seconds."""
+    sizes = np.bincount(trip)
+    ties = np.bincount(trip, _repeats(np.c_[trip, when]))
+    has_seconds = np.bincount(trip, when % 60) > 0
+    return np.asarray((2 * ties > sizes) | ((ties > 0) & ~has_seconds))
+
+
+def _is_shuffled(trip: Longs, when: Floats) -> Bools:
+    """For each trip, whether its rows often go both forward and back in time."""
+    steps = np.r_[0, np.diff(when) * (trip[1:] == trip[:-1])]
+    forward, back = np.bincount(trip, steps > 0), np.bincount(trip, steps < 0)
+    return np.asarray(np.minimum(forward, back) > np.maximum(1, (forward + back) / 4))
+
+
+def _logged_order(trip: Longs, when: Floats, lonlat: Floats, files: Array) -> Array:
+    """For coarse clocks: fixes of one time follow the file, backwards if its newest row is first.
+
+    Equal rows are then the fixes of a vehicle that stands. They are duplicates only if another file
+    has them too, or if every row of the trip is repeated.
+    """
+    fix, trip_in_file = ["trip", "when", "x", "y"], ["trip", "file"]
+    columns = {"trip": trip, "when": when, "x": lonlat[:, 0], "y": lonlat[:, 1], "file": files}
+    rows = pl.DataFrame(columns).with_row_index()
+    is_newest_first = pl.col("when").diff().sign().sum().over(trip_in_file) < 0
+    rows = rows.with_columns(
+        equals=pl.len().over(*fix, "file"),
+        nth=pl.int_range(pl.len()).over(*fix, "file"),
+        place=pl.col("index").cast(pl.Int64) * pl.when(is_newest_first).then(-1).otherwise(1),
+    )
+    copies = pl.col("equals").min().over(trip_in_file)
+    rows = rows.filter(pl.col("nth") * copies < pl.col("equals"))
+    rows = rows.filter(pl.struct(*fix, "nth").is_first_distinct())
+    # Where a minute runs on into the next file, the file that began first comes first.
+    began = pl.col("when").min().over(trip_in_file)
+    return rows.sort("trip", "when", began, "file", "place")["index"].to_numpy()
 
 
 def _break_ties(trip: Longs, tied: Bools, lonlat: Floats) -> Longs:
-    """Fixes of one instant lead away from the fix before them.
-
-    Where a trip's clock is so coarse that most of its fixes tie, the file's order is the better
-    guide. Spreadsheets do that when they drop the seconds.
-    """
+    """Fixes of one instant lead away from the fix before them. Equal ones are kept once."""
     rows = np.flatnonzero(tied | np.r_[tied[1:], False])
     instant = np.cumsum(~tied[rows]) - 1
     by_place = np.lexsort((*lonlat[rows].T, instant))
     copy = np.zeros(len(rows), bool)
     copy[by_place] = tied[rows] & _repeats(lonlat[rows[by_place]])
 
-    sizes = np.bincount(trip)
-    instants = sizes - np.bincount(trip[tied], minlength=len(sizes))
-    distinct = sizes - np.bincount(trip[rows[copy]], minlength=len(sizes))
-    coarse = (distinct > 2 * instants)[trip[rows]]
-    copy[coarse] = (tied[rows] & _repeats(lonlat[rows]))[coarse]
-
     distance = _distance_along(trip, rows, instant, lonlat, by_place)
-    order = np.lexsort((*lonlat[rows].T, np.where(coarse, rows, distance), instant))
+    order = np.lexsort((*lonlat[rows].T, distance, instant))
     everything, keep = np.arange(len(trip)), np.ones(len(trip), bool)
     everything[rows], keep[rows] = rows[order], ~copy[order]
     return everything[keep]

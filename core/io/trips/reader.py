@@ -96,6 +96,7 @@ def _begin(
     inputs, skipped = open_inputs(source, options)
     if skipped:
         reading.note(f"Files that hold no trips, such as {skipped[0]}: {{}}.", len(skipped))
+    reading.id_is_vehicle, reading.are_logs = inputs[0].id_is_vehicle, inputs[0].holds_logs
     batches = batches_of(inputs, max_rows)
     if (first := next(batches, None)) is None:
         raise InputError(f"{inputs[0].table.name} has no rows of trips.")

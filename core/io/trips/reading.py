@@ -1,6 +1,7 @@
 """What the readers of all formats share: coordinates, times, notes and the rows not used."""
 
 from collections import Counter
+from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -12,8 +13,10 @@ from ...zones import check_zone
 from ..columns import text
 from ..coordinates import WGS84, Axes, find_axes, is_position, zone_at
 from ..options import ReadOptions
+from ..stacking import column_key, stack
 from ..times import EARLIEST_UNIX_TIME, Clock, Instants
-from .inputs import Batch, beside, stack
+from .clocks import only_dates
+from .inputs import Batch, beside
 
 
 class Reading:
@@ -26,6 +29,8 @@ class Reading:
         self.axes: dict[str | None, Axes] = {}  # by the coordinate system that a file declares
         self.zone = options.time_zone and check_zone(options.time_zone)
         self.time_column = ""
+        self.id_is_vehicle = False
+        self.are_logs = True
         self._notes: Counter[str] = Counter()
         self._rejected: list[pl.DataFrame] = []
         self._read_a_time = False
@@ -93,6 +98,8 @@ class Reading:
             self._read_a_time = True
             if np.median(readable) < EARLIEST_UNIX_TIME:
                 self.note("The times have no date, so filters by date and weekday mean nothing.")
+            elif only_dates(column):
+                self.note("The dates have no time of day, so filters by hour mean nothing.")
         elif not self._read_a_time and column.count():
             raise AmbiguousInputError(
                 f'Column "{self.time_column}" holds no times that pathlens can read, such as '
@@ -150,6 +157,12 @@ def having(role: str, batch: Batch, reading: Reading) -> Batch:
 
 
 def fingerprints(batch: Batch) -> pl.Series:
-    """Equal for rows that agree in every cell, the id included."""
-    cells = [batch.cells["id"], *(column for column in batch.rows if column.dtype != pl.Object)]
-    return pl.DataFrame({str(n): column for n, column in enumerate(cells)}).hash_rows()
+    """Equal for rows that agree in every cell, the id included, whatever the file's format."""
+    prints = batch.cells["id"].hash().to_numpy(writable=True)
+    for column in batch.rows:
+        if column.dtype != pl.Object:
+            is_plain = not (column.dtype.is_nested() or column.dtype in (pl.Binary, pl.String))
+            cells = text(column).str.strip_suffix(".000000") if is_plain else column
+            hashes = cells.hash(crc32(column_key(column.name).encode())).to_numpy()
+            prints += hashes * cells.is_not_null().to_numpy()
+    return pl.Series(prints)

@@ -1,16 +1,21 @@
 """What each column of a table of trips is, and so what a row is."""
 
+import re
+
 import polars as pl
 
 from ...errors import AmbiguousInputError, InputError
-from ..columns import Roles, find_columns, flags, numbers, require
+from ..columns import Roles, find_columns, flags, numbers, require, text
 from ..layout import plain_name
 from ..options import ReadOptions
 from ..tables import Table
-from .headerless import lacks_date, roles_from_cells, time_column
+from .clocks import lacks_date, only_dates, time_of_day_column
+from .headerless import roles_from_cells, time_column
 from .shapes import GEOMETRY, holds_points
 
 _LARGEST_FLEET = 100_000
+_ROWS_OF_SOME_TRIPS = 20_000
+_FIXES_OF_A_SHORT_TRIP = 5
 
 
 def _ids(*things: str) -> tuple[str, ...]:
@@ -40,7 +45,9 @@ ROLES: Roles = {
 
 # What a receiver logs with each fix. No such column tells one trip from another.
 _MEASUREMENTS = ("speed", "head", "bearing", "course", "direction", "angle", "ele", "alt",
-                 "acc", "hdop", "vdop", "pdop", "sat", "dist", "height")  # fmt: skip
+                 "acc", "hdop", "vdop", "pdop", "sat", "dist", "height", "odo",
+                 "mileage")  # fmt: skip
+_TRIP_NAME = r"(?:trip|(?<!over)ride|journey|booking|order|job)(?:u?u?id|no|nr|num|number|ref)?$"
 _ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 
 
@@ -61,6 +68,15 @@ def find_meaning(table: Table, options: ReadOptions, alone: bool) -> tuple[str, 
     if "id" in roles:
         _check_ids(table.head[roles["id"]], table.name)
     return format, roles
+
+
+def names_trips(column: str) -> bool:
+    """Whether the ids in a column of this name are those of single trips, and not of logs."""
+    return bool(re.search(_TRIP_NAME, plain_name(column)))
+
+
+def names_vehicles(column: str) -> bool:
+    return plain_name(column) in map(plain_name, ROLES["vehicle"])
 
 
 def _format_of(table: Table, found: dict[str, str], given: dict[str, str]) -> str:
@@ -94,17 +110,34 @@ def _by_name(table: Table, given: dict[str, str]) -> dict[str, str]:
     plain_id = _plain_id(table)
     if "id" not in given and plain_id and not {"id", "vehicle"} & found.keys():
         found["id"] = plain_id
-    if "time" not in given and "time" not in found:
-        free = [column for column in table.head if column.name not in found.values()]
-        if name := time_column(free) or found.pop("date", None):
-            found["time"] = name
-    if "date" in found and not ("time" in found and lacks_date(table.head[found["time"]])):
-        del found["date"]
+    _find_time(table.head, found, given)
     if "occupied" in found and "occupied" not in given:
         cells = table.head[found["occupied"]]
         if flags(cells).count() < cells.count():
             del found["occupied"]
     return found
+
+
+def _find_time(head: pl.DataFrame, found: dict[str, str], given: dict[str, str]) -> None:
+    """Settle the `time` among the roles `found`, and the `date` if it is only a time of day."""
+
+    def free() -> list[pl.Series]:
+        return [column for column in head if column.name not in found.values()]
+
+    def free_dates() -> str | None:
+        return next((column.name for column in free() if only_dates(column)), None)
+
+    if "time" not in given and "time" not in found:
+        name = time_column(free()) or found.pop("date", None)
+        if name := name or (time_of_day_column(free()) and free_dates()):
+            found["time"] = name
+    if "time" not in found or not lacks_date(head[found["time"]]):
+        found.pop("date", None)
+    elif "date" not in given and "date" not in found and (dates := free_dates()):
+        found["date"] = dates
+    is_date = "time" in found and "date" not in given and only_dates(head[found["time"]])
+    if is_date and (clock := time_of_day_column(free())):
+        found["date"], found["time"] = found["time"], clock
 
 
 def _fix_roles(
@@ -124,14 +157,55 @@ def _fix_roles(
     if "id" in given:
         return {role: name for role, name in roles.items() if role != "vehicle" or role in given}
     if "id" not in roles and "vehicle" in roles:
-        roles["id"] = roles.pop("vehicle")
+        roles["id"] = _trips_of_vehicles(table, roles["vehicle"], unused) or roles.pop("vehicle")
     if "id" in roles and _counts_rows(table, roles):
         del roles["id"]
     if "id" not in roles and alone:
-        _ask(
-            "id", table, [name for name in unused if not plain_name(name).startswith(_MEASUREMENTS)]
-        )
+        _ask("id", table, [name for name in unused if not _is_measurement(name)])
     return roles
+
+
+def _trips_of_vehicles(table: Table, vehicle: str, unused: list[str]) -> str | None:
+    """The column that tells each vehicle's trips apart, if there is one."""
+    names = [name for name in unused if not _is_measurement(name)]
+    if not names:
+        return None
+    rows = table.read(_ROWS_OF_SOME_TRIPS)
+    several = rows[vehicle].n_unique() > 1
+    # Whether each value is one vehicle's only, for the columns that divide the vehicles' fixes.
+    is_own = {
+        name: rows.n_unique([vehicle, name]) == rows[name].n_unique()
+        for name in names
+        if _divides(rows, vehicle, name)
+    }
+    if sure := [name for name, own in is_own.items() if own and names_trips(name)]:
+        return sure[0]
+    if doubtful := [name for name, own in is_own.items() if (own and several) or names_trips(name)]:
+        raise AmbiguousInputError(
+            f"In {table.name}, each {vehicle} has several values of {doubtful[0]}. If these are "
+            f"its trips, give --column id={doubtful[0]} --column vehicle={vehicle}; if not, give "
+            f"--column id={vehicle}.",
+            "columns",
+        )
+    return None
+
+
+def _divides(rows: pl.DataFrame, vehicle: str, name: str) -> bool:
+    """Whether the column parts some vehicle's fixes into groups of the size of trips."""
+    values = rows[name]
+    if values.dtype.is_nested() or values.dtype == pl.Object or values.null_count() > len(rows) / 2:
+        return False
+    sizes = pl.DataFrame({"vehicle": rows[vehicle], "value": values}).to_struct().unique_counts()
+    return bool(
+        len(sizes) > rows[vehicle].n_unique()
+        and 2 * (sizes >= _FIXES_OF_A_SHORT_TRIP).sum() > len(sizes)
+        and not only_dates(values)
+        and not text(values).str.contains(r"^-?\d+[.,]\d+$|\d:\d\d").any()
+    )
+
+
+def _is_measurement(name: str) -> bool:
+    return plain_name(name).startswith(_MEASUREMENTS)
 
 
 def _ask(role: str, table: Table, candidates: list[str]) -> None:

@@ -64,7 +64,9 @@ def lines_of(column: pl.Series) -> tuple[Ragged, Bools]:
     pairs = inner.explode(keep_nulls=False).str.split_exact(",", 1).struct.unnest()
     points = np.column_stack([numbers(axis, small=True).to_numpy() for axis in pairs])
     sizes = inner.list.len().fill_null(0).to_numpy()
-    return Ragged(starts_of(sizes), points), (~whole & ~cells.is_in(["[]", ""])).to_numpy()
+    return Ragged(starts_of(sizes), points), (~whole & ~cells.is_in(["[]", ""])).fill_null(
+        False
+    ).to_numpy()
 
 
 def _is_wkt(column: pl.Series) -> bool:

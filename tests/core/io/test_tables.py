@@ -85,6 +85,35 @@ def test_an_endless_row_is_refused(monkeypatch):
         table_of("1" * 2000)
 
 
+@pytest.mark.parametrize("cell", ["1" * 1000, '"' + "1\n" * 499 + '"'], ids=["plain", "quoted"])
+def test_a_row_just_past_the_limit_is_refused(monkeypatch, cell):
+    table = table_of("id,x\n" + "1,2\n" * 20 + f"1,{cell}\n1,2\n")
+    monkeypatch.setattr(limits, "ROW_BYTES", replace(limits.ROW_BYTES, most=1002))
+    assert len(pl.concat(table.load(90))) == 22
+    monkeypatch.setattr(limits, "ROW_BYTES", replace(limits.ROW_BYTES, most=1001))
+    with pytest.raises(LimitError, match="bytes in a row"):
+        list(table.load(90))
+
+
+@pytest.mark.parametrize(("sheets", "last_row"), [(1, 999_999), (3, 9_999)])
+def test_a_workbook_of_mostly_empty_cells_is_refused(tmp_path, sheets, last_row):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        for _ in range(sheets):
+            sheet = book.add_worksheet()
+            sheet.write(0, 0, 1)
+            sheet.write(last_row, 48, 1)
+    with pytest.raises(LimitError, match="for each one with a value"):
+        open_table(list_sources(tmp_path / "t.xlsx")[0])
+
+
+def test_a_far_cell_with_only_a_format_does_no_harm(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["id", "a"])
+        sheet.write_blank(999_999, 999, None, book.add_format({"bold": True}))
+    assert open_table(list_sources(tmp_path / "t.xlsx")[0], ["id"]).read().rows() == [("a",)]
+
+
 def test_a_wide_header_over_endless_short_rows_is_refused():
     with pytest.raises(LimitError, match="cells"):
         table_of("id,x" + ",a" * 1000 + "\n1" * 100_000).read()

@@ -216,11 +216,86 @@ def test_times_with_no_date_run_through_midnight(tmp_path):
     assert file.trips.fixes.firsts.tolist() == [[-8.6, 41.1]]
 
 
-@pytest.mark.parametrize("time", [None, "2024-03-14 10:00"])
-def test_without_fine_times_the_order_is_the_files(time):
+def test_without_times_the_order_is_the_files():
     lon = [-8.6, -8.4, -8.4, -8.5, -8.6]
-    file = read_trips(pl.DataFrame({"id": "a", "time": time, "lon": lon, "lat": 41.1}))
+    file = read_trips(pl.DataFrame({"id": "a", "time": None, "lon": lon, "lat": 41.1}))
     assert file.trips.fixes.values[:, 0].tolist() == [-8.6, -8.4, -8.5, -8.6]
+
+
+@pytest.mark.parametrize("arrange", [lambda a: a, pl.DataFrame.reverse, lambda a: a.vstack(a)])
+@pytest.mark.parametrize("minutes", [[0, 0, 0, 0, 1], [0, 1, 1, 2, 2]])
+def test_times_without_seconds_get_a_note_and_lose_no_fix(arrange, minutes):
+    lon, times = [-8.6, -8.4, -8.4, -8.3, -8.5], [f"2024-03-14 10:0{n}" for n in minutes]
+    file = read_trips(arrange(pl.DataFrame({"id": "a", "time": times, "lon": lon, "lat": 41.1})))
+    assert file.trips.fixes.values[:, 0].tolist() == lon
+    assert any("lack the seconds" in note for note in file.understood.notes)
+
+
+def test_shuffled_fixes_without_seconds_lead_onwards():
+    steps = np.arange(40)
+    log = pl.DataFrame({"t": MORNING + steps // 4 * 60, "lon": -8.6 + steps / 1000, "lat": 41.1})
+    file = read_trips(log.sample(fraction=1, shuffle=True, seed=0))
+    assert file.trips.fixes.values[:, 0].tolist() == log["lon"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("header", "spelling"),
+    [
+        ("Date,Hour", "%d/%m/%Y,%H:%M:%S"),
+        ("Hora,Fecha", "%H:%M:%S,%d.%m.%Y"),
+        ("Day,Time", "%F,%I:%M:%S %p"),
+        ("timestamp,Clock", "%F,%T"),
+        ("Date,Time", "%F 00:00:00,1899-12-31 %T"),
+        ("Date,Duration,Clock", "%F,00:%S:00,%T"),
+        ("Date,Hour,Minute,Second", "%F,%H,%M,%S"),
+    ],
+)
+def test_a_time_in_several_columns(tmp_path, clean, header, spelling):
+    rows = [f"{trip},{time:{spelling}},{x},{y}" for trip, time, x, y, _ in FRAME.rows()]
+    content = "\n".join([f"trip,{header},lon,lat", *rows])
+    assert_same_fixes(read_text(tmp_path, content, TOWN), clean)
+
+
+def test_dates_alone_get_a_note(tmp_path):
+    file = read_text(tmp_path, "date,x,y\n2024-03-14,-8.6,41.1\n2024-03-14,-8.5,41.1\n", TOWN)
+    assert any("no time of day" in note for note in file.understood.notes)
+
+
+def fleet(name, values):
+    """Two drivers, each with twice six fixes."""
+    rows = {"Driver": np.repeat([1, 2], 12), name: np.repeat(values, 6), "t": range(24)}
+    return pl.DataFrame(rows).with_columns(lon=-8.6 + pl.col("t") / 1000, lat=41.1)
+
+
+def test_bookings_are_the_trips_of_their_drivers():
+    trips = read_trips(fleet("Booking", list("abcd"))).trips
+    assert trips.table.rows() == [("a", 1), ("b", 1), ("c", 2), ("d", 2)]
+    assert not trips.are_logs
+
+
+@pytest.mark.parametrize(("name", "values"), [("Fahrt", "abcd"), ("Job", "1212")])
+def test_a_column_that_may_hold_a_vehicles_trips_is_asked_about(name, values):
+    rows = fleet(name, list(values))
+    with pytest.raises(AmbiguousInputError, match=f"id={name} --column vehicle=Driver"):
+        read_trips(rows)
+    for columns, count in [({"id": name, "vehicle": "Driver"}, 4), ({"id": "Driver"}, 2)]:
+        assert len(read_trips(rows, None, ReadOptions(columns=columns)).trips) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("trip_status", list("abab")), ("depot", list("aabb")), ("fuel", [0.5, 0.4, 0.3, 0.2])],
+)
+def test_other_columns_leave_a_vehicles_log_whole(name, values):
+    file = read_trips(fleet(name, values))
+    assert (ids(file), file.trips.are_logs) == (["1", "2"], True)
+
+
+def test_a_trip_with_no_usable_fix_is_counted_with_its_start_and_columns(tmp_path):
+    rows = "x,2024-03-14 10:00:30,0,0,late\nx,2024-03-14 10:00:20,,,early\ny,,-8.6,41.15,app\n"
+    trips = read_text(tmp_path, FIXES + rows, TOWN).trips
+    assert trips.table.rows()[:2] == [("x", "early"), ("y", "app")]
+    np.testing.assert_array_equal(trips.started - MORNING, [20, np.nan, 3600, 0])
 
 
 def test_fixes_of_one_second_lead_onwards():

@@ -36,6 +36,12 @@ def test_polylines_keep_empty_trips_shared_ids_and_their_own_columns(tmp_path):
     assert read_text(tmp_path, PORTO, interval=2).trips.times[1] == MORNING + 2
 
 
+def test_a_trip_with_an_empty_cell_keeps_its_start_and_columns(tmp_path):
+    file = read_text(tmp_path, PORTO + f"0,rank,{MORNING + 5},\n")
+    assert (file.trips.table.row(0)[:2], file.trips.started[0]) == (("0", "rank"), MORNING + 5)
+    assert (file.trips.fixes.sizes[0], len(file.rejected)) == (0, 0)
+
+
 def test_shuffled_and_duplicate_rows_give_the_same_trips(tmp_path):
     header, *rows = PORTO.splitlines(keepends=True)
     messy = read_text(tmp_path, "".join([header, *rows[::-1], *rows]))
