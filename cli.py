@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import signal
 import sys
 
 import click
@@ -47,6 +48,12 @@ for command in (*datasets.COMMANDS, *routes.COMMANDS, *tracks.COMMANDS):
     pathlens.add_command(command)
 
 
+def _stop(number: int, _frame: object) -> None:
+    """End as Ctrl+C does, so that half-written files are removed. A second signal ends at once."""
+    signal.signal(number, signal.SIG_DFL)
+    sys.exit(128 + number)
+
+
 def main() -> None:
     # Loading the libraries makes objects by the hundred thousand, and none is garbage. Searching
     # them, on the way and again at exit, would take a fifth of a short command's time.
@@ -54,6 +61,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Dask's client logs tracebacks of a lost connection, which would bury our message about it.
     logging.getLogger("distributed.client").disabled = True
+    for number in map(signal.Signals.__members__.get, ("SIGTERM", "SIGHUP")):
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup has SIGHUP ignored
+            signal.signal(number, _stop)
     try:
         pathlens()
     except PathlensError as error:

@@ -46,12 +46,19 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
 @options.on_cluster
 def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -> None:
     """Add trips to a dataset, and update its routes without starting again."""
+    from ..core.workspace.appending import NothingNewError
     from ..core.workspace.importing import append_trips
     from ..core.workspace.route_query import RouteQuery
 
     workspace = open_workspace()
-    with showing_progress():
-        grown = append_trips(workspace, dataset, files, read_options(given))
+    try:
+        with showing_progress():
+            if k is not None:  # the update starts from these, and a bad k must append nothing
+                workspace.routes.solve(RouteQuery(dataset, k))
+            grown = append_trips(workspace, dataset, files, read_options(given))
+    except NothingNewError as error:
+        notice(str(error))
+        return
     _report(grown)
     if k is None:
         return
@@ -67,6 +74,36 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
         for name, c in zip(names, changes, strict=True)
     ]
     print_table(["Route", "Change", ">Trips before", ">Trips now"], rows)
+
+
+@click.command("take-back")
+@click.argument("dataset")
+@click.option("--revision", type=int, help="The one that the append made [default: the last].")
+@options.in_workspace
+def take_back(dataset: str, revision: int | None) -> None:
+    """Remove the trips that an append added. Saved runs keep theirs."""
+    from ..core.drawing.captions import counted
+
+    left = open_workspace().datasets.take_back(dataset, revision)
+    batch = left.batches[-1]
+    notice(f"Took back {counted(batch.size, 'trip')} of {', '.join(batch.sources)}. {_holds(left)}")
+
+
+@click.command()
+@click.argument("folder", type=PATH)
+@options.in_workspace
+def backup(folder: Path) -> None:
+    """Copy the workspace to a new folder, safely even while it is in use."""
+    from ..core.drawing.captions import counted
+    from ..core.workspace.backup import back_up
+
+    workspace = open_workspace()
+    with showing_progress():
+        copied = back_up(workspace, folder)
+    notice(
+        f"Copied {counted(len(copied), 'dataset')} of {workspace.path}, with runs and labels, "
+        f"to {folder}. Open the copy with --workspace."
+    )
 
 
 @click.command()
@@ -96,18 +133,22 @@ def datasets(
 @options.in_workspace
 def runs() -> None:
     """List the saved runs, each with the command that repeats it."""
-    rows = [
-        ("*" * run.starred, run.name, run.summary, run.command)
-        for run in open_workspace().runs.all()
-    ]
-    print_table(["", "Name", "Result", "Command"], rows)
+    saved = open_workspace().runs.all()
+    rows = [("*" * run.starred, run.name, run.summary) for run in saved]
+    print_table(["", "Name", "Result", "Command"], rows, [run.command for run in saved])
 
 
 def _report(dataset: "Dataset") -> None:
+    from ..core.workspace.import_report import account_of, remarks_on
+
     batch = dataset.batches[-1]
     for note in batch.understood.notes:
         notice(note)
-    tell_losses(batch.cut, batch.set_aside)
+    if dataset.kind == "trips":
+        tell_losses(0, batch.set_aside)
+    else:
+        for reason, count in batch.set_aside.items():
+            notice(f"Rows set aside ({reason}): {count:,}")
     if batch.lors_agreement is not None:
         from ..core.drawing.captions import suitability_line
 
@@ -115,9 +156,12 @@ def _report(dataset: "Dataset") -> None:
             f"{suitability_line(batch.lors_agreement, batch.successive_probability or 0)} "
             + (batch.advice or "")
         )
-    pieces = ", counting each piece" * any(one.cut for one in dataset.batches)
-    holds = f"{dataset.name!r} now holds {dataset.size:,}{pieces}."
-    notice(f"Read {batch.read:,} {dataset.kind}. {holds}")
+    notice(" ".join([account_of(batch, dataset.kind), *remarks_on(batch), _holds(dataset)]))
 
 
-COMMANDS = (import_, append, datasets, runs)
+def _holds(dataset: "Dataset") -> str:
+    pieces = ", counting each piece" * dataset.counts_pieces
+    return f"{dataset.name!r} now holds {dataset.size:,}{pieces}."
+
+
+COMMANDS = (import_, append, take_back, datasets, runs, backup)

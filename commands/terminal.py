@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 
@@ -29,10 +30,17 @@ def print_json(result: object) -> None:
     click.echo(json.dumps(result))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A column whose title starts with ">" is aligned to the right."""
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], commands: Iterable[str] = ()
+) -> None:
+    """A column whose title starts with ">" is aligned to the right.
+
+    `commands`, one for each row, make a last column that a shell can be given as it is.
+    """
     cells = [[title.lstrip(">") for title in header]]
     cells += [[_printable(str(cell)).replace("\n", " ") for cell in row] for row in rows]
+    for row, command in zip(cells[1:], commands, strict=False):
+        row.append(_runnable(command))
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     pad = [str.rjust if title.startswith(">") else str.ljust for title in header]
     for row in cells:
@@ -75,6 +83,18 @@ def _log() -> Iterator[None]:
 
     with reporting_to(show):
         yield
+
+
+def _runnable(command: str) -> str:
+    """A control character, which `shlex` has put in single quotes, is left for printf to make."""
+
+    def spelled(character: str) -> str:
+        if unicodedata.category(character) != "Cc" or character in "\t\n":
+            return character
+        octal = "".join(f"\\{byte:03o}" for byte in character.encode())
+        return f"""'"$(printf '{octal}')"'"""
+
+    return "".join(map(spelled, command))
 
 
 def _printable(text: str) -> str:

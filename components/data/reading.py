@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
 
 from dash.development.base_component import Component
 
@@ -11,6 +10,7 @@ from ...core.io.options import Understood
 from ...core.io.tracks import FORMATS as TRACK_FORMATS
 from ...core.io.trips import FORMATS as TRIP_FORMATS
 from ...core.workspace.preview import Preview
+from ...core.zones import zone_info, zone_names
 from .choices import Choice, column_choices, crs_choice, form
 from .parts import notes, section
 from .wording import FORMATS, crs_name
@@ -73,11 +73,11 @@ def _start(seen: Preview) -> str | None:
     if seen.began is None:
         return None
     zone = seen.data.understood.time_zone
-    moment = datetime.fromtimestamp(seen.began, ZoneInfo(zone or "UTC"))
+    moment = datetime.fromtimestamp(seen.began, zone_info(zone or "UTC"))
     return f"from {moment.day} {moment:%b %Y, %H:%M} {'local time' if zone else 'UTC'}"
 
 
 @cache
 def _zones() -> dict[str, str]:
-    places = sorted(zone for zone in available_timezones() if "/" in zone)
+    places = sorted(zone for zone in zone_names() if "/" in zone)
     return {zone: zone.replace("_", " ") for zone in ("UTC", *places)}

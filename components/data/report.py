@@ -5,15 +5,17 @@ from dash import ALL, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 from flask import Response
 
-from ...core.drawing.captions import suitability_line
+from ...core.drawing.captions import counted, suitability_line
 from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
 from ...core.io.spreadsheets import write_csv
 from ...core.workspace.datasets import Batch, Dataset
+from ...core.workspace.import_report import remarks_on
 from ...core.workspace.importing import set_aside_rows
 from ...core.workspace.route_query import RouteQuery
 from ..shell import address
 from ..shell.downloads import download
+from ..shell.messages import notify
 from ..shell.wiring import callback, endpoints, workspace
 from ..widgets.density import density_url
 from ..widgets.icons import icon
@@ -23,7 +25,7 @@ from . import manage
 from .dropping import pick_button
 from .parts import callout, notes, section
 from .preview import MAP, SCENE
-from .state import DATASET
+from .state import DATASET, report_link
 from .wording import (
     COLUMNS,
     FORMATS,
@@ -36,7 +38,7 @@ from .wording import (
     some_of,
 )
 
-DOWNLOAD = "data-set-aside"
+DOWNLOAD, TAKE_BACK = "data-set-aside", "data-take-back"
 OPENINGS = {"trips": ("Find routes", "routes"), "tracks": ("Group the tracks", "tracks")}
 
 
@@ -81,10 +83,17 @@ def _picture(dataset: Dataset) -> Component:
 
 def _revision(dataset: Dataset, revision: int) -> Component:
     batch = dataset.batches[revision - 1]
+    title = f"{'Imported' if revision == 1 else 'Appended'} {day_of(batch.added)}"
+    if batch.takes_back:
+        gone = f"{counted(batch.size, 'trip')} left the dataset."
+        kept = html.P(f"{gone} Runs that were saved with them keep them.", className="hint")
+        return section(f"Taken back {day_of(batch.added)}", some_of(batch.sources), kept)
     return section(
-        f"{'Imported' if revision == 1 else 'Appended'} {day_of(batch.added)}",
+        title,
         some_of(batch.sources),
         _figures(batch, dataset.kind),
+        notes(remarks_on(batch)),
+        _take_back_button(revision) if revision in dataset.undoable else None,
         *(_set_aside(batch, revision) if batch.set_aside else []),
         _suitability(batch),
         _table("How it was read", _understanding(batch.understood, dataset.kind)),
@@ -93,11 +102,20 @@ def _revision(dataset: Dataset, revision: int) -> Component:
 
 
 def _figures(batch: Batch, kind: str) -> Component:
-    read, aside = f"{batch.read:,}", f"{batch.lost:,}"
-    if kind == "tracks":
-        return facts(tracks_read=read, rows_set_aside=f"{batch.rows_set_aside:,}")
-    kept = {"trips and pieces kept" if batch.cut else "kept": f"{batch.size:,}"}
-    return facts(trips_read=read, set_aside=aside, cut_in_pieces=f"{batch.cut:,}", **kept)
+    made = {"more by splitting": batch.extra} if batch.extra else {}
+    counts = {f"{kind} read": batch.read, **made, **batch.outcomes}
+    return facts(**{name: f"{count:,}" for name, count in counts.items()})
+
+
+def _take_back_button(revision: int) -> Component:
+    button: Component = dmc.Button(
+        "Take back this append",
+        id={TAKE_BACK: revision},
+        leftSection=icon("undo", 14),
+        variant="default",
+        size="compact-xs",
+    )
+    return button
 
 
 def _set_aside(batch: Batch, revision: int) -> list[Component | None]:
@@ -137,6 +155,14 @@ def _suitability(batch: Batch) -> Component | None:
 def ask_for_set_aside(clicks: list[int | None], dataset: str) -> None:
     if any(clicks):
         address.fetch(f"/datasets/{dataset}/{ctx.triggered_id[DOWNLOAD]}/set-aside.csv")
+
+
+@callback(Input({TAKE_BACK: ALL}, "n_clicks"), State(DATASET, "data"), prevent_initial_call=True)
+def take_back(clicks: list[int | None], dataset: str) -> None:
+    if any(clicks):
+        left = workspace().datasets.take_back(dataset, ctx.triggered_id[TAKE_BACK])
+        notify(f"Took back {counted(left.batches[-1].size, 'trip')}.")
+        address.go(report_link(left.id))
 
 
 @endpoints.get("/datasets/<dataset_id>/<int:revision>/set-aside.csv")

@@ -1,5 +1,7 @@
 """Where the trips' roads come from: a file, another dataset, or OpenStreetMap."""
 
+from dataclasses import replace
+
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
@@ -38,7 +40,8 @@ def _from_files(seen: Preview) -> list[Component | None]:
         Choice("two_way", "Roads with no one-way rule", "Automatic", WAYS),
         *typed,
     ]
-    choices = [MODE] if understood.format == "OpenStreetMap" else of_tables
+    is_osm = understood.format == "OpenStreetMap"
+    choices = [MODE] if is_osm else [*of_tables, replace(MODE, is_main=False)]
     choices += [crs_choice(understood, True)] if roads_hold_crs(seen) else []
     return [form(choices, seen.draft, seen.roads.problem), notes(understood.notes)]
 

@@ -140,7 +140,8 @@ def _show(dataset: Dataset) -> None:
         return
     batch = dataset.batches[-1]
     more = f" Set aside: {losses(batch)}. The Data screen says why." if batch.set_aside else ""
-    notify(f"Appended {counted(batch.size, 'trip')}.{more}")
+    held = f" The dataset held {batch.repeated:,} more already." if batch.repeated else ""
+    notify(f"Appended {counted(batch.size, 'trip')}.{held}{more}")
     changes = [("dataset", dataset.id), ("updated-from", str(dataset.revision - 1))]
     address.go(address.link(ROUTES_PATH, changes))
 

@@ -105,7 +105,7 @@ def choices_named(message: object, subject: str) -> list[str]:
 
 
 def contents(dataset: Dataset) -> str:
-    pieces = " and pieces" if any(batch.cut for batch in dataset.batches) else ""
+    pieces = " and pieces" if dataset.counts_pieces else ""
     return counted(dataset.size, dataset.kind.removesuffix("s")) + pieces
 
 

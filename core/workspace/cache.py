@@ -1,11 +1,12 @@
 """Whatever can be computed again. A cache that is lost, corrupt or full costs only time."""
 
 import io
-import shutil
+import sqlite3
 import threading
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -22,6 +23,10 @@ Value = TypeVar("Value")
 _SIZE_LIMIT = 4 * 2**30
 _LARGEST_VALUE = 2**29  # well inside what SQLite holds in one row
 _CHECKSUM_BYTES = 4
+# diskcache's defaults, a write-ahead log and a mapped file, are unsafe on a network disk. Nothing
+# waits for the disk: what a power cut damages fails its checksum.
+_SQLITE = {"sqlite_journal_mode": "delete", "sqlite_mmap_size": 0, "sqlite_synchronous": 0}
+_FILES = [diskcache.core.DBNAME + ending for ending in ("", "-journal", "-wal", "-shm")]
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
@@ -89,14 +94,17 @@ class Cache:
         try:
             if (store := self._store) is None:
                 store = self._store = diskcache.Cache(
-                    self._folder, timeout=5, disk=_BytesOnly, size_limit=_SIZE_LIMIT
+                    self._folder, timeout=5, disk=_BytesOnly, size_limit=_SIZE_LIMIT, **_SQLITE
                 )
             return action(store)
         except diskcache.Timeout:
             return None
-        except Exception:  # damaged settings make diskcache raise almost anything
-            self._store = None
-            shutil.rmtree(self._folder, ignore_errors=True)
+        except Exception as error:  # damaged settings make diskcache raise almost anything
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                self._store = None
+                for name in _FILES:
+                    with suppress(OSError):
+                        (self._folder / name).unlink()
             return None
 
 

@@ -5,11 +5,9 @@ either a whole dataset or a folder that nothing lists.
 """
 
 import secrets
-import shutil
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -20,32 +18,46 @@ import polars as pl
 
 from ..errors import InputError, WorkspaceError
 from ..io.options import Understood
+from ..io.work_folders import work_folder
 from .database import Database
-from .records import to_json
+from .records import now, to_json
 
-# No import runs this long, so an unlisted folder of this age is what a crash left.
-_ABANDONED_AFTER_S = 2 * 86_400
+DATASETS_FOLDER = "datasets"
+
 _LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
 class Batch:
-    """What one import or append brought, and its report."""
+    """What one import or append brought, and its report: `read` + `extra` = sum of `outcomes`."""
 
     sources: tuple[str, ...]  # file names, as the user knows them
     added: str
     files: tuple[str, ...]  # in the dataset's folder
     digest: str
-    size: int  # paths (a cut trip has several) or tracks
+    size: int  # trips or tracks that were kept
     read: int  # trips or tracks in the file
     understood: Understood
     set_aside: dict[str, int] = field(default_factory=dict)  # rows and trips, by reason
     set_aside_file: str | None = None
     lost: int = 0  # trips that became no path
-    cut: int = 0  # trips that became several paths
+    cut: int = 0  # trips whose path is in several pieces
     lors_agreement: float | None = None  # these two say whether EBD suits the trips (§4.2)
     successive_probability: float | None = None
     advice: str | None = None
+    split: int = 0  # logs that were split at stops into several trips
+    extra: int = 0  # the trips that this added
+    repeated: int = 0  # trips that the dataset held already
+    left_out: dict[str, int] = field(default_factory=dict)  # tracks with no usable row, by reason
+    counts_pieces: bool = False  # as format 1 did: in `size`, each piece of a cut trip is a trip
+    takes_back: int | None = None  # if set, this is a copy of that revision's batch, and removes it
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        """What became of the file's trips or tracks."""
+        kept = self.read - self.lost if self.counts_pieces else self.size
+        counts = {"kept": kept, "set aside": self.lost + sum(self.left_out.values())}
+        return counts | ({"already held": self.repeated} if self.repeated else {})
 
     @property
     def rows_set_aside(self) -> int:
@@ -55,6 +67,11 @@ class Batch:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Each import, append and taking back is a revision, and no revision ever changes.
+
+    So a saved run or a link that names one keeps its trips. None names the latest.
+    """
+
     id: str
     name: str
     kind: Literal["trips", "tracks"]
@@ -67,11 +84,45 @@ class Dataset:
 
     @property
     def size(self) -> int:
-        return sum(batch.size for batch in self.batches)
+        return self.size_at(None)
 
     @property
     def revision(self) -> int:
         return len(self.batches)
+
+    @property
+    def counts_pieces(self) -> bool:
+        return any(batch.counts_pieces for batch in self.batches_at())
+
+    @property
+    def undoable(self) -> list[int]:
+        """The revisions whose appends can be taken back, oldest first."""
+        return list(self._standing(None))[1:]
+
+    def batches_at(self, revision: int | None = None) -> tuple[Batch, ...]:
+        """The batches that make up a revision."""
+        return tuple(self._standing(revision).values())
+
+    def size_at(self, revision: int | None) -> int:
+        return sum(batch.size for batch in self.batches_at(revision))
+
+    def appended_at(self, revision: int | None) -> Batch | None:
+        """The batch whose appending made this revision, if an append made it."""
+        *earlier, last = self.batches[:revision]
+        return last if earlier and not last.takes_back else None
+
+    def appended_between(self, earlier: int | None, later: int | None) -> tuple[Batch, ...]:
+        before, after = self.batches_at(earlier), self.batches_at(later)
+        if len(after) <= len(before):
+            raise InputError(f"No trips were appended after revision {earlier}.")
+        if after[: len(before)] != before:
+            raise InputError(f"Trips of revision {earlier} were taken back. Find routes afresh.")
+        return after[len(before) :]
+
+    def _standing(self, revision: int | None) -> dict[int, Batch]:
+        history = self.batches[:revision]
+        gone = {batch.takes_back for batch in history}
+        return {n: b for n, b in enumerate(history, 1) if not b.takes_back and n not in gone}
 
 
 class Datasets:
@@ -96,23 +147,35 @@ class Datasets:
             raise WorkspaceError(f"The dataset {dataset_id} names a file outside the workspace.")
         return path
 
+    def files(self, dataset: Dataset) -> list[str]:
+        """The names of all that pathlens wrote in a dataset's folder."""
+        from . import storage
+
+        folder, batches = self.path(dataset.id), dataset.batches
+        stored = [folder / name for batch in batches for name in batch.files]
+        names = [*(batch.set_aside_file for batch in batches), dataset.background, dataset.video]
+        if dataset.kind == "trips":
+            beside = [file for path in stored for file in storage.files_of(path) if file.exists()]
+            stored += [folder / storage.NETWORK_FILE, *beside]
+        return sorted({Path(name).name for name in (*stored, *filter(None, names))})
+
     @contextmanager
-    def building(self) -> Iterator[str]:
-        """Yield the id of a new, empty folder, which is removed unless `add` lists it."""
-        self._remove_abandoned()
-        dataset_id = secrets.token_hex(4)
+    def staging(self) -> Iterator[Path]:
+        """Yield an empty folder for a dataset's new files. What stays in it is removed."""
+        self._database.check_writable()
         try:
-            self.path(dataset_id).mkdir(parents=True)
+            self._folder.mkdir(exist_ok=True)
+            with work_folder(self._folder) as folder:
+                yield folder
         except OSError as error:
             raise WorkspaceError(f"Cannot write to {self._folder}: {error.strerror}.") from error
-        try:
-            yield dataset_id
-        finally:
-            if all(dataset.id != dataset_id for dataset in self.all()):
-                shutil.rmtree(self.path(dataset_id), ignore_errors=True)
 
-    def add(self, dataset: Dataset) -> Dataset:
-        """List a finished dataset. A name that is taken gets a number: nothing is overwritten."""
+    def add(self, dataset: Dataset, staged: Path) -> Dataset:
+        """Move a finished dataset's folder into place, and list it under a new id.
+
+        A name that is taken gets a number: nothing is overwritten.
+        """
+        dataset = replace(dataset, id=secrets.token_hex(4))
         with self._database.writing() as connection:
             taken = {name for (name,) in connection.execute("SELECT name FROM datasets")}
             wanted = checked_name(dataset.name)
@@ -122,6 +185,7 @@ class Datasets:
                 "INSERT INTO datasets VALUES (?, ?, ?)",
                 (dataset.id, dataset.name, to_json(dataset)),
             )
+            staged.rename(self.path(dataset.id))
         return dataset
 
     def change(self, id_or_name: str, edit: Callable[[Dataset], Dataset]) -> Dataset:
@@ -139,19 +203,34 @@ class Datasets:
     def rename(self, id_or_name: str, name: str) -> Dataset:
         return self.change(id_or_name, lambda dataset: replace(dataset, name=checked_name(name)))
 
+    def take_back(self, id_or_name: str, revision: int | None = None) -> Dataset:
+        """Remove the trips that a revision appended; by default, those appended last."""
+
+        def without(dataset: Dataset) -> Dataset:
+            if not (undoable := dataset.undoable):
+                raise InputError(f"{dataset.name} has no append to take back.")
+            if (chosen := undoable[-1] if revision is None else revision) not in undoable:
+                raise InputError(
+                    f"Revision {chosen} of {dataset.name} is no append that can be taken back. "
+                    f"These are: {', '.join(map(str, undoable))}."
+                )
+            undoing = replace(dataset.batches[chosen - 1], added=now(), takes_back=chosen)
+            return replace(dataset, batches=(*dataset.batches, undoing))
+
+        return self.change(id_or_name, without)
+
     def delete(self, id_or_name: str) -> None:
-        """Remove a dataset with its runs, route names and labels."""
+        """Remove a dataset with its runs, route names and labels, and only its own files."""
         with self._database.writing() as connection:
             dataset = _find(connection, id_or_name)
             connection.execute("DELETE FROM datasets WHERE id = ?", [dataset.id])
-        shutil.rmtree(self.path(dataset.id), ignore_errors=True)
-
-    def _remove_abandoned(self) -> None:
-        listed = {dataset.id for dataset in self.all()}
-        for folder in self._folder.glob("[0-9a-f]" * 8):
-            unlisted = folder.name not in listed and not self._folder.is_symlink()
-            if unlisted and time.time() - folder.lstat().st_mtime > _ABANDONED_AFTER_S:
-                shutil.rmtree(folder, ignore_errors=True)
+        folder = self._folder / dataset.id
+        with suppress(OSError):
+            if folder.is_symlink() or folder.resolve().parent != self._folder:
+                return
+            for name in self.files(dataset):
+                (folder / name).unlink(missing_ok=True)
+            folder.rmdir()
 
 
 def count_reasons(left_out: pl.DataFrame) -> dict[str, int]:

@@ -1,24 +1,28 @@
 """Files in, datasets out."""
 
+import secrets
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from PIL.Image import Image
 
+from .. import limits
 from ..errors import InputError, PathlensError
 from ..io.atomic import replacing
 from ..io.networks import NetworkFile, read_network
-from ..io.options import ReadOptions
+from ..io.options import ReadOptions, Understood
 from ..io.tracks import TrackFile, labels_for, looks_like_tracks, read_tracks
-from ..io.video import load_image, read_frames
+from ..io.video import in_frames_of, load_image, read_frames
 from ..progress import report
 from ..roads.network import RoadNetwork
 from ..roads.trips import MatchedTrips, nothing_set_aside
 from ..routes.suitability import ebd_suitability
 from . import storage
+from .appending import column_notes, new_trips
 from .datasets import Batch, Dataset, checked_name, count_reasons
 from .drafts import Kind
 from .file_kinds import kind_by_suffix
@@ -84,11 +88,10 @@ def import_trip_files(
 ) -> Dataset:
     tally, credit = Tally(), credit or credit_of(roads)
     batches = read_in_batches(files, roads.network, options, tally, workspace.scheduler)
-    with workspace.datasets.building() as dataset_id:
-        folder = workspace.datasets.path(dataset_id)
-        draft = Dataset(dataset_id, name, "trips", (), credit, network_understood=roads.understood)
+    draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
+    with workspace.datasets.staging() as folder:
         batch = _saved_trips(folder, roads.network, batches, tally, files)
-        return workspace.datasets.add(_with_roads(draft, folder, roads.network, batch))
+        return workspace.datasets.add(_with_roads(draft, folder, roads.network, batch), folder)
 
 
 def import_track_files(
@@ -100,11 +103,12 @@ def import_track_files(
     credit: str = "",
 ) -> Dataset:
     report("Reading tracks")
-    found = _with_labels(read_tracks(files, options), extras.labels)
-    with workspace.datasets.building() as dataset_id:
-        folder = workspace.datasets.path(dataset_id)
-        draft = _with_scene(Dataset(dataset_id, name, "tracks", (), credit), folder, extras)
-        dataset = workspace.datasets.add(_with_tracks(draft, folder, found, files))
+    found = _with_labels(read_tracks(files, options), extras.labels, options)
+    if extras.video:
+        found = replace(found, tracks=in_frames_of(extras.video, found.tracks))
+    with workspace.datasets.staging() as folder:
+        draft = _with_scene(Dataset("", name, "tracks", (), credit), folder, extras)
+        dataset = workspace.datasets.add(_with_tracks(draft, folder, found, files), folder)
     if found.labels:
         try:
             workspace.tracks.import_labels(dataset.id, found.labels)
@@ -124,27 +128,29 @@ def import_trips(
     """Keep trips that are already in memory."""
     tally = Tally()
     tally.count(trips)
-    with workspace.datasets.building() as dataset_id:
-        draft, folder = Dataset(dataset_id, name, "trips", ()), workspace.datasets.path(dataset_id)
+    draft = Dataset("", name, "trips", ())
+    with workspace.datasets.staging() as folder:
         batch = _saved_trips(folder, network, [trips], tally, [])
-        return workspace.datasets.add(_with_roads(draft, folder, network, batch))
+        return workspace.datasets.add(_with_roads(draft, folder, network, batch), folder)
 
 
 def append_trips(
     workspace: Workspace, dataset: str, files: Sequence[Path], options: ReadOptions = _DEFAULTS
 ) -> Dataset:
-    """Add trips as a new revision. Earlier revisions, and the runs saved on them, stay."""
+    """Add the trips that the dataset lacks, as a new revision, if they pass every check."""
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
     options = replace(options, time_zone=options.time_zone or found.time_zone)
+    stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
     tally = Tally()
     batches = read_in_batches(files, network, options, tally, workspace.scheduler)
-    with workspace.datasets.building() as staging:
-        folder = workspace.datasets.path(staging)
-        batch = _saved_trips(folder, network, batches, tally, files)
+    with workspace.datasets.staging() as folder:
+        batch = _saved_trips(folder, network, new_trips(batches, stored, found.name), tally, files)
+        notes = column_notes(stored[0], folder / batch.files[0])
+        batch = replace(batch, understood=_noting(batch.understood, *notes))
 
         def extended(current: Dataset) -> Dataset:
-            if any(batch.digest == earlier.digest for earlier in current.batches):
-                raise InputError(f"{current.name} already holds these very trips.")
+            if current.batches != found.batches:
+                raise InputError(f"{current.name} changed while these trips were read. Try again.")
             for file in folder.iterdir():
                 file.replace(workspace.datasets.path(current.id, file.name))
             return replace(current, batches=(*current.batches, batch))
@@ -153,9 +159,9 @@ def append_trips(
 
 
 def set_aside_rows(workspace: Workspace, dataset: str, revision: int | None = None) -> pl.DataFrame:
-    """Every row and trip that was left out, with its reason: in all revisions, or in one."""
+    """Every row and trip left out, with its reason: of the whole dataset, or of a revision."""
     found = workspace.datasets.get(dataset)
-    batches = found.batches if revision is None else found.batches[revision - 1 : revision]
+    batches = found.batches_at() if revision is None else found.batches[revision - 1 : revision]
     files = [batch.set_aside_file for batch in batches if batch.set_aside_file]
     tables = [storage.load_table(workspace.datasets.path(found.id, file)) for file in files]
     return pl.concat([nothing_set_aside(), *tables], how="diagonal_relaxed")
@@ -172,23 +178,38 @@ def _saved_trips(
     tally: Tally,
     sources: Sequence[Path],
 ) -> Batch:
-    files, digest = storage.save_trips(folder, network, batches)
+    """Write trips to the folder. Any that `tally` counts and `batches` lack were held already."""
+    files, digest = storage.save_trips(folder, network, _within_limits(network, batches))
+    size = sum(map(storage.count_trips, files))
     suits = ebd_suitability(network, storage.load_paths(files[0]))
     batch = Batch(
         sources=_names(sources),
         added=now(),
         files=_names(files),
         digest=digest,
-        size=tally.paths,
+        size=size,
         read=tally.read,
         understood=tally.understood,
         lost=tally.lost,
         cut=tally.cut,
+        split=tally.split,
+        extra=tally.added,
+        repeated=tally.matched - size,
         lors_agreement=suits.lors_agreement,
         successive_probability=suits.successive_probability,
         advice=suits.advice,
     )
     return _with_set_aside(batch, folder, tally.left_out)
+
+
+def _within_limits(network: RoadNetwork, batches: Iterable[MatchedTrips]) -> Iterator[MatchedTrips]:
+    """One trip that is too long would bar the whole dataset from having routes."""
+    for trips in batches:
+        paths = trips.paths
+        for row in np.flatnonzero(paths.sizes * network.length_m.max() > limits.TRIP_METRES.most):
+            metres = network.length_m[paths.values[paths.starts[row] : paths.starts[row + 1]]].sum()
+            limits.TRIP_METRES.check(metres, f"Trip {trips.table['trip_id'][int(row)]}")
+        yield trips
 
 
 def _with_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: Batch) -> Dataset:
@@ -197,20 +218,29 @@ def _with_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: Batch
     return replace(draft, batches=(batch,), time_zone=zone)
 
 
-def _with_labels(found: TrackFile, file: Path | None) -> TrackFile:
+def _with_labels(found: TrackFile, file: Path | None, options: ReadOptions) -> TrackFile:
     if file is None:
         return found
-    fitting, note = labels_for(found.tracks.ids, file)
-    understood = replace(found.understood, notes=(*found.understood.notes, note))
-    return replace(found, understood=understood, labels=found.labels | fitting)
+    fitting, note = labels_for(found.tracks, file, options)
+    return replace(found, understood=_noting(found.understood, note), labels=found.labels | fitting)
+
+
+def _noting(understood: Understood, *notes: str) -> Understood:
+    return replace(understood, notes=(*understood.notes, *notes))
 
 
 def _with_tracks(draft: Dataset, folder: Path, found: TrackFile, files: Sequence[Path]) -> Dataset:
     report("Storing tracks")
     storage.save_tracks(folder / storage.TRACKS_FILE, found.tracks)
-    size, digest = len(found.tracks), digest_of_content(found.tracks)
     batch = Batch(
-        _names(files), now(), (storage.TRACKS_FILE,), digest, size, size, found.understood
+        sources=_names(files),
+        added=now(),
+        files=(storage.TRACKS_FILE,),
+        digest=digest_of_content(found.tracks),
+        size=len(found.tracks),
+        read=len(found.tracks) + sum(found.left_out.values()),
+        understood=found.understood,
+        left_out=found.left_out,
     )
     return replace(draft, batches=(_with_set_aside(batch, folder, found.rejected),))
 
@@ -232,7 +262,7 @@ def _with_scene(draft: Dataset, folder: Path, extras: TrackExtras) -> Dataset:
 def _with_set_aside(batch: Batch, folder: Path, rows: pl.DataFrame) -> Batch:
     if rows.is_empty():
         return batch
-    storage.save_table(path := folder / f"set-aside-{batch.digest}.parquet", rows)
+    storage.save_table(path := folder / f"set-aside-{secrets.token_hex(6)}.parquet", rows)
     return replace(batch, set_aside=count_reasons(rows), set_aside_file=path.name)
 
 

@@ -4,7 +4,10 @@ All the steps that a workspace lacks run in one transaction, and none touches a 
 So an upgrade that is interrupted leaves the workspace as it was.
 """
 
+import json
 from sqlite3 import Connection
+
+from .records import digest_of, to_json
 
 _FORMAT_1 = """
 CREATE TABLE datasets (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, record BLOB NOT NULL);
@@ -29,17 +32,41 @@ CREATE TABLE edits (
 
 
 def _to_format_1(connection: Connection) -> None:
-    _execute(connection, _FORMAT_1)
+    for statement in _FORMAT_1.split(";"):  # `executescript` would commit the transaction
+        connection.execute(statement)
 
 
 def _to_format_2(connection: Connection) -> None:
-    """Nothing in the tables changes yet."""
+    _mark_counts_of_pieces(connection)
+    _freeze_track_runs(connection)
 
 
-def _execute(connection: Connection, script: str) -> None:
-    """`executescript` would commit the transaction."""
-    for statement in script.split(";"):
-        connection.execute(statement)
+def _mark_counts_of_pieces(connection: Connection) -> None:
+    """Format 1 kept each piece of a cut trip as a trip. Reports of such files say so."""
+    for (record,) in connection.execute("SELECT record FROM datasets").fetchall():
+        dataset = json.loads(record)
+        for batch in dataset["batches"]:
+            batch["counts_pieces"] = batch["cut"] > 0
+        row = (to_json(dataset), dataset["id"])
+        connection.execute("UPDATE datasets SET record = ? WHERE id = ?", row)
+
+
+def _freeze_track_runs(connection: Connection) -> None:
+    """In format 1 a run of tracks opened with its cell's edits. It gets a copy of them."""
+    for record, result in connection.execute("SELECT record, result FROM runs").fetchall():
+        run = json.loads(record)
+        if run["kind"] != "tracks":
+            continue
+        query = "SELECT track, value FROM marks WHERE dataset = ? AND sheet = ?"
+        hand_made = dict(connection.execute(query, (run["dataset"], digest_of(run["params"]))))
+        alpha, groups = json.loads(result)
+        run["params"].append(["run", run["id"]])
+        run["summary"] += ", before any later edits" if hand_made else ""
+        saved = {"alpha": alpha, "groups": groups, "hand_made": hand_made}
+        connection.execute(
+            "UPDATE runs SET query = ?, record = ?, result = ? WHERE id = ?",
+            (digest_of(sorted(run["params"])), to_json(run), to_json(saved), run["id"]),
+        )
 
 
 STEPS = (_to_format_1, _to_format_2)

@@ -31,6 +31,7 @@ _networks = Recent[NetworkFile](2)
 
 def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Dataset:
     """The upload is removed once its dataset is safe, and kept if anything goes wrong."""
+    upload.renew()
     draft = upload.draft
     draft.check()
     files, name = paths_of(upload, draft, draft.subject), checked_name(name.strip() or draft.name)

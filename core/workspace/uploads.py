@@ -16,11 +16,14 @@ import msgspec
 from .. import limits
 from ..errors import InputError, WorkspaceError
 from ..io.atomic import replacing
+from ..io.work_folders import is_ours, mark_as_ours
 from .drafts import Draft
 from .entries import entries_of
 from .records import to_json
-from .workspace import ABANDONED_AFTER_S, Workspace
+from .workspace import Workspace
 
+# Longer than any import runs, and than a night's break in the middle of one.
+ABANDONED_AFTER_S = 86_400
 # An upload leaves this much of the disk, so that labels and runs can still be saved.
 _SPARE_BYTES = 64 * 2**20
 _FOLDER, _ID = "pathlens-uploads", "[0-9a-f]" * 16
@@ -40,16 +43,18 @@ class Upload:
     @classmethod
     def begin(cls, workspace: Workspace, size: int = 0) -> Self:
         """An empty upload, if the disk has room for `size` bytes."""
+        workspace.database.check_writable()
         room = max(shutil.disk_usage(workspace.path).free - _SPARE_BYTES, 0)
         if size > room:
             raise WorkspaceError(
                 f"The workspace's disk is too full: the files take {size / 1e6:,.0f} MB and "
                 f"{room / 1e6:,.0f} MB can be used. Make room, and try again."
             )
-        upload_id = secrets.token_hex(8)
+        folder = workspace.inside(_FOLDER) / secrets.token_hex(8)
         with _storing("the files"):
-            (workspace.inside(_FOLDER) / upload_id / "files").mkdir(parents=True)
-        return cls(workspace, upload_id)
+            (folder / "files").mkdir(parents=True)
+            mark_as_ours(folder)
+        return cls(workspace, folder.name)
 
     def path(self, name: str) -> Path:
         """Where the file that a browser calls `name` lies. No name leads out of the upload."""
@@ -112,6 +117,11 @@ class Upload:
                     temporary.write_bytes(to_json(draft))
         return draft
 
+    def renew(self) -> None:
+        """Start its day again, so that it is not taken as abandoned while it is in use."""
+        with _storing("the files"):
+            self.folder.touch()
+
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -122,7 +132,7 @@ def waiting_uploads(workspace: Workspace) -> list[Upload]:
     for folder in sorted(workspace.inside(_FOLDER).glob(_ID)):
         with suppress(OSError, InputError):  # it was imported just now
             upload = Upload(workspace, folder.name)
-            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_S:
+            if is_ours(folder) and time.time() - folder.stat().st_mtime > ABANDONED_AFTER_S:
                 upload.discard()
             elif upload.draft.entries:
                 waiting.append(upload)

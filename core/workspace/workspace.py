@@ -1,10 +1,9 @@
 """The folder that holds an analyst's work."""
 
 import os
-import shutil
-import time
+import tempfile
 import weakref
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +12,10 @@ from platformdirs import user_data_path
 
 from ..cluster import address_of, connect
 from ..errors import WorkspaceError
+from ..io.work_folders import work_folder
 from .cache import Cache
-from .database import Database
-from .datasets import Datasets
+from .database import DATABASE_FILE, Database
+from .datasets import DATASETS_FOLDER, Datasets
 from .jobs import Jobs
 from .runs import Runs
 
@@ -23,15 +23,13 @@ if TYPE_CHECKING:
     from .route_desk import RouteDesk
     from .track_desk import TrackDesk
 
-# Longer than any import runs, and than a night's break in the middle of one.
-ABANDONED_AFTER_S = 86_400
-
 
 class Workspace:
     """Datasets, runs, names and labels are kept; `cache` holds what can be computed again.
 
     `path` defaults to $PATHLENS_WORKSPACE, then to the user's data folder. With a `scheduler`, an
-    address or "local", heavy work runs on Dask until `close`.
+    address or "local", heavy work runs on Dask until `close`. A workspace that cannot be
+    written is `read_only`, and what it computes is cached only until then.
     """
 
     def __init__(self, path: str | Path | None = None, *, scheduler: str | None = None) -> None:
@@ -39,22 +37,23 @@ class Workspace:
         self.path = Path(chosen).expanduser().resolve()
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file = self.inside(DATABASE_FILE)
+            self.read_only = not all(os.access(p, os.W_OK) for p in (self.path, file) if p.exists())
         except OSError as error:
             raise WorkspaceError(
                 f"Cannot use {self.path} as a workspace: {error.strerror}."
             ) from None
-        self.database = Database(self.inside("workspace.sqlite"))
-        self.datasets = Datasets(self.inside("datasets"), self.database)
+        self._held = ExitStack()
+        self.close = weakref.finalize(self, self._held.close)
+        self.database = Database(file, read_only=self.read_only)
+        self.datasets = Datasets(self.inside(DATASETS_FOLDER), self.database)
         self.runs = Runs(self.database)
-        # The name says whose folder it is: a damaged cache is deleted, and the user may have
-        # chosen a folder that already holds a "cache".
-        self.cache = Cache(self.inside("pathlens-cache"))
+        # The name says whose folder it is: the user may have chosen one that holds a "cache".
+        self.cache = Cache(self.scratch() if self.read_only else self.inside("pathlens-cache"))
         self.jobs = Jobs(tidy=self.cache.release)
         self.scheduler: str | None = None
-        connection = ExitStack()
-        self.close = weakref.finalize(self, connection.close)
         if scheduler:  # now, so that a wrong address fails early and "local" starts one cluster
-            self.scheduler = address_of(connection.enter_context(connect(scheduler)))
+            self.scheduler = address_of(self._held.enter_context(connect(scheduler)))
 
     def inside(self, name: str) -> Path:
         """A file or folder of the workspace, never a link that leads out of it."""
@@ -64,13 +63,17 @@ class Workspace:
         return path
 
     def scratch(self) -> Path:
-        """The folder for files that are being worked on. Old ones, left by a crash, are removed."""
-        (folder := self.inside("pathlens-scratch")).mkdir(exist_ok=True)
-        for left in folder.iterdir():
-            with suppress(OSError):  # its owner has just removed it
-                if time.time() - left.lstat().st_mtime > ABANDONED_AFTER_S:
-                    shutil.rmtree(left, ignore_errors=True)
-        return folder
+        """A folder for the files that this process is working on. It lasts until `close`."""
+        return self._scratch
+
+    @cached_property
+    def _scratch(self) -> Path:
+        parent = Path(tempfile.gettempdir()) if self.read_only else self.inside("pathlens-scratch")
+        try:
+            parent.mkdir(exist_ok=True)
+            return self._held.enter_context(work_folder(parent))
+        except OSError as error:
+            raise WorkspaceError(f"Cannot write to {parent}: {error.strerror}.") from error
 
     # Each desk imports its compiled kernels, so a command loads only the one that it needs.
 

@@ -15,7 +15,7 @@ from pathlens.core.workspace import importing, uploads
 from pathlens.core.workspace.importing import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from support.dashboard import drawn_routes, serious_violations
-from support.files import fan_of_tracks, gps_table, write_network
+from support.files import fan_of_tracks, gps_table, write_matched, write_network
 from support.importing import answer, choose, drop_files, finish_import, pick_files
 from support.overpass import overpass_server
 from support.road_files import frame_of
@@ -133,10 +133,9 @@ def test_roads_are_downloaded_only_after_saying_what_is_sent(page, workspace, gp
         button(page, "Download from OpenStreetMap…").click()
         expect(button(page, "Download roads")).to_be_enabled()
         assert server.queries == []
-        server.status = 504
+        server.statuses = [500]
         button(page, "Download roads").click()
         expect(page.get_by_role("dialog")).to_contain_text("did not send the roads")
-        server.status = 200
         button(page, "Try again").click()
         expect(page.get_by_text("224 road edges")).to_be_visible()
         finish_import(page)
@@ -153,6 +152,20 @@ def test_appending_leads_to_what_changed(page, workspace, town, tmp_path):
     expect(page.get_by_role("tab", name="Changes")).to_have_attribute("aria-selected", "true")
     expect(drawn_routes(page).first).to_be_attached()
     assert workspace.datasets.get("town").revision == 2
+
+
+def test_any_append_can_be_taken_back(page, workspace, town, tmp_path):
+    for count in (10, 20):
+        more = write_matched(tmp_path / f"{count}.csv", random_trips(TOWN, count, seed=count))
+        importing.append_trips(workspace, town.id, [more])
+    page.goto(f"/data?dataset={town.id}")
+    buttons, summary = button(page, "Take back this append"), page.get_by_text("times in")
+    buttons.last.click()
+    expect(summary).to_contain_text(f"{town.size + 20} trips")
+    expect(buttons).to_have_count(1)
+    buttons.click()
+    expect(summary).to_contain_text(f"{town.size} trips")
+    expect(buttons).to_have_count(0)
 
 
 def test_an_import_outlives_a_reload_and_can_be_cancelled(page, workspace, town, gps, monkeypatch):

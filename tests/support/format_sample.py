@@ -27,13 +27,15 @@ def fill(workspace, scratch):
     workspace.runs.star(workspace.routes.save_run("by app", query).id, True)
     workspace.routes.rename("town", workspace.routes.solve(query).routes[0], "Harbour")
     append_trips(workspace, "town", [write_matched(scratch / "more.csv", random_trips(town, 9, 1))])
+    append_trips(workspace, "town", [write_matched(scratch / "oops.csv", random_trips(town, 5, 2))])
+    workspace.datasets.take_back("town")
 
     fan_of_tracks(per_direction=3).write_csv(scratch / "scene.csv")
     Image.new("RGB", (600, 600), "tan").save(scratch / "scene.png")
     import_files(workspace, [scratch / "scene.csv"], background=scratch / "scene.png")
     cell = TrackQuery("scene", clusters=4)
-    workspace.tracks.save_run("four", cell)
     workspace.tracks.merge(cell, range(6), "tab")
+    workspace.tracks.save_run("four", cell)
     workspace.tracks.labels("scene").label(["0-00", "0-01"], "east", "tab")
 
 

@@ -2,6 +2,7 @@ import pickle
 import shutil
 import sqlite3
 
+import diskcache
 import numpy as np
 import pytest
 
@@ -40,6 +41,21 @@ def test_a_damaged_cache_is_rebuilt_unnoticed(tmp_path, damage):
     damage(folder)
     assert Cache(folder).blob("key", lambda: b"new") == b"new"
     assert Cache(folder).blob("key", lambda: b"newer") == b"new"
+
+
+def test_a_damaged_cache_takes_no_other_file_with_it(tmp_path):
+    (tmp_path / "cache.db").write_bytes(b"rubbish" * 999)
+    (tmp_path / "notes.txt").touch()
+    assert Cache(tmp_path).read("key") is None
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_the_cache_uses_no_write_ahead_log_even_if_it_once_did(tmp_path):
+    diskcache.Cache(tmp_path).close()
+    Cache(tmp_path).write("key", b"value")
+    assert Cache(tmp_path).read("key") == b"value"
+    with sqlite3.connect(tmp_path / "cache.db") as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
 
 
 def test_a_pickle_in_the_cache_is_never_loaded(tmp_path):

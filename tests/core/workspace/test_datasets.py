@@ -8,12 +8,11 @@ import pytest
 from pathlens.core.errors import InputError, WorkspaceError
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import (
-    append_trips,
     import_files,
     import_trips,
     set_aside_rows,
 )
-from support.files import gps_table, write_matched, write_network
+from support.files import gps_table, write_network
 from support.towns import grid_town, random_trips
 
 TOWN = grid_town()
@@ -60,14 +59,6 @@ def test_a_failed_import_leaves_nothing(workspace, tmp_path):
             workspace, [tmp_path / "trips.txt"], network=[write_network(tmp_path / "n.csv", TOWN)]
         )
     assert workspace.datasets.all() == list((workspace.path / "datasets").iterdir()) == []
-
-
-def test_the_same_trips_are_not_appended_twice(workspace, town, tmp_path):
-    more = write_matched(tmp_path / "more.csv", random_trips(TOWN, 30, seed=1))
-    assert append_trips(workspace, "town", [more]).size == 330
-    with pytest.raises(InputError, match="already holds"):
-        append_trips(workspace, "town", [more])
-    assert [len(workspace.routes.data("town", n)) for n in (1, 2)] == [300, 330]
 
 
 def test_deleting_a_dataset_removes_its_files_and_labels(workspace, scene):

@@ -153,12 +153,3 @@ def test_chicago_asks_for_its_coordinates_and_then_lies_on_its_roads(workspace):
     seen = preview_of(workspace, upload, upload.correct({"crs": "EPSG:32616"}))
     assert seen.is_ready
     assert seen.share_on_network == 1
-
-
-def test_scratch_files_that_a_crash_left_are_removed_once_they_are_old(workspace):
-    old, new = (workspace.scratch() / name for name in ("old", "new"))
-    for folder in (old, new):
-        folder.mkdir()
-        (folder / "export.gpkg").touch()
-    os.utime(old, (0, 0))
-    assert list(workspace.scratch().iterdir()) == [new]

@@ -1,0 +1,27 @@
+"""What became of a file's trips or tracks, in sentences whose figures add up to the file's."""
+
+from ..drawing.captions import counted
+from .datasets import Batch
+
+
+def account_of(batch: Batch, kind: str) -> str:
+    made = f", and made {batch.extra:,} more by splitting" if batch.extra else ""
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in batch.outcomes.items())
+    return f"Read {counted(batch.read, kind.removesuffix('s'))}{made}: {outcomes}."
+
+
+def remarks_on(batch: Batch) -> list[str]:
+    remarks = [
+        f"{counted(n, 'track')} had no usable row ({why})." for why, n in batch.left_out.items()
+    ]
+    if batch.split:
+        trips = counted(batch.split + batch.extra, "trip")
+        remarks.append(f"Splitting {counted(batch.split, 'log')} at stops gave {trips}.")
+    if batch.counts_pieces:
+        remarks.append(
+            f"An earlier release cut {counted(batch.cut, 'trip')} into pieces, and each piece "
+            "counts as a trip. Import the file again to count each trip once."
+        )
+    elif batch.cut:
+        remarks.append(f"Gaps or the network's edge cut {counted(batch.cut, 'trip')} into pieces.")
+    return remarks
