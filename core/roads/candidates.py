@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Array, Floats, Longs, Ragged, starts_of
 from ..compiled import bare_kernel
 
-CELL_M = 32.0
 # The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
 # it makes few segments, so memory follows the number of points in the network, not its length.
 CELLS_M = 32.0 ** np.arange(1, 4)

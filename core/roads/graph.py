@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Ints
-from .candidates import CELL_M, SegmentGrid, cut_into_segments, steps_along
+from .candidates import SegmentGrid, cut_for_grid, steps_along
 from .network import CM_PER_M, RoadNetwork
 
 NO_EDGE = -1
@@ -39,7 +39,7 @@ class RoadGraph:
         edges["first_onward"] = leaving.starts[network.head]
         edges["stop_onward"] = leaving.starts[network.head + 1]
         edges["reverse"] = _reverse_edges(network)
-        segments = cut_into_segments(lines, CELL_M)
+        segments = cut_for_grid(lines)
         same = segments["edge"][1:] == segments["edge"][:-1]
         angle = np.hypot(np.diff(segments["dx"]), np.diff(segments["dy"]))
         edges["bend"] = np.bincount(segments["edge"][1:], angle * same, len(edges))
