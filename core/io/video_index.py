@@ -80,8 +80,8 @@ def open_video(path: Path) -> Iterator[InputContainer]:
         ):
             if not video.streams.video or video.streams.video[0].codec_context is None:
                 raise InputError(f"{path.name} holds no video. {advice}")
-            stream = video.streams.video[0]
-            limits.PIXELS.check(stream.width * stream.height, path.name)
+            codec = video.streams.video[0].codec_context
+            limits.PIXELS.check(codec.width * codec.height, path.name)
             yield video
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{path.name} is not a video, or is damaged. {advice}") from error

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Protocol, Self
 
 import numpy as np
 
 from ..arrays import Array, Floats, Ragged
+from ..errors import InputError
 from ..parallel import map_chunks
 from .models import HmmEngine, Models
 from .sequences import Sequences
@@ -21,6 +23,16 @@ _TRACKS_PER_CHUNK = 64  # their distances to the others stay in the cache
 
 # Applied to each part of a term before the parts are added.
 Soften = Callable[[Array], Array]
+
+
+def _load(engine: Engine) -> HmmEngine:
+    if engine == "hmmlearn" and not find_spec("hmmlearn"):
+        raise InputError(
+            "hmmlearn is not installed, as it has no wheels for this Python. Use the compiled "
+            "engine, or run pip install hmmlearn, which needs a C++ compiler."
+        )
+    chosen: HmmEngine = import_module(_ENGINE_MODULES[engine], __package__).ENGINE
+    return chosen
 
 
 class Features(Protocol):
@@ -43,7 +55,7 @@ class Fitted:
 
     @classmethod
     def of(cls, sequences: Sequences, engine: Engine) -> Self:
-        chosen: HmmEngine = import_module(_ENGINE_MODULES[engine], __package__).ENGINE
+        chosen = _load(engine)
         models = chosen.fit(sequences.rows, sequences.floor)
         own = chosen.score_own(sequences.rows, models).astype(np.float32)
         return cls(sequences.rows, models, own, chosen)

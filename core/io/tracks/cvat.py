@@ -84,7 +84,8 @@ def _distinct_ids(tracks: Sequence[_Track], is_export: bool) -> tuple[pl.Series,
         for track in tracks
     ]
     added = [id for id, track in zip(ids, tracks, strict=True) if not track.exported_id]
-    taken, parts, split = set(ids), Counter[str | None](), []
+    taken, parts = set(ids), Counter[str | None]()
+    split: list[str | None] = []
     # The id stays with the track that was exported under it, and there with its earliest part.
     claims = [(not track.exported_id, track.first_frame) for track in tracks]
     for index in sorted(range(len(ids)), key=claims.__getitem__):

@@ -4,11 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.tracks import hmm, reference
+from pathlens.core.tracks import hmm
 from pathlens.core.tracks.models import STATES, first_guess
 from pathlens.core.tracks.sample import sample_distances
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
 from support.scenes import build_hierarchy, junction
+
+pytest.importorskip("hmmlearn")
+from pathlens.core.tracks import reference
 
 
 def walks(seed, count=4):
