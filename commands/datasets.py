@@ -60,6 +60,7 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
         notice(str(error))
         return
     _report(grown)
+    notice(f"That is revision {grown.revision}. `pathlens take-back` undoes it.")
     if k is None:
         return
     query = RouteQuery(grown.id, k, updated_from=grown.revision - 1)
@@ -82,11 +83,10 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
 @options.in_workspace
 def take_back(dataset: str, revision: int | None) -> None:
     """Remove the trips that an append added. Saved runs keep theirs."""
-    from ..core.drawing.captions import counted
+    from ..core.workspace.import_report import account_of_taking_back
 
     left = open_workspace().datasets.take_back(dataset, revision)
-    batch = left.batches[-1]
-    notice(f"Took back {counted(batch.size, 'trip')} of {', '.join(batch.sources)}. {_holds(left)}")
+    notice(f"{account_of_taking_back(left)} {_holds(left)}")
 
 
 @click.command()

@@ -21,7 +21,7 @@ def notice(message: str) -> None:
 
 def tell_losses(cut: int, set_aside: Mapping[str, int]) -> None:
     if cut:
-        notice(f"Cut into pieces at gaps, stops or the network's edge: {cut:,}")
+        notice(f"Cut into pieces at gaps or the network's edge: {cut:,}")
     for reason, count in set_aside.items():
         notice(f"Set aside ({reason}): {count:,}")
 

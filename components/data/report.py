@@ -10,7 +10,7 @@ from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
 from ...core.io.spreadsheets import write_csv
 from ...core.workspace.datasets import Batch, Dataset
-from ...core.workspace.import_report import remarks_on
+from ...core.workspace.import_report import account_of_taking_back, remarks_on
 from ...core.workspace.importing import set_aside_rows
 from ...core.workspace.route_query import RouteQuery
 from ..shell import address
@@ -161,7 +161,7 @@ def ask_for_set_aside(clicks: list[int | None], dataset: str) -> None:
 def take_back(clicks: list[int | None], dataset: str) -> None:
     if any(clicks):
         left = workspace().datasets.take_back(dataset, ctx.triggered_id[TAKE_BACK])
-        notify(f"Took back {counted(left.batches[-1].size, 'trip')}.")
+        notify(account_of_taking_back(left))
         address.go(report_link(left.id))
 
 

@@ -14,7 +14,6 @@ from ..roads.trips import MatchedTrips
 from . import storage
 
 _NO_EDGE = -1
-_SAMPLE_ROWS = 1_000
 
 
 class NothingNewError(InputError):
@@ -35,15 +34,13 @@ def new_trips(
         )
 
 
-def column_notes(stored: Path, added: Path) -> list[str]:
-    """Which columns turn to text when the trips of these two files are joined."""
-    old, new = (
-        storage.own_columns(storage.load_table(path, rows=_SAMPLE_ROWS)) for path in (stored, added)
-    )
-    typed = {column_key(c.name) for c in (*old, *new) if c.count() and c.dtype != pl.String}
+def column_notes(stored: Sequence[Path], added: Sequence[Path]) -> list[str]:
+    """Which columns turn to text when the trips of these files are joined."""
+    apart = (*storage.columns_of(stored), *storage.columns_of(added))
+    typed = {column_key(one.name) for one in apart if one.dtype not in (pl.String, pl.Null)}
     return [
-        f"The column {name!r} holds another type of value here than in the dataset, so it is text."
-        for name, kind in stack([old, new]).schema.items()
+        f"The column {name!r} holds values of different types, so it is kept as text."
+        for name, kind in storage.columns_of([*stored, *added]).schema.items()
         if kind == pl.String and column_key(name) in typed
     ]
 

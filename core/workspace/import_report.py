@@ -1,13 +1,24 @@
 """What became of a file's trips or tracks, in sentences whose figures add up to the file's."""
 
 from ..drawing.captions import counted
-from .datasets import Batch
+from .datasets import Batch, Dataset
 
 
 def account_of(batch: Batch, kind: str) -> str:
     made = f", and made {batch.extra:,} more by splitting" if batch.extra else ""
     outcomes = ", ".join(f"{count:,} {name}" for name, count in batch.outcomes.items())
     return f"Read {counted(batch.read, kind.removesuffix('s'))}{made}: {outcomes}."
+
+
+def account_of_taking_back(dataset: Dataset) -> str:
+    """For a dataset whose last revision took an append back."""
+    batch = dataset.batches[-1]
+    later = [dataset.batches[n - 1] for n in dataset.undoable if n > (batch.takes_back or 0)]
+    overlapping = [source for one in later if one.repeated for source in one.sources]
+    account = f"Took back {counted(batch.size, 'trip')} of {', '.join(batch.sources)}."
+    if overlapping:
+        account += f" Some may also be in {', '.join(overlapping)}: append that again to keep them."
+    return account
 
 
 def remarks_on(batch: Batch) -> list[str]:

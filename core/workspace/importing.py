@@ -145,7 +145,7 @@ def append_trips(
     batches = read_in_batches(files, network, options, tally, workspace.scheduler)
     with workspace.datasets.staging() as folder:
         batch = _saved_trips(folder, network, new_trips(batches, stored, found.name), tally, files)
-        notes = column_notes(stored[0], folder / batch.files[0])
+        notes = column_notes(stored, [folder / file for file in batch.files])
         batch = replace(batch, understood=_noting(batch.understood, *notes))
 
         def extended(current: Dataset) -> Dataset:

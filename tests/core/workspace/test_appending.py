@@ -8,6 +8,7 @@ import pytest
 from pathlens.core import limits
 from pathlens.core.errors import InputError, LimitError
 from pathlens.core.workspace.appending import NothingNewError
+from pathlens.core.workspace.import_report import account_of_taking_back
 from pathlens.core.workspace.importing import append_trips, import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from support.files import gps_table, write_matched, write_network
@@ -104,6 +105,12 @@ def test_a_trip_past_the_length_limit_is_refused(workspace, town, tmp_path, monk
             workspace, "town", [write_matched(tmp_path / "a.csv", random_trips(TOWN, 3, 1))]
         )
     assert (workspace.datasets.get("town"), set(workspace.path.rglob("*.parquet"))) == (town, files)
+
+
+def test_taking_back_names_a_later_file_that_overlapped(grow, workspace):
+    dataset = grow(fixes(FIRST), fixes(TRIPS.take(np.arange(4))), fixes(TRIPS))
+    told = account_of_taking_back(workspace.datasets.take_back(dataset.id, 2))
+    assert "1 trip of day1.parquet. Some may also be in day2.parquet" in told
 
 
 def test_any_append_can_be_taken_back_and_saved_runs_keep_their_trips(workspace, town, tmp_path):
