@@ -3,6 +3,7 @@
 import mmap
 import re
 from array import array
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +89,7 @@ def _read_ways(
         versions.append(way.version)
         if "highway" not in way.tags or way.deleted or way.id in deleted:
             continue
-        tags = dict(way.tags)
+        tags = dict(islice(way.tags, len(way.tags)))  # running off the end is slow in osmium
         if (direction := way_for(tags, mode)) != Way.CLOSED:
             name = tags.get("name", tags.get("ref"))
             rows.append((count, way.id, name, int(direction), len(way.nodes)))

@@ -73,6 +73,8 @@ def way_for(tags: Tags, mode: Mode) -> Way:
     if tags.get("highway") not in _BUILT or tags.get("area") == "yes":
         return Way.CLOSED
     way = _one_way_rule(tags, mode) if _may_enter(tags, mode) else Way.CLOSED
+    if not any(key.endswith((":forward", ":backward")) for key in tags):
+        return way
     for side, direction in (("forward", Way.FORWARD), ("backward", Way.BACKWARD)):
         for key in (*mode.classes, *mode.wider, "access"):
             values = _values(tags, f"{key}:{side}")
@@ -124,8 +126,10 @@ def _one_way_rule(tags: Tags, mode: Mode) -> Way:
 
 
 def _stated_way(tags: Tags, keys: tuple[str, ...]) -> Way | None:
-    words = (tags.get(f"oneway:{key}", "") for key in keys)
-    return next((_ONE_WAY[word] for word in words if word in _ONE_WAY), None)
+    for key in keys:
+        if (way := _ONE_WAY.get(tags.get(f"oneway:{key}", ""))) is not None:
+            return way
+    return None
 
 
 def _has_contraflow_lane(tags: Tags, mode: Mode) -> bool:

@@ -1,11 +1,13 @@
 """Asking an Overpass server as its usage policy wants: by name, and only when it has a slot."""
 
+import json
 import re
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from importlib.metadata import version
+from itertools import takewhile
 from typing import Any
 
 import requests
@@ -16,10 +18,12 @@ Say = Callable[[str], None]  # shows the stage of the work, and raises `Cancelle
 QUERY_S = 180  # how long the server may work on a query
 BUSY_PAUSE_S = 30  # after a refusal that names no time
 _TIMEOUTS_S = (20, QUERY_S + 30)  # to connect, and between bytes
+_STAGE = "Downloading roads"
 _BUSY = (429, 504)
 _TRIES = 3
 _LONGEST_PAUSE_S = 300
 _CANCEL_CHECK_S = 0.1
+_CHUNK_BYTES = 2**16
 
 
 def ask(server: str, query: str, say: Say) -> list[Element]:
@@ -27,14 +31,15 @@ def ask(server: str, query: str, say: Say) -> list[Element]:
     base = server.rstrip("/").removesuffix("/interpreter")
     form = {"data": f"[out:json][timeout:{QUERY_S}];{query}"}
     for tries_left in reversed(range(_TRIES)):
-        _pause(_seconds_to_a_slot(_send("GET", f"{base}/status", say).text), say)
-        response = _send("POST", f"{base}/interpreter", say, form)
+        _, status = _send("GET", f"{base}/status", say)
+        _pause(_seconds_to_a_slot(status.decode(errors="replace")), say)
+        response, body = _send("POST", f"{base}/interpreter", say, form)
         if response.status_code not in _BUSY or not tries_left:
             break
         asked = response.headers.get("Retry-After", "")
         _pause(int(asked) if asked.isdecimal() else BUSY_PAUSE_S, say)
     response.raise_for_status()
-    answer = response.json()
+    answer = json.loads(body)
     if "remark" in answer:  # it ran out of time or memory, and sent only a part
         raise ValueError(answer["remark"])
     return list(answer["elements"])
@@ -57,21 +62,31 @@ def _pause(seconds: float, say: Say) -> None:
         time.sleep(min(left, _CANCEL_CHECK_S))
 
 
-def _send(method: str, url: str, say: Say, form: dict[str, str] | None = None) -> requests.Response:
-    """In a thread of its own, which Cancel leaves behind, since a request cannot be interrupted."""
+def _send(
+    method: str, url: str, say: Say, form: dict[str, str] | None = None
+) -> tuple[requests.Response, bytes]:
+    """A request cannot be interrupted, so it gets a thread, which hangs up once unwanted."""
     headers = {"User-Agent": f"pathlens/{version('pathlens')}"}
-    outcome: Future[requests.Response] = Future()
+    outcome: Future[tuple[requests.Response, bytes]] = Future()
+    unwanted = threading.Event()
 
     def request() -> None:
         try:
-            outcome.set_result(
-                requests.request(method, url, data=form, headers=headers, timeout=_TIMEOUTS_S)
-            )
+            with requests.request(
+                method, url, data=form, headers=headers, timeout=_TIMEOUTS_S, stream=True
+            ) as response:
+                chunks = takewhile(
+                    lambda _: not unwanted.is_set(), response.iter_content(_CHUNK_BYTES)
+                )
+                outcome.set_result((response, b"".join(chunks)))
         except Exception as error:
             outcome.set_exception(error)
 
-    say("Downloading roads")
+    say(_STAGE)
     threading.Thread(target=request, daemon=True).start()  # a pool's thread would hold up the exit
-    while not wait([outcome], _CANCEL_CHECK_S).done:
-        say("Downloading roads")
+    try:
+        while not wait([outcome], _CANCEL_CHECK_S).done:
+            say(_STAGE)
+    finally:
+        unwanted.set()
     return outcome.result()
