@@ -17,6 +17,13 @@ def stack(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(tables, how="diagonal_relaxed")
 
 
+def conformed(table: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
+    """One of the tables that `stack` joined, with the columns and types of the `whole`."""
+    _, named = _with_common_names([whole, table])
+    typed = pl.DataFrame([_as(column, whole.schema[column.name]) for column in named])
+    return pl.concat([whole.clear(), typed], how="diagonal")
+
+
 def column_key(name: str) -> str:
     """Equal for "Call Type" and "call_type". Units count: "speed (mph)" is not "speed (km/h)"."""
     return re.sub(r"[\s_]", "", name.casefold())

@@ -119,6 +119,10 @@ class Clock:
         return _parse_spelled(cells, self.date_order != "month-first")
 
 
+def holds_spreadsheet_days(column: pl.Series) -> bool:
+    return _unit_of(numbers(column, small=True)) == DAY
+
+
 def _sample(column: pl.Series) -> pl.Series:
     filled = column.drop_nulls()
     return filled.gather_every(len(filled) // _SAMPLE + 1)

@@ -152,7 +152,7 @@ class _Log:
         firsts = {"number": part[rows], "when": when[rows], "started": times[rows], "x": x, "y": y}
         self.first_keys.append(keys[rows].select("name", "file").hstack(pl.DataFrame(firsts)))
         self.first_rows.append(batch[rows].trip_table)
-        return part
+        return np.asarray(part)
 
     def _keys(self, batch: Batch, times: Floats) -> pl.DataFrame:
         """What the rows of one part share."""

@@ -24,8 +24,7 @@ def travel_order(
     if tied.any():
         order = order[_break_ties(trip, tied, lonlat.take(order, axis=0))]
         coarse = _has_coarse_clock(trip[order], when[order])
-    if coarse.any():
-        follows_file = coarse & ~_is_shuffled(trip, when)
+    if coarse.any() and (follows_file := coarse & ~_is_shuffled(trip, when)).any():
         rows = np.flatnonzero(follows_file[trip])
         logged = rows[_logged_order(trip[rows], when[rows], lonlat[rows], files[rows])]
         order = np.r_[order[~follows_file[trip[order]]], logged]
@@ -53,26 +52,32 @@ def _is_shuffled(trip: Longs, when: Floats) -> Bools:
 
 
 def _logged_order(trip: Longs, when: Floats, lonlat: Floats, files: Array) -> Array:
-    """For coarse clocks: fixes of one time follow the file, backwards if its newest row is first.
-
-    Equal rows are then the fixes of a vehicle that stands. They are duplicates only if another file
-    has them too, or if every row of the trip is repeated.
-    """
-    fix, trip_in_file = ["trip", "when", "x", "y"], ["trip", "file"]
-    columns = {"trip": trip, "when": when, "x": lonlat[:, 0], "y": lonlat[:, 1], "file": files}
-    rows = pl.DataFrame(columns).with_row_index()
-    is_newest_first = pl.col("when").diff().sign().sum().over(trip_in_file) < 0
-    rows = rows.with_columns(
-        equals=pl.len().over(*fix, "file"),
-        nth=pl.int_range(pl.len()).over(*fix, "file"),
-        place=pl.col("index").cast(pl.Int64) * pl.when(is_newest_first).then(-1).otherwise(1),
-    )
-    copies = pl.col("equals").min().over(trip_in_file)
-    rows = rows.filter(pl.col("nth") * copies < pl.col("equals"))
-    rows = rows.filter(pl.struct(*fix, "nth").is_first_distinct())
+    """For coarse clocks: fixes of one time follow the file, backwards if the newest is first."""
+    opens = np.r_[True, (trip[1:] != trip[:-1]) | (files[1:] != files[:-1])]
+    part = np.cumsum(opens) - 1  # a trip's rows in one file
+    is_newest_first = np.bincount(part, np.sign(np.diff(when, prepend=0)) * ~opens) < 0
+    began = np.minimum.reduceat(when, np.flatnonzero(opens))
+    rows = np.flatnonzero(~_copies(np.c_[trip, when, lonlat], part))
+    part = part[rows]
     # Where a minute runs on into the next file, the file that began first comes first.
-    began = pl.col("when").min().over(trip_in_file)
-    return rows.sort("trip", "when", began, "file", "place")["index"].to_numpy()
+    place = np.where(is_newest_first[part], -rows, rows)
+    return rows[np.lexsort((place, part, began[part], when[rows], trip[rows]))]
+
+
+def _copies(fixes: Floats, part: Longs) -> Bools:
+    """Under a coarse clock, equal rows are the fixes of a vehicle that stands. They are copies only
+    if another part has them too, or if every row of their part is repeated."""
+    rows = pl.DataFrame({"fix": pl.DataFrame(fixes).hash_rows(), "part": part}).with_row_index()
+    again = rows.filter(pl.col("fix").is_duplicated()).with_columns(
+        equals=pl.len().over("fix", "part"), nth=pl.int_range(pl.len()).over("fix", "part")
+    )
+    is_repeated = pl.len().over("part") == pl.Series(np.bincount(part)[again["part"]])
+    times = pl.when(is_repeated).then(pl.col("equals").min().over("part")).otherwise(1)
+    own = again.filter(pl.col("nth") * times < pl.col("equals"))
+    own = own.filter(pl.struct("fix", "nth").is_first_distinct())
+    copy = np.zeros(len(part), bool)
+    copy[again["index"]], copy[own["index"]] = True, False
+    return copy
 
 
 def _break_ties(trip: Longs, tied: Bools, lonlat: Floats) -> Longs:

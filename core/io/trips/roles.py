@@ -9,6 +9,7 @@ from ..columns import Roles, find_columns, flags, numbers, require, text
 from ..layout import plain_name
 from ..options import ReadOptions
 from ..tables import Table
+from ..times import holds_spreadsheet_days
 from .clocks import lacks_date, only_dates, time_of_day_column
 from .headerless import roles_from_cells, time_column
 from .shapes import GEOMETRY, holds_points
@@ -129,7 +130,8 @@ def _find_time(head: pl.DataFrame, found: dict[str, str], given: dict[str, str])
 
     if "time" not in given and "time" not in found:
         name = time_column(free()) or found.pop("date", None)
-        if name := name or (time_of_day_column(free()) and free_dates()):
+        name = name or (time_of_day_column(free()) and free_dates())
+        if name := name or _spreadsheet_days(free()):
             found["time"] = name
     if "time" not in found or not lacks_date(head[found["time"]]):
         found.pop("date", None)
@@ -138,6 +140,11 @@ def _find_time(head: pl.DataFrame, found: dict[str, str], given: dict[str, str])
     is_date = "time" in found and "date" not in given and only_dates(head[found["time"]])
     if is_date and (clock := time_of_day_column(free())):
         found["date"], found["time"] = found["time"], clock
+
+
+def _spreadsheet_days(columns: list[pl.Series]) -> str | None:
+    days = (column.name for column in columns if holds_spreadsheet_days(column))
+    return next((name for name in days if not _is_measurement(name)), None)
 
 
 def _fix_roles(

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from pathlens.core.io.stacking import stack
+from pathlens.core.io.stacking import conformed, stack
 
 NOON = datetime(2024, 1, 1, 12)
 
@@ -37,6 +37,12 @@ def test_names_that_mean_different_things_stay_apart():
 def test_types_that_differ_lose_no_value(one, other, expected):
     found = stack([pl.DataFrame({"a": [one]}), pl.DataFrame({"a": [other]})])["a"]
     assert (found.to_list(), found.dtype) == (expected, pl.Series(expected).dtype)
+
+
+def test_one_table_takes_the_form_of_the_whole():
+    one, other = pl.DataFrame({"Seats": ["4"], "a": [1]}), pl.DataFrame({"seats": [2.0]})
+    whole = stack([one, other])
+    assert conformed(other, whole).equals(whole[1:])
 
 
 def test_times_of_two_zones_become_utc():

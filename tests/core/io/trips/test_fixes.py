@@ -256,6 +256,12 @@ def test_a_time_in_several_columns(tmp_path, clean, header, spelling):
     assert_same_fixes(read_text(tmp_path, content, TOWN), clean)
 
 
+def test_spreadsheet_days_are_times_under_any_name(clean):
+    days = pl.col("time").dt.epoch("s") / 86_400 + 25_569
+    rows = FRAME.with_columns(days, trip_id=pl.Series(["007"] * 3 + ["NA"] * 2))
+    assert_same_fixes(read_trips(rows.rename({"time": "Logged"}), TOWN), clean)
+
+
 def test_dates_alone_get_a_note(tmp_path):
     file = read_text(tmp_path, "date,x,y\n2024-03-14,-8.6,41.1\n2024-03-14,-8.5,41.1\n", TOWN)
     assert any("no time of day" in note for note in file.understood.notes)
