@@ -58,13 +58,13 @@ def total_error(network: RoadNetwork, found: Ragged, truth: Ragged) -> str:
     return f"{errors(network, found, truth).sum() / network.length_m[truth.values].sum():.2%}"
 
 
-def trip_of_piece(gps: GpsTrips, matched: MatchedTrips) -> Array:
-    return matched.table["trip_id"].replace_strict(gps.table["trip_id"], range(len(gps))).to_numpy()
+def row_of_trip(gps: GpsTrips, matched: MatchedTrips) -> Array:
+    return matched.source_ids.replace_strict(gps.table["trip_id"], range(len(gps))).to_numpy()
 
 
 def whole_trips(gps: GpsTrips, matched: MatchedTrips) -> Ragged:
     """A row per trip, with its pieces end to end."""
-    sizes = np.bincount(trip_of_piece(gps, matched), matched.paths.sizes, len(gps))
+    sizes = np.bincount(row_of_trip(gps, matched), matched.paths.sizes, len(gps))
     return Ragged(starts_of(sizes.astype(int)), matched.paths.values)
 
 
@@ -131,7 +131,7 @@ def porto(inputs: Inputs) -> Iterator[Row]:
     for name, check in checks.items():
         ours, peer = (np.mean([check(paths[trip]) for trip in inside]) for paths in found)
         yield f"{subject}: {name}", f"{ours:.1%}", f"{peer:.1%}"
-    pieces = np.bincount(trip_of_piece(gps, matched), minlength=len(gps))
+    pieces = np.bincount(row_of_trip(gps, matched), matched.piece_counts, len(gps))
     yield f"{subject}: cut", f"{np.mean(pieces[inside] > 1):.1%}", ""
 
 

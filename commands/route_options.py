@@ -89,6 +89,7 @@ def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Cho
 def opened_files(
     workspace: "Workspace", files: tuple[Path, ...], given: dict[str, Any]
 ) -> Iterator[tuple["TripData", "Tally"]]:
+    from ..core.drawing.captions import counted
     from ..core.io.networks import read_network
     from ..core.workspace.datasets import count_reasons
     from ..core.workspace.loose_files import open_trips
@@ -100,6 +101,9 @@ def opened_files(
     with open_trips(workspace, files, roads.network, reading) as (data, tally):
         for note in (*roads.understood.notes, *tally.understood.notes):
             notice(note)
+        if tally.split:
+            logs, trips = counted(tally.split, "log"), tally.split + tally.added
+            notice(f"Splitting {logs} at stops gave {trips:,} trips.")
         tell_losses(tally.cut, count_reasons(tally.left_out))
         yield data, tally
 

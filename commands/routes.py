@@ -40,7 +40,7 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
         write_matches(output, data.network, data.in_turn())
         if set_aside:
             write_csv(tally.left_out, set_aside)
-    notice(f"Read {tally.read:,} trips and wrote {tally.paths:,} paths.")
+    notice(f"Matched {tally.matched:,} of {tally.matched + tally.lost:,} trips.")
 
 
 @click.command()
@@ -61,6 +61,8 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 @common
 def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     """Find the k routes that serve the trips best."""
+    from ..core.drawing.captions import matching_line
+
     if (given["k"] is None) == (given["capacity"] is None):
         raise InputError("Give either -k or --capacity. `pathlens elbow` suggests a k.")
     check_route_outputs(files, given)
@@ -72,8 +74,11 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
         write_outputs(chosen, solution, names, given)
         if given["save"]:
             chosen.workspace.routes.save_run(given["save"], chosen.query)
+        counts = chosen.study.counts()
     if solution.sample_size:
         notice(f"The routes were found on a sample of {solution.sample_size:,} trips.")
+    if line := matching_line(counts, bool(chosen.query.filter)):
+        notice(line)
     (print_json if as_json else _print_routes)(result)
 
 
@@ -118,9 +123,12 @@ def _solve(chosen: Chosen) -> tuple["Solution", Sequence[str]]:
 
 def _as_dict(chosen: Chosen, solution: "Solution", names: Sequence[str]) -> dict[str, Any]:
     ids = _json_ids(chosen.study.network.edge_ids)
+    counts = chosen.study.counts()
     return {
         "objective_m": solution.objective_m,
         "trips": solution.trips,
+        "unmatched": counts.unmatched,
+        "off_map": counts.off_map,
         "unserved": solution.unserved,
         "coverage": solution.coverage,
         "routes": [

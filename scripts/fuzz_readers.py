@@ -75,7 +75,7 @@ def check_trips(network: RoadNetwork, path: Path) -> None:
         assert len(trips.times) == len(trips.fixes.values) == trips.fixes.starts[-1]
         assert (np.abs(trips.fixes.values) <= (180, 90)).all()
     else:
-        assert all(len(edges) and network.is_path(edges) for edges in trips.paths)
+        assert all(len(edges) and network.is_path(edges) for edges in trips.pieces)
 
 
 def failure(read: Callable[[Path], object], path: Path) -> str | None:

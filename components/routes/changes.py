@@ -27,7 +27,7 @@ SOURCE_PARAMS = ("dataset", "revision", "updated-from")
 
 
 def layout(dataset: Dataset, query: RouteQuery) -> Component:
-    batch = dataset.batches[: query.revision][-1]
+    batch = dataset.batches_at(query.revision)[-1]
     switch = dmc.Switch(
         id=SWITCH,
         label=f"Update the routes with the {counted(batch.size, 'trip')} appended last",

@@ -1,11 +1,17 @@
 """Pieces of the lists and cards that describe routes and their trips."""
 
-from dash import html
+import dash_leaflet as dl
+import numpy as np
+from dash import html, remount
 from dash.development.base_component import Component
 
-from ...core.drawing.captions import RouteRow
+from ...core.drawing.captions import RouteRow, counted
+from ...core.drawing.mercator import on_map
+from ...core.roads.network import RoadNetwork
 from ...core.workspace.route_questions import TripGroup
 from ..widgets.charts import chart, figure
+
+MOST_CROSSINGS = 30
 
 
 def route_number(row: RouteRow) -> Component:
@@ -16,6 +22,33 @@ def route_number(row: RouteRow) -> Component:
 def route_line(row: RouteRow, *figures: Component) -> Component:
     name = html.Span(row.name, title=row.name, className="route-name")
     return html.Div([route_number(row), name, *figures], className="route-item")
+
+
+def off_map_note(group: TripGroup) -> Component | None:
+    if not group.off_map:
+        return None
+    text = f"{counted(group.off_map, 'trip')} partly off the map"
+    title = "The rings on the map mark where they leave or join it."
+    return html.H3([html.Span(className="spot map-crossing"), text], title=title)
+
+
+def crossing_marks(network: RoadNetwork, group: TripGroup) -> Component:
+    """The junctions at which most of the trips leave or join the map."""
+    busiest = np.argsort(-group.crossings, kind="stable")[:MOST_CROSSINGS]
+    busiest = busiest[group.crossings[busiest] > 0]
+    marks = [
+        dl.CircleMarker(
+            center=centre,
+            radius=3 + 5 * float(count / group.crossings[busiest[0]]) ** 0.5,
+            className="map-crossing",
+            interactive=False,
+        )
+        for centre, count in zip(
+            on_map(network, network.junctions[busiest]), group.crossings[busiest], strict=True
+        )
+    ]
+    layer: Component = remount(dl.LayerGroup(marks))
+    return layer
 
 
 def hours_chart(group: TripGroup, colour: str) -> Component | None:

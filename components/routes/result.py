@@ -18,6 +18,7 @@ from .state import MAP, RENAMED, SETTLED, SHOWN, STUDY, K, Shown, query_of
 
 WATCH = JobWatch("routes", "result")
 HEADLINE = "routes-headline"
+COUNTS_PIECES = "Each piece of a cut trip counts as a trip here. Import again to count it once."
 
 OUTPUTS = {
     "status": Output(WATCH.status, "data"),
@@ -87,7 +88,11 @@ def _picture(query: RouteQuery, solution: Solution, is_preview: bool) -> dict[st
 def _summary(query: RouteQuery, solution: Solution) -> list[Component]:
     notes = [captions.service_line(solution), captions.sample_line(solution)]
     lines = _lines(captions.coverage_line(solution), " ".join(filter(None, notes)))
-    return lines + _filter_line(query)
+    counts = workspace().routes.study(query).known_counts
+    matching = counts and captions.matching_line(counts, bool(query.filter))
+    if workspace().datasets.get(query.dataset).counts_pieces:
+        matching = COUNTS_PIECES
+    return lines + _filter_line(query) + ([html.P(matching)] if matching else [])
 
 
 def _filter_line(query: RouteQuery) -> list[Component]:

@@ -22,7 +22,7 @@ from ..shell.wiring import workspace
 from ..widgets.density import fixed
 from ..widgets.panel import facts
 from ..widgets.tiles import tile_layer, tile_source
-from .parts import hours_chart
+from .parts import crossing_marks, hours_chart, off_map_note
 
 LISTED_SPOTS = 3
 LARGEST_RADIUS = 16  # pixels
@@ -49,6 +49,7 @@ def card(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Componen
         facts(trips_use_it=f"{group.count:,}", of_all_trips=f"{share:.1%}"),
         _places("They come from", "map-start", named(starts), starts, group.count),
         _places("They go to", "map-end", named(ends), ends, group.count),
+        off_map_note(group),
         hours_chart(group, ACCENT),
     ]
 
@@ -73,7 +74,10 @@ def layers(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Compon
         for centre, count in zip(on_map(network, spots.lonlat), spots.trips, strict=True)
     ]
     # Leaflet takes a shape's class only when it is made, so each road gets shapes of its own.
-    return [remount(dl.LayerGroup([tile_layer(url), *circles, road]))]
+    return [
+        remount(dl.LayerGroup([tile_layer(url), *circles, road])),
+        crossing_marks(network, group),
+    ]
 
 
 @tile_source
@@ -84,9 +88,7 @@ def users(served: Workspace, params: Params) -> RoadLayer:
 
 
 def _ends(network: RoadNetwork, group: TripGroup) -> tuple[Spots, Spots]:
-    lines = network.lines
-    starts = hot_spots(network, lines.firsts, group.starts)
-    return starts, hot_spots(network, lines.lasts, group.ends)
+    return hot_spots(network, group.starts), hot_spots(network, group.ends)
 
 
 def _places(title: str, kind: str, names: list[str], spots: Spots, total: int) -> Component:

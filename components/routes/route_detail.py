@@ -24,7 +24,7 @@ from ..widgets.panel import facts
 from ..widgets.tiles import tile_layer, tile_source
 from ..widgets.widget import attributes
 from . import pins, table
-from .parts import hours_chart, route_number
+from .parts import crossing_marks, hours_chart, off_map_note, route_number
 from .state import MAP, PINS, RENAMED, SHOWN, Shown, final_query
 
 
@@ -46,9 +46,10 @@ def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Compone
             long=f"{sum(route.length_m for route in picked) / 1000:.1f} km",
             of_their_distance=f"{covers:.0%}",
         ),
+        off_map_note(group),
         hours_chart(group, _colour(solution, routes)),
         html.P(
-            f"Shading: all these trips. Thin lines: {len(group.sample)} of them.",
+            f"Shading: all these trips. Thin lines: {group.sample_size} of them.",
             className="hint",
         ),
         _pin_button(row, routes[0]) if is_one else None,
@@ -63,7 +64,7 @@ def layers(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Compo
     url = members([*fixed(query), version, *(("member-of", str(index)) for index in routes)])
     sample = [on_map(network, network.line_of(path)) for path in group.sample]
     lines = dl.Polyline(positions=sample, className="map-sample", interactive=False)
-    return [tile_layer(url), lines]
+    return [tile_layer(url), lines, crossing_marks(network, group)]
 
 
 @tile_source

@@ -103,7 +103,7 @@ def _tabs(view: View, query: RouteQuery, max_k: int) -> Component:
         "Advanced": [ADVANCED.layout(query, max_k), convergence.layout()],
         "Changes": [changes.layout(view.dataset, query)],
     }
-    was_appended_to = (query.revision or view.dataset.revision) > 1
+    was_appended_to = view.dataset.appended_at(query.revision) is not None
     first = "Changes" if query.updated_from and was_appended_to else "Routes"
     return tabs(TAB, pages, first, hidden="" if was_appended_to else "Changes")
 

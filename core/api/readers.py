@@ -56,7 +56,7 @@ def match(
     found = read_trips(source, roads, **options)
     if isinstance(found, GpsTrips):
         return match_trips(roads, found, scheduler=scheduler)
-    _check_lie_on(roads, found.paths)
+    _check_lie_on(roads, found.pieces)
     return found
 
 

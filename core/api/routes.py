@@ -20,7 +20,7 @@ from ..quality.routes import route_stability, route_validity
 from ..roads.matching import match_lines
 from ..roads.trips import MatchedTrips
 from ..routes.elbow import suggest_k
-from ..routes.filters import TripFilter
+from ..routes.filters import TripCounts, TripFilter
 from ..routes.finder import RouteFinder
 from ..routes.membership import assign_trips
 from ..routes.names import route_names
@@ -133,7 +133,7 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not self.filter:
             return trips
         zone = self.time_zone or self.network_.time_zone
-        return trips.take(self.filter.rows(self.network_, trips, zone))
+        return self.filter.applied(self.network_, trips, zone)
 
     def _keep(self, solution: Solution) -> Self:
         self.solution_, self.objective_ = solution, solution.objective_m
@@ -154,6 +154,7 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.solution_,
             names,
             chosen,
+            lambda: TripCounts(len(trips), len(trips.set_aside), int(trips.leaves_map.sum())),
         )
 
 

@@ -4,7 +4,7 @@ import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..routes.filters import TripFilter
+from ..routes.filters import TripCounts, TripFilter
 from ..routes.solution import Route, Solution
 from .palette import colour_of
 
@@ -60,6 +60,20 @@ def service_line(solution: Solution) -> str:
         return f"Every one of {trips} shares road with its route."
     share = solution.unserved / solution.trips
     return f"{solution.unserved:,} of {trips} ({share:.0%}) are left without a route."
+
+
+def matching_line(counts: TripCounts, is_filtered: bool) -> str | None:
+    """Nothing where every trip lies whole on the map."""
+    sentences = []
+    if counts.unmatched:
+        trips = f"{counts.matched + counts.unmatched:,} trips"
+        among = f"the {trips} that pass the filter" if is_filtered else trips
+        verb = "was" if counts.matched == 1 else "were"
+        sentences.append(f"Of {among}, {counts.matched:,} {verb} matched to roads.")
+    if counts.off_map:
+        verb = "runs" if counts.off_map == 1 else "run"
+        sentences.append(f"{counted(counts.off_map, 'trip')} {verb} partly off the map.")
+    return " ".join(sentences) or None
 
 
 def sample_line(solution: Solution) -> str | None:

@@ -7,6 +7,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, Longs, Ragged
 from ..compiled import bare_kernel
 from .candidates import SegmentGrid
+from .legs import Legs
+from .trips import LONGEST_PAUSE_S
 from .uncertainty import describe_fixes, estimate_noise, typical
 
 # A vehicle that stays this near one place, or is silent, for this long has ended its journey.
@@ -18,28 +20,37 @@ JITTER_NOISES = 2.0  # fixes this close together say nothing about direction
 
 @dataclass(frozen=True, eq=False)
 class Journeys:
+    """Stretches that are matched one by one. A leg has several if its fixes fall silent."""
+
     fixes: Ragged  # a row of `FIX` per journey
     trip: Ints  # of each fix
     source: Longs  # of each fix: the first of the raw fixes that were merged into it
+    legs: Legs  # of the raw fixes
 
 
 def split_into_journeys(
-    grid: SegmentGrid, points: Ragged, times: Floats, occupied: Bools | None
+    grid: SegmentGrid, points: Ragged, times: Floats, occupied: Bools | None, are_logs: bool
 ) -> Journeys:
-    """Split at silences, stops and changes of `occupied`. `points` has a row per trip."""
+    """Split at silences, stops and changes of `occupied`. `points` has a row per trip or log."""
+    ending_pause_s = STOP_S if are_logs else LONGEST_PAUSE_S
     trip = points.owners
     opens = np.diff(trip, prepend=-1) != 0
     waits = np.diff(times, prepend=np.nan)
     interval = typical(waits, trip, ~opens)
-    opens |= waits >= np.fmax(STOP_S, SILENT_INTERVALS * interval)
+    silences = waits >= np.fmax(STOP_S, SILENT_INTERVALS * interval)
     if occupied is not None:
         opens[1:] |= occupied[1:] != occupied[:-1]
+    opens_leg = opens | (silences & (waits >= ending_pause_s))
+    opens |= silences
 
     visits, centres = _merge_runs(points.values, opens, np.full(len(trip), STOP_RADIUS_M))
     arriving, leaving = visits[:-1], visits[1:] - 1
     noise = estimate_noise(grid, points.values[arriving], trip[arriving], len(points))[trip]
-    stops, sizes = times[leaving] - times[arriving] >= STOP_S, np.diff(visits)
-    opens[leaving[stops]] = True
+    stays, sizes = times[leaving] - times[arriving], np.diff(visits)
+    stops, endings = stays >= STOP_S, stays >= ending_pause_s
+    opens[leaving[endings]] = opens_leg[leaving[endings]] = True
+    parked = np.repeat(endings, sizes)
+    parked[arriving] = False
     places = points.values.copy()
     places[np.repeat(stops, sizes)] = np.repeat(centres[stops], sizes[stops], axis=0)
 
@@ -49,7 +60,7 @@ def split_into_journeys(
     merged = Ragged(np.append(np.flatnonzero(opens[source]), len(source)), centres)
     # Coarse clocks give several fixes one time, so no wait counts as shorter than the usual one.
     fixes = describe_fixes(merged, noise[source], np.maximum(waits, interval)[source])
-    return Journeys(fixes, trip[source], source)
+    return Journeys(fixes, trip[source], source, Legs.of(points.values, opens_leg, parked))
 
 
 def _merge_runs(points: Floats, opens: Bools, radius: Floats) -> tuple[Longs, Floats]:

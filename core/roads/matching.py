@@ -2,17 +2,19 @@
 
 For each chunk of trips (pieces.py): split logs and merge jitter (journeys.py), judge each fix
 (uncertainty.py), find the roads near it (candidates.py), choose the likeliest way through them
-(viterbi.py) and round that to whole edges (paths.py).
+(viterbi.py), round that to whole edges (paths.py) and note where each trip began and ended
+(legs.py).
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats, Ints, Ragged
+from ..arrays import Array, Floats, Ints, Ragged
 from ..errors import InputError
 from ..parallel import map_threads
 from .candidates import cut_into_segments
@@ -29,7 +31,7 @@ from .pieces import (
     match_chunk,
 )
 from .remote import match_on_cluster
-from .trips import GpsTrips, MatchedTrips
+from .trips import GpsTrips, MatchedTrips, distinct_ids
 from .uncertainty import describe_fixes
 from .viterbi import likeliest_paths
 
@@ -44,7 +46,7 @@ LINE_BORDER = 1e6
 def match_trips(
     network: RoadNetwork, gps: GpsTrips, *, scheduler: str | None = None
 ) -> MatchedTrips:
-    """A row for each connected piece of each trip, in order. Trips with none are in `set_aside`."""
+    """A row for each trip, of which a log may give several. Those with no path are `set_aside`."""
     (matched,) = match_batches(network, [gps], scheduler=scheduler)
     return matched
 
@@ -108,16 +110,27 @@ def _match_on_threads(
 
 
 def _assemble(gps: GpsTrips, parts: list[Pieces]) -> MatchedTrips:
-    pieces = Ragged.join([part.first_fix for part in parts])
-    first_fix = gps.fixes.starts[pieces.owners] + pieces.values
-    table = gps.table[pieces.owners]
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    counts, place, trips_per_row = joined("counts"), joined("first_fix"), joined("trips_per_row")
+    row = np.repeat(np.arange(len(gps)), trips_per_row)
+    has_fixes = gps.fixes.sizes[row] > 0
+    first_fix = (gps.fixes.starts[row] + place)[has_fixes]
+    started = np.full(len(row), np.nan)
+    started[has_fixes] = gps.times[first_fix]
+    if gps.started is not None:
+        started = np.where((place == 0) & np.isfinite(gps.started[row]), gps.started[row], started)
+
+    table = gps.table[row]
+    table = table.with_columns(distinct_ids(table["trip_id"], started))
     if gps.occupied is not None:
-        table = table.with_columns(occupied=gps.occupied[first_fix])
-    lost = np.flatnonzero(pieces.sizes == 0)
-    reasons = pl.Series(REASONS)[np.concatenate([part.reason for part in parts])[lost]]
-    set_aside = pl.DataFrame({"trip_id": gps.table["trip_id"][lost], "reason": reasons})
-    paths = Ragged.join([part.paths for part in parts])
-    return MatchedTrips(table, paths, gps.times[first_fix], set_aside)
+        occupied = np.zeros(len(row), bool)
+        occupied[has_fixes] = gps.occupied[first_fix]
+        table = table.with_columns(occupied=occupied)
+    trips = MatchedTrips.of_pieces(table, Ragged.join([p.paths for p in parts]), counts, started)
+    reasons = pl.Series(REASONS)[joined("reason")[counts == 0]]
+    return replace(trips, records=joined("records")).setting_aside(reasons)
 
 
 def _why_nothing_matched(network: RoadNetwork, lonlat: Floats | None) -> str:

@@ -61,6 +61,13 @@ class RoadNetwork:
         return int(max(self.tail.max(), self.head.max())) + 1
 
     @cached_property
+    def junctions(self) -> Floats:
+        """(lon, lat) of each node."""
+        lonlat = np.zeros((self.node_count, 2))
+        lonlat[self.head], lonlat[self.tail] = self.lines.lasts, self.lines.firsts
+        return lonlat
+
+    @cached_property
     def length_m(self) -> Floats:
         return self.length_cm / CM_PER_M
 
@@ -103,6 +110,13 @@ class RoadNetwork:
 
     def is_path(self, edges: Array) -> bool:
         return bool(np.all(self.head[edges[:-1]] == self.tail[edges[1:]]))
+
+    def connected_pieces(self, paths: Ragged) -> Ragged:
+        """The paths, cut wherever an edge does not lead to the next."""
+        begins = np.ones(len(paths.values) + 1, bool)
+        begins[1:-1] = self.head.take(paths.values[:-1]) != self.tail.take(paths.values[1:])
+        begins[paths.starts] = True
+        return Ragged(np.flatnonzero(begins), paths.values)
 
     def line_of(self, edges: Array) -> Floats:
         """The (lon, lat) points of a path, with each junction once."""

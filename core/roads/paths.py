@@ -16,6 +16,7 @@ LONGEST_STUB_M = 200.0  # more than this is a real visit, however long the edge
 class TracedPaths:
     paths: Ragged
     first_fix: Ints  # of each path
+    last_fix: Ints
     metres: Floats  # of each path, from its first fix to its last
 
 
@@ -41,9 +42,8 @@ def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths
     for end, loose in ((first, loose_start), (last, loose_end)):
         kept[end] &= ~(loose & stub[end] & (np.add.reduceat(kept, first) > 1))
     metres = np.add.reduceat(driven, first)
-    return TracedPaths(
-        Ragged(starts_of(kept)[paths.starts], paths.values[kept]), fixes.firsts, metres
-    )
+    whole = Ragged(starts_of(kept)[paths.starts], paths.values[kept])
+    return TracedPaths(whole, fixes.firsts, fixes.lasts, metres)
 
 
 def _driven(paths: Ragged, length: Array, turns: Bools, offsets: Ragged) -> Floats:

@@ -1,18 +1,28 @@
 """Which trips a run looks at."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 import polars as pl
-import shapely
 
-from ..arrays import Array, Bools, Floats
+from ..arrays import Array, Bools
 from ..errors import InputError
 from ..roads.network import CM_PER_M, RoadNetwork
-from ..roads.trips import MatchedTrips
+from ..roads.trips import MatchedTrips, source_ids
+from ..zones import local_times
+from .areas import Area
 from .traffic import path_totals, trips_using
+
+
+@dataclass(frozen=True)
+class TripCounts:
+    """What became of the trips that pass a filter."""
+
+    matched: int
+    unmatched: int  # they have no path, so no route can serve them
+    off_map: int  # of the matched: some of each is missing from its path
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,14 @@ class TripFilter:
             raise self.refusal(trips.is_timed)
         return np.flatnonzero(kept)
 
+    def applied(self, network: RoadNetwork, trips: MatchedTrips, time_zone: str) -> MatchedTrips:
+        """The trips that pass, with those of the ones set aside that pass."""
+        kept = trips.take(self.rows(network, trips, time_zone))
+        if not trips.unmatched:
+            return kept
+        rows = np.flatnonzero(self.passed(network, trips.unmatched, time_zone))
+        return replace(kept, set_aside=trips.set_aside[rows], unmatched=trips.unmatched.take(rows))
+
     def passed(self, network: RoadNetwork, trips: MatchedTrips, time_zone: str) -> Bools:
         kept = np.ones(len(trips), bool)
         for conditions in (
@@ -57,6 +75,9 @@ class TripFilter:
             for met in conditions:
                 kept &= met
         return kept
+
+    def count(self, network: RoadNetwork, trips: MatchedTrips | None, time_zone: str) -> int:
+        return int(self.passed(network, trips, time_zone).sum()) if trips else 0
 
     def refusal(self, has_times: bool) -> InputError:
         """Why no trip passed."""
@@ -88,49 +109,49 @@ class TripFilter:
         if self.length_m != (None, None):
             shortest, longest = self.length_m
             length_m = path_totals(trips.paths, network.length_cm) / CM_PER_M
+            driven_m = np.where(trips.leaves_map, trips.recorded["driven_m"], np.nan)
+            length_m = np.fmax(length_m, driven_m)
             yield (length_m >= (shortest or 0)) & (
                 length_m <= (np.inf if longest is None else longest)
             )
 
     def _on_columns(self, table: pl.DataFrame) -> Iterator[Bools]:
         for column in dict(self.where):
-            allowed = [value for name, value in self.where if name == column]
-            yield column_as_text(table, column).is_in(allowed).to_numpy()
+            wanted = pl.Series([value for name, value in self.where if name == column])
+            allowed, cells = _plain_numbers(wanted).implode(), column_as_text(table, column)
+            met = cells.is_in(allowed)
+            if cells.name == "trip_id":  # a log's id asks for all its trips
+                met |= source_ids(cells).is_in(allowed)
+            yield met.to_numpy()
 
     def _on_place(self, network: RoadNetwork, trips: MatchedTrips) -> Iterator[Bools]:
-        lines = network.lines
         if self.starts_in:
-            yield shapely.intersects_xy(_area(self.starts_in), lines.firsts)[trips.paths.firsts]
+            yield Area(self.starts_in, network).holds(trips.origins(network))
         if self.ends_in:
-            yield shapely.intersects_xy(_area(self.ends_in), lines.lasts)[trips.paths.lasts]
+            yield Area(self.ends_in, network).holds(trips.destinations(network))
         if self.passes:
-            roads = shapely.linestrings(lines.values, indices=lines.owners)
-            yield trips_using(
-                trips.paths, np.asarray(shapely.intersects(_area(self.passes), roads))
-            )
-
-
-def local_times(unix_seconds: Floats, time_zone: str) -> pl.Series:
-    """Clock times in the zone; null where the time is unknown."""
-    milliseconds = (pl.Series(unix_seconds).fill_nan(None) * 1000).cast(pl.Int64)
-    moments = milliseconds.cast(pl.Datetime("ms", "UTC"))
-    return moments.dt.convert_time_zone(time_zone).dt.replace_time_zone(None)
+            area = Area(self.passes, network)
+            met = trips_using(trips.paths, area.roads())
+            if trips.records is not None:  # its ends may lie off the map
+                met |= area.holds(trips.records["origin"]) | area.holds(
+                    trips.records["destination"]
+                )
+            yield met
 
 
 def column_as_text(table: pl.DataFrame, column: str) -> pl.Series:
-    """The column of that name, in any letter case. An empty cell is the empty text."""
+    """The column of that name, in any letter case. An empty cell is the empty text; 1.0 is 1."""
     names = {name.casefold(): name for name in table.columns} | {n: n for n in table.columns}
     if (name := names.get(column, names.get(column.casefold()))) is None:
         raise InputError(f"The trips have no column {column!r}, only {', '.join(table.columns)}.")
     if table[name].dtype.is_nested() or table[name].dtype == pl.Binary:
         raise InputError(f"The column {name!r} holds no plain values to filter on.")
-    return table[name].cast(pl.String).fill_null("")
+    cells = table[name].cast(pl.String).fill_null("")
+    return cells if table[name].dtype.is_integer() else _plain_numbers(cells)
 
 
-def _area(wkt: str) -> shapely.Geometry:
-    area = shapely.from_wkt(wkt, on_invalid="ignore")
-    if not isinstance(area, shapely.Polygon | shapely.MultiPolygon):
-        raise InputError("An area must be a polygon of longitudes and latitudes.")
-    valid = shapely.make_valid(area)  # an outline drawn by hand often crosses itself
-    shapely.prepare(valid)
-    return valid
+def _plain_numbers(cells: pl.Series) -> pl.Series:
+    """Tools write whole numbers as 1.0 once their column has an empty cell."""
+    if not cells.str.ends_with(".0").any():
+        return cells
+    return cells.str.replace(r"^(-?\d+)\.0$", "${1}")

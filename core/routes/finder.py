@@ -134,7 +134,9 @@ class RouteFinder:
             return f"k is {k}, but the trips take only {paths}. Lower k."
         if self._settings.min_length_m or self._settings.max_length_m:
             return f"k is {k}, but {most} routes of that length were found. Widen the range."
-        return f"k is {k}, but only {most} distinct trips are not pinned already. Lower k."
+        if self._settings.pinned:
+            return f"k is {k}, but only {most} distinct trips are not pinned already. Lower k."
+        return f"k is {k}, but the trips give only {most} connected paths. Lower k."
 
     def _solve(self, ks: range) -> list[Solution]:
         if rivals.is_rival(self._settings):

@@ -33,7 +33,7 @@ class RouteChooser:
         self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
         lengths = LengthRange.of(settings)
         self.search = PathSearch(network, sample.slots, lengths)
-        self._allowed: Bools = lengths.holds(sample.encoded.length_cm)
+        self._allowed: Bools = lengths.holds(sample.encoded.length_cm) & sample.is_connected
         slots = sample.encoded.slots  # UB1 (Eq. 14): no cluster is busier than all trips together
         self._weight = np.add.reduceat(
             (trips_on * sample.slots.length_cm)[slots.values], slots.starts[:-1]

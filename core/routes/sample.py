@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Longs, Ragged
+from ..arrays import Array, Bools, Longs, Ragged
 from ..compiled import kernel
 from ..roads.network import RoadNetwork
 from .histograms import Cluster, RunningHistograms, length_bins
@@ -54,18 +54,20 @@ class Sample:
     paths: Ragged
     prints: Array
     slots: Slots
+    is_connected: Bools  # only such a trip can be a route as it is
 
     @classmethod
     def of(cls, network: RoadNetwork, paths: Ragged, prints: Array, given: Sequence[Path]) -> Self:
         """`given` are paths from elsewhere that will be routes."""
         routes = Ragged.join([paths, Ragged.of(given)])
-        return cls(paths, prints, Slots.covering(network.length_cm, routes))
+        pieces = np.diff(network.connected_pieces(paths).starts.searchsorted(paths.starts))
+        return cls(paths, prints, Slots.covering(network.length_cm, routes), pieces == 1)
 
     def __len__(self) -> int:
         return len(self.paths)
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(self.paths.take(rows), self.prints[rows], self.slots)
+        return Sample(self.paths.take(rows), self.prints[rows], self.slots, self.is_connected[rows])
 
     def path(self, row: int) -> Path:
         return tuple(self.paths[row].tolist())

@@ -40,7 +40,7 @@ class Search:
         if settings.assign != "index":
             self._assign = make_assigner(network, sample.paths, settings)
         self._refine = Refiner(chooser, sample, self._pinned)
-        self._candidates = Candidates(sample, chooser.search, settings)
+        self._candidates = Candidates(network, sample, chooser.search, settings)
         self._seeder = SEEDERS[settings.seeding](sample, self._candidates, settings.seed)
 
     def can_grow(self, routes: Sequence[Path]) -> bool:

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Longs, Ragged
+from ..roads.network import RoadNetwork
 from .cpep import PathSearch
 from .index import FAR, IndexAssigner, InvertedIndex
 from .lloyd import Path
@@ -24,14 +25,18 @@ REST = 6  # turns before a challenger, or one like it, is tried again
 class Candidates:
     """Different paths to start a route from, cut or extended to an allowed length."""
 
-    def __init__(self, sample: Sample, search: PathSearch, settings: RouteSettings) -> None:
+    def __init__(
+        self, network: RoadNetwork, sample: Sample, search: PathSearch, settings: RouteSettings
+    ) -> None:
         def fitted(edges: Ints) -> Path:
             if search.lengths.holds(sample.slots.length_cm[edges].sum()):
                 return tuple(edges.tolist())
             return search.fit(edges, sample.whole)
 
         # The last trips, since the judges come first and would favour their own.
-        trips = list(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
+        trips = list(
+            network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
+        )
         if settings.seeding == "greedy":
             trips = [*_trunks(trips, sample.encoded.trips_on, settings.seed), *trips]
         paths: dict[Path, None] = {}

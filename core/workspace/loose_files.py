@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..io.options import ReadOptions
 from ..roads.network import RoadNetwork
@@ -21,10 +22,17 @@ def open_trips(
     if not workspace.scheduler:
         trips = read_whole(files, network, options, tally, workspace.cache)
         digest = digest_of_content(network, trips)
-        yield TripData(network, digest, [lambda: trips], [len(trips)], options.time_zone), tally
+        parts, zone = [lambda: trips], options.time_zone
+        yield (
+            TripData(network, digest, parts, [len(trips)], zone, None, lambda: trips.unmatched),
+            tally,
+        )
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
-    with workspace.datasets.building() as scratch:
+    with TemporaryDirectory(dir=workspace.scratch()) as folder:
         batches = read_in_batches(files, network, options, tally, workspace.scheduler)
-        parts, digest = storage.save_trips(workspace.datasets.path(scratch), network, batches)
-        yield TripData.stored(network, digest, parts, options.time_zone, workspace.scheduler), tally
+        stored, digest = storage.save_trips(Path(folder), network, batches)
+        yield (
+            TripData.stored(network, digest, stored, options.time_zone, workspace.scheduler),
+            tally,
+        )

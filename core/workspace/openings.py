@@ -61,5 +61,5 @@ def track_opening(workspace: Workspace, query: TrackQuery | None, dataset: str) 
     first = query or TrackQuery(dataset)
     ws, steps = workspace.tracks.study(first).block_sizes, ALPHAS
     corners = [(ws[1], steps[1]), (ws[-2], steps[-1])]
-    others = [replace(first, w=w, alpha=alpha, clusters=None) for w, alpha in corners]
+    others = [first.at(w, alpha) for w, alpha in corners]
     return list(dict.fromkeys([first, *others]))

@@ -136,7 +136,7 @@ def _lines_and_times(
         lines, times = trips.fixes, trips.times
     else:
         assert network is not None  # edge ids cannot be read without one
-        paths = trips.paths.slice(0, min(len(trips), _WHOLE_TRIPS))
+        paths = trips.pieces.slice(0, min(len(trips), _WHOLE_TRIPS))
         lines, times = Ragged.of(map(network.line_of, paths), np.float64), trips.started
     fitting = int(np.searchsorted(lines.starts[1:], _POINTS)) + 1
     return lines.slice(0, min(fitting, len(lines))), times

@@ -49,7 +49,7 @@ class RouteDesk(Desk):
         found = self._dataset(dataset)
         if revision is not None and not 1 <= revision <= found.revision:
             raise InputError(f"{found.name} has revisions 1 to {found.revision}, not {revision}.")
-        return self._data_of(found, found.batches[:revision])
+        return self._data_of(found, found.batches_at(revision))
 
     def _data_of(self, dataset: Dataset, batches: Sequence[Batch]) -> TripData:
         digest = digest_of([batch.digest for batch in batches], dataset.time_zone)
@@ -138,11 +138,9 @@ class RouteDesk(Desk):
         return replace(query, dataset=dataset.id, revision=query.revision or dataset.revision)
 
     def _updated(self, query: RouteQuery) -> Solution:
-        earlier = _before_update(query)
+        dataset, earlier = self._dataset(query.dataset), _before_update(query)
+        appended = dataset.appended_between(query.updated_from, query.revision)
         old, new = self.study(earlier), self.study(query)
-        dataset = self._dataset(query.dataset)
-        if not (appended := dataset.batches[query.updated_from : query.revision]):
-            raise InputError(f"No trips were appended after revision {query.updated_from}.")
         if query.filter:
             added = new.data.paths(new.rows[len(old.rows) :])
         else:  # the old trips are loaded already

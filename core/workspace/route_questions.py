@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from ..arrays import Array, Bools, Floats, Longs, Ragged
+from ..drawing.spots import OFF_MAP, Places
 from ..quality.indices import Validity
 from ..quality.routes import route_stability, route_validity
 from ..roads.network import RoadNetwork
 from ..roads.trips import MatchedTrips
-from ..routes.filters import local_times
 from ..routes.solution import Solution
 from ..routes.traffic import trips_per_edge, trips_using
+from ..zones import local_times
 from .route_study import RouteStudy
 from .trip_data import TripData
 
@@ -30,10 +32,13 @@ class TripGroup:
 
     count: int
     density: Longs  # trips on each edge
-    starts: Longs  # trips that start on each edge
-    ends: Longs
+    starts: Places  # their first fixes, on the map or off it
+    ends: Places
+    off_map: int  # how many leave the map, or come from beyond it
+    crossings: Longs  # for each junction, the times that their paths break off or resume there
     by_hour: Longs | None  # trips that start in each local hour; None without times
-    sample: Ragged  # a few of the paths
+    sample: Ragged  # the pieces of a few of the trips
+    sample_size: int
 
 
 def route_trips(study: RouteStudy, solution: Solution, routes: Sequence[int]) -> TripGroup:
@@ -91,22 +96,45 @@ def _using(trips: MatchedTrips, rows: Array, edges: Bools) -> Bools:
 
 
 def _summed_up(data: TripData, rows: Array) -> TripGroup:
-    edge_count = len(data.network)
-    count = partial(_counts, edge_count=edge_count, zone=data.time_zone)
-    totals = sum(data.ask(count, "Counting trips", rows), np.zeros(3 * edge_count + 24, np.int64))
-    density, starts, ends, by_hour = np.split(totals, np.arange(1, 4) * edge_count)
+    network = data.network
     few = np.random.default_rng(0).choice(rows, min(_SAMPLE_TRIPS, len(rows)), replace=False)
-    sample = data.take(np.sort(few)).paths if len(few) else Ragged.of([])
-    return TripGroup(len(rows), density, starts, ends, by_hour if by_hour.any() else None, sample)
+    sample = data.take(np.sort(few)).pieces if len(few) else Ragged.of([])
+    parts = data.ask(partial(_sums, network=network, zone=data.time_zone), "Counting trips", rows)
+    by_hour = sum((part.by_hour for part in parts), np.zeros(24, np.int64))
+    return TripGroup(
+        len(rows),
+        sum((part.density for part in parts), np.zeros(len(network), np.int64)),
+        Places.join([part.starts for part in parts]),
+        Places.join([part.ends for part in parts]),
+        sum(part.off_map for part in parts),
+        sum((part.crossings for part in parts), np.zeros(network.node_count, np.int64)),
+        by_hour if by_hour.any() else None,
+        sample,
+        min(_SAMPLE_TRIPS, len(rows)),
+    )
 
 
-def _counts(trips: MatchedTrips, rows: Array, edge_count: int, zone: str) -> Longs:
-    """The four counts of a `TripGroup`, end to end."""
+class _Sums(NamedTuple):
+    """One part's share of a `TripGroup`."""
+
+    density: Longs
+    starts: Places
+    ends: Places
+    off_map: int
+    crossings: Longs
+    by_hour: Longs
+
+
+def _sums(trips: MatchedTrips, rows: Array, network: RoadNetwork, zone: str) -> _Sums:
     paths, hours = trips.paths, local_times(trips.started[rows], zone).dt.hour().drop_nulls()
-    counts = [
-        trips_per_edge(paths, rows, edge_count),
-        np.bincount(paths.values[paths.starts[rows]], minlength=edge_count),
-        np.bincount(paths.values[paths.starts[rows + 1] - 1], minlength=edge_count),
+    first = np.where(trips.recorded["starts_off_map"], OFF_MAP, paths.firsts)[rows]
+    last = np.where(trips.recorded["ends_off_map"], OFF_MAP, paths.lasts)[rows]
+    leaving = trips.take(rows[trips.leaves_map[rows]])
+    return _Sums(
+        trips_per_edge(paths, rows, len(network)),
+        Places.of(trips.origins(network)[rows], first),
+        Places.of(trips.destinations(network)[rows], last),
+        len(leaving),
+        np.bincount(leaving.crossings(network), minlength=network.node_count),
         np.bincount(hours.to_numpy(), minlength=24),
-    ]
-    return np.concatenate(counts)
+    )

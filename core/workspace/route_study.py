@@ -13,7 +13,7 @@ from ..io.exports.routes import RouteExport
 from ..progress import report
 from ..roads.network import RoadNetwork
 from ..roads.trips import MatchedTrips
-from ..routes.filters import TripFilter
+from ..routes.filters import TripCounts, TripFilter
 from ..routes.finder import PREVIEW_TRIPS, RouteFinder
 from ..routes.membership import assign_trips
 from ..routes.partitions import Trips
@@ -35,6 +35,7 @@ class RouteStudy:
         self.data, self.network = data, data.network
         self.filter, self.settings = trip_filter, settings
         self.cache, self.key = cache, digest_of(data.digest, trip_filter, settings)
+        self.known_counts: TripCounts | None = None  # once `counts` has been called
         self._busy = threading.Lock()
         self._memberships = Recent[Membership](4)
 
@@ -57,6 +58,17 @@ class RouteStudy:
         """Trips on each edge."""
         key = ("density", self.data.digest, self.filter)
         return self.cache.arrays(key, lambda: {"trips": self.data.density(self.rows)})["trips"]
+
+    def counts(self) -> TripCounts:
+        def count() -> TripCounts:
+            data = self.data
+            unmatched = self.filter.count(self.network, data.unmatched(), data.time_zone)
+            off_map = sum(data.ask(_off_map, "Counting trips", self.rows))
+            return TripCounts(len(self.rows), unmatched, off_map)
+
+        key = ("counts", self.data.digest, self.filter)
+        self.known_counts = self.known_counts or self.cache.record(key, TripCounts, count)
+        return self.known_counts
 
     def known(self, k: int, capacity: int | None = None) -> Solution | None:
         return self.cache.known(self._result_key(k, capacity), Solution)
@@ -121,6 +133,7 @@ class RouteStudy:
             solution,
             names,
             routes,
+            self.counts,
         )
 
     def _result_key(self, k: int, capacity: int | None = None) -> object:
@@ -144,6 +157,10 @@ def _passed(
     trip_filter: TripFilter, network: RoadNetwork, zone: str, trips: MatchedTrips, _: Array
 ) -> tuple[Bools, bool]:
     return trip_filter.passed(network, trips, zone), trips.is_timed
+
+
+def _off_map(trips: MatchedTrips, rows: Array) -> int:
+    return int(trips.leaves_map[rows].sum())
 
 
 def _scaled(found: Solution, trips: int) -> Solution:

@@ -3,6 +3,7 @@
 import io
 import secrets
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -12,10 +13,11 @@ import polars as pl
 from ..arrays import Ragged, starts_of
 from ..errors import WorkspaceError
 from ..io.atomic import replacing
+from ..io.stacking import conformed, stack
 from ..parallel import map_threads
 from ..roads.network import RoadNetwork
-from ..roads.trips import MatchedTrips
-from ..tracks.tracks import Tracks
+from ..roads.trips import RECORD, MatchedTrips, blank_records
+from ..tracks.tracks import Timing, Tracks
 from .records import digest_of, digest_of_content, to_json
 
 NETWORK_FILE = "network.parquet"
@@ -25,7 +27,7 @@ TRACKS_FILE = "tracks.parquet"
 TRIPS_PER_FILE = 200_000
 
 _OWN_COLUMN = "column:"  # keeps the user's columns apart from ours, whatever they are called
-_ALL_BUT_PATHS = pl.exclude("edges")
+_OWN_COLUMNS = pl.selectors.starts_with(_OWN_COLUMN)
 
 
 def as_parquet(table: pl.DataFrame, metadata: dict[str, str] | None = None) -> bytes:
@@ -74,33 +76,62 @@ def load_network(path: Path) -> RoadNetwork:
 
 
 def trips_as_table(trips: MatchedTrips) -> pl.DataFrame:
+    """Breaks and records have columns only where the trips have any."""
     own = trips.table.select(pl.all().name.prefix(_OWN_COLUMN))
-    return own.with_columns(started=pl.Series(trips.started), edges=_lists(trips.paths))
+    ours = {"started": pl.Series(trips.started), "edges": _lists(trips.paths)}
+    if trips.breaks is not None:
+        ours["breaks"] = _lists(trips.breaks)
+    if trips.records is not None:
+        ours |= {name: pl.Series(trips.records[name].copy()) for name in RECORD.fields or ()}
+    return own.with_columns(**ours)
 
 
-def trips_from_table(table: pl.DataFrame, set_aside: pl.DataFrame) -> MatchedTrips:
-    started = table["started"].to_numpy(writable=True)
-    return MatchedTrips(own_columns(table), _ragged(table["edges"]), started, set_aside)
+def trips_from_table(table: pl.DataFrame) -> MatchedTrips:
+    records = blank_records(len(table)) if "origin" in table.columns else None
+    if records is not None:
+        for name in RECORD.fields or ():
+            records[name] = table[name].to_numpy()
+    return MatchedTrips(
+        own_columns(table),
+        _ragged(table["edges"]),
+        table["started"].to_numpy(writable=True),
+        breaks=_ragged(table["breaks"]) if "breaks" in table.columns else None,
+        records=records,
+    )
 
 
 def own_columns(table: pl.DataFrame) -> pl.DataFrame:
-    own = table.drop("started", "edges", strict=False)
-    return own.rename(lambda name: name.removeprefix(_OWN_COLUMN))
+    return table.select(_OWN_COLUMNS).rename(lambda name: name.removeprefix(_OWN_COLUMN))
 
 
 def save_trips(
     folder: Path, network: RoadNetwork, batches: Iterable[MatchedTrips]
 ) -> tuple[list[Path], str]:
-    """Write trips as they arrive. Returns the files, and a digest of them and the network."""
+    """Write trips as they arrive. Returns the files, and a digest of them and the network.
+
+    The trips that were not matched lie beside the first file, for filters to count.
+    """
     files: list[Path] = []
-    digests = [digest_of_content(network)]
+    digests, unmatched = [digest_of_content(network)], []
     for trips in batches:
         parts = trips_as_table(trips).iter_slices(TRIPS_PER_FILE)
         named = [(folder / f"trips-{secrets.token_hex(6)}.parquet", part) for part in parts]
         map_threads(lambda job: save_table(*job), named, "Storing trips")
         files += [path for path, _ in named]
         digests.append(digest_of_content(trips))
+        unmatched += [trips.unmatched] if trips.unmatched else []
+    if files and unmatched:
+        save_table(_unmatched_file(files[0]), trips_as_table(MatchedTrips.join(unmatched)))
     return files, digest_of(digests)
+
+
+def files_of(path: Path) -> list[Path]:
+    """A file of trips, and what may lie beside it."""
+    return [path, _unmatched_file(path)]
+
+
+def _unmatched_file(path: Path) -> Path:
+    return path.with_suffix(".unmatched.parquet")
 
 
 def load_paths(path: Path) -> Ragged:
@@ -112,25 +143,35 @@ def count_trips(path: Path) -> int:
 
 
 def columns_of(paths: Sequence[Path]) -> pl.DataFrame:
-    """No rows, and every column of these files of trips. Appended trips may have brought more."""
-    return _stacked([load_table(path, _ALL_BUT_PATHS, rows=0) for path in paths])
+    """No rows, and the own columns of these files of trips as they are when loaded together."""
+    tables = [_load_own_columns(path, rows=0) for path in paths]
+    if any(table.schema != tables[0].schema for table in tables):  # the values then decide
+        tables = [_load_own_columns(path) for path in paths]
+    return stack(tables).clear()
+
+
+def _load_own_columns(path: Path, rows: int | None = None) -> pl.DataFrame:
+    return own_columns(load_table(path, _OWN_COLUMNS, rows))
 
 
 def load_trips(paths: Sequence[Path], columns: pl.DataFrame | None = None) -> MatchedTrips:
     """With the `columns_of` a whole dataset, a part of it has the same columns as the whole."""
-    tables = [load_table(path, _ALL_BUT_PATHS) for path in paths]
-    table = _stacked(tables if columns is None else [columns, *tables])
-    edges = map_threads(load_paths, paths, "Loading trips")
-    joined = edges[0] if len(edges) == 1 else Ragged.join(edges)
-    return MatchedTrips(own_columns(table), joined, table["started"].to_numpy(writable=True))
+    parts = map_threads(lambda path: trips_from_table(load_table(path)), paths, "Loading trips")
+    table = stack([part.table for part in parts])
+    trips = MatchedTrips.join([replace(part, table=pl.DataFrame()) for part in parts])
+    return replace(trips, table=table if columns is None else conformed(table, columns))
 
 
-def _stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(tables, how="diagonal_relaxed")
+def load_unmatched(paths: Sequence[Path]) -> MatchedTrips | None:
+    """The trips that were set aside when those of these files were matched, if any were."""
+    if not (beside := [file for file in map(_unmatched_file, paths) if file.exists()]):
+        return None
+    trips, columns = load_trips(beside), [_load_own_columns(path, rows=0) for path in paths]
+    return replace(trips, table=stack([*columns, trips.table]))
 
 
 def save_tracks(path: Path, tracks: Tracks) -> None:
-    scene = _Scene(tracks.y_down, tracks.first_frame, tracks.frame_size)
+    scene = _Scene(tracks.y_down, tracks.first_frame, tracks.frame_size, tracks.timing)
     save_table(path, tracks.rows, {"scene": to_json(scene).decode()})
 
 
@@ -145,6 +186,7 @@ class _Scene(msgspec.Struct):
     y_down: bool
     first_frame: int
     frame_size: tuple[int, int] | None
+    timing: Timing = Timing()
 
 
 def _lists(rows: Ragged) -> pl.Series:
@@ -159,4 +201,5 @@ def _lists(rows: Ragged) -> pl.Series:
 
 
 def _ragged(lists: pl.Series) -> Ragged:
-    return Ragged(starts_of(lists.list.len().to_numpy()), lists.explode().to_numpy(writable=True))
+    values = lists.explode(empty_as_null=False).to_numpy(writable=True)
+    return Ragged(starts_of(lists.list.len().to_numpy()), values)

@@ -35,6 +35,7 @@ class TripData:
     sizes: Sequence[int]
     stated_time_zone: str | None = None
     scheduler: str | None = None
+    unmatched: Callable[[], MatchedTrips | None] = lambda: None  # loads the trips with no path
 
     @classmethod
     def stored(
@@ -46,12 +47,13 @@ class TripData:
         scheduler: str | None,
     ) -> Self:
         sizes = [storage.count_trips(file) for file in files]
+        unmatched = partial(storage.load_unmatched, files)
         if not scheduler:
             whole = _once(partial(storage.load_trips, files))
-            return cls(network, digest, [whole], [sum(sizes)], zone)
+            return cls(network, digest, [whole], [sum(sizes)], zone, None, unmatched)
         columns = storage.columns_of(files)
         parts = [partial(storage.load_trips, [file], columns) for file in files]
-        return cls(network, digest, parts, sizes, zone, scheduler)
+        return cls(network, digest, parts, sizes, zone, scheduler, unmatched)
 
     def __len__(self) -> int:
         return sum(self.sizes)

@@ -13,7 +13,7 @@ from ..io.options import ReadOptions, Understood
 from ..io.trips import TripFile, read_trip_batches, read_trips
 from ..roads.matching import match_batches, match_trips
 from ..roads.network import RoadNetwork
-from ..roads.trips import GpsTrips, MatchedTrips, nothing_set_aside
+from ..roads.trips import GpsTrips, MatchedTrips, nothing_set_aside, source_ids
 from . import storage
 from .cache import Cache
 from .records import digest_of_content
@@ -21,25 +21,37 @@ from .records import digest_of_content
 
 @dataclass(eq=False)
 class Tally:
-    """What has become of a file's trips so far."""
+    """What has become of a file's trips so far: `read + added == matched + lost`."""
 
     understood: Understood = field(default_factory=lambda: Understood("matched"))
-    read: int = 0
-    paths: int = 0
+    read: int = 0  # trips or logs in the file
+    split: int = 0  # logs that gave several trips
+    added: int = 0  # the trips that they gave, beyond one each
+    matched: int = 0
     lost: int = 0  # trips that became no path
-    cut: int = 0  # trips that became several paths
+    cut: int = 0  # matched trips whose paths are in several pieces
     left_out: pl.DataFrame = field(default_factory=nothing_set_aside)  # trips and rows, and why
     match_s: float = 0
 
     def count(self, trips: MatchedTrips, file: TripFile | None = None) -> None:
-        pieces = trips.table["trip_id"].rle().struct.field("len")
-        self.paths += len(trips)
-        self.read += len(pieces) + len(trips.set_aside)
+        found = len(trips) + len(trips.set_aside)
+        self.read += found
+        if file and isinstance(file.trips, GpsTrips) and (added := found - len(file.trips)):
+            self.read, self.added = self.read - added, self.added + added
+            self.split += _logs_split(file.trips, trips)
+        self.matched += len(trips)
         self.lost += len(trips.set_aside)
-        self.cut += int((pieces > 1).sum())
+        self.cut += int((trips.piece_counts > 1).sum())
         left_out = [self.left_out, trips.set_aside, *([file.rejected] if file else [])]
         self.left_out = pl.concat(left_out, how="diagonal_relaxed")
         self.understood = file.understood if file else self.understood
+
+
+def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
+    """How many ids have more trips than they had rows."""
+    found = pl.concat([part.source_ids for part in (trips, trips.unmatched) if part])
+    before, after = source_ids(gps.table["trip_id"]).value_counts(), found.value_counts()
+    return len(after.join(before, on=after.columns, how="anti"))
 
 
 def read_whole(
@@ -82,10 +94,12 @@ def read_in_batches(
 
 def _remembered_match(cache: Cache, network: RoadNetwork, gps: GpsTrips) -> MatchedTrips:
     key = digest_of_content(network, gps)
-    paths, aside = cache.read(("paths", key)), cache.read(("set aside", key))
-    if paths and aside:
-        return storage.trips_from_table(pl.read_parquet(paths), pl.read_parquet(aside))
+    if stored := cache.read(("matched", key)):
+        table = pl.read_parquet(stored)
+        return storage.trips_from_table(table).setting_aside(table["reason"].drop_nulls())
     trips = match_trips(network, gps)
-    cache.write(("paths", key), storage.as_parquet(storage.trips_as_table(trips)))
-    cache.write(("set aside", key), storage.as_parquet(trips.set_aside))
+    table = storage.trips_as_table(MatchedTrips.join([p for p in (trips, trips.unmatched) if p]))
+    reasons = trips.set_aside["reason"]
+    table = table.with_columns(pl.concat([reasons.clear(len(trips)), reasons]))
+    cache.write(("matched", key), storage.as_parquet(table))
     return trips

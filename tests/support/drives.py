@@ -83,5 +83,6 @@ def listed(matched):
     """Everything about a result, in a form that `==` compares."""
     paths = [path.tolist() for path in matched.paths]
     started = np.nan_to_num(matched.started).tolist()
-    rows = zip(matched.table["trip_id"], paths, started, strict=True)
+    records = [record.tobytes() for record in matched.recorded]
+    rows = zip(matched.table["trip_id"], paths, started, matched.piece_counts, records, strict=True)
     return list(rows), matched.set_aside.rows()

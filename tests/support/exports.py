@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from pathlens.core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS, RouteExport, write_export
+from pathlens.core.routes.filters import TripCounts
 from pathlens.core.routes.solution import UNSERVED, Membership, Route, Solution
 from pathlens.core.routes.traffic import trips_per_edge
 
@@ -23,6 +24,7 @@ def export_of(network, trips, names=("Harbour", "Airport", "Ring"), selected=(0,
     solution = Solution(routes, 0.0, len(trips), int((route == UNSERVED).sum()), 2700.0)
     membership = Membership(route, np.arange(len(trips)) * 1.25)
     density = partial(trips_per_edge, trips.paths, np.arange(len(trips)), len(network))
+    counts = partial(TripCounts, len(trips), 0, 0)
     return RouteExport(
-        network, lambda: [trips], lambda _: membership, density, solution, names, selected
+        network, lambda: [trips], lambda _: membership, density, solution, names, selected, counts
     )

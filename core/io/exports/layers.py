@@ -16,6 +16,7 @@ from ...arrays import Array, Longs, Ragged, starts_of
 from ...errors import PathlensError
 from ...progress import report
 from ...roads.network import RoadNetwork
+from ...roads.trips import cut_at
 from ..atomic import replacing
 from ..spreadsheets import flatten, write_csv
 
@@ -33,6 +34,15 @@ class Rows:
     table: pl.DataFrame  # a row per path
     paths: Ragged
     chosen: Longs  # those to write
+    breaks: Ragged | None = None  # as in `MatchedTrips`
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """The geometry of some rows."""
+
+    pieces: Ragged
+    counts: Array  # how many of them each row has
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +53,14 @@ class Layer:
     network: RoadNetwork
     parts: Iterable[Rows]
     count: int  # of the rows chosen, or 0 if that is not known
+    in_pieces: bool = False  # some path has several, so every row is a MultiLineString
 
-    def batches(self) -> Iterator[tuple[pl.DataFrame, Ragged]]:
-        """Rows with their `edges` as text, and their paths. An empty part has one batch."""
+    @property
+    def geometry_type(self) -> str:
+        return "MultiLineString" if self.in_pieces else "LineString"
+
+    def batches(self) -> Iterator[tuple[pl.DataFrame, Lines]]:
+        """Rows with their `edges` as text, and their lines. An empty part has one batch."""
         done = 0
         for part in self.parts:
             batch = np.cumsum(part.paths.sizes[part.chosen]) // _EDGES_PER_BATCH
@@ -54,14 +69,19 @@ class Layer:
                 report(f"Writing {self.name}", done, self.count)
                 paths = part.paths.take(rows)
                 text = join_texts(self.network.edge_ids, paths, " ").alias(edges)
-                yield part.table[rows].hstack([text]), paths
+                breaks = None if part.breaks is None else part.breaks.take(rows)
+                counts = np.ones(len(rows), np.int64) if breaks is None else breaks.sizes + 1
+                yield part.table[rows].hstack([text]), Lines(cut_at(paths, breaks), counts)
                 done += len(rows)
 
-    def shapes(self, paths: Ragged) -> Array:
-        from .wkb import wkb_of
+    def wkb(self, lines: Lines) -> Any:
+        from .wkb import gathered, wkb_of
 
-        encoded = np.array(wkb_of(self.network, paths).to_pylist(), object)
-        return np.asarray(shapely.from_wkb(encoded))
+        pieces = wkb_of(self.network, lines.pieces)
+        return gathered(pieces, lines.counts) if self.in_pieces else pieces
+
+    def shapes(self, lines: Lines) -> Array:
+        return np.asarray(shapely.from_wkb(np.array(self.wkb(lines).to_pylist(), object)))
 
     def to_frame(self) -> "GeoDataFrame":
         from geopandas import GeoDataFrame
@@ -99,8 +119,8 @@ def write_table(path: Path, layer: Layer) -> None:
 
 
 def write_wkt_table(path: Path, layer: Layer) -> None:
-    def with_wkt(table: pl.DataFrame, paths: Ragged) -> pl.DataFrame:
-        wkt = shapely.to_wkt(layer.shapes(paths), rounding_precision=_DECIMALS)
+    def with_wkt(table: pl.DataFrame, lines: Lines) -> pl.DataFrame:
+        wkt = shapely.to_wkt(layer.shapes(lines), rounding_precision=_DECIMALS)
         return table.hstack([pl.Series(_geometry_name(table), wkt.tolist(), pl.String)])
 
     write_csv((with_wkt(*batch) for batch in layer.batches()), path)
@@ -108,13 +128,19 @@ def write_wkt_table(path: Path, layer: Layer) -> None:
 
 def write_geojson(path: Path, layer: Layer) -> None:
     coordinates, separator = _Coordinates(layer.network), "\n"
-    feature = '{"type":"Feature","properties":', ',"geometry":{"type":"LineString","coordinates":['
+    geometry = f',"geometry":{{"type":"{layer.geometry_type}","coordinates":['
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.write('{"type":"FeatureCollection","features":[')
-        for table, paths in layer.batches():
-            if len(paths):
+        for table, lines in layer.batches():
+            if len(table):
                 properties = flatten(table).to_struct().struct.json_encode()
-                features = feature[0] + properties + feature[1] + coordinates.of(paths) + "]}}"
+                points = coordinates.of(lines.pieces)
+                if layer.in_pieces:
+                    of_rows = Ragged(starts_of(lines.counts), np.arange(len(points)))
+                    points = join_texts("[" + points + "]", of_rows, ",")
+                features = (
+                    '{"type":"Feature","properties":' + properties + geometry + points + "]}}"
+                )
                 file.write(separator + features.str.join(",\n").item())
                 separator = ",\n"
         file.write("\n]}\n")
@@ -150,7 +176,11 @@ def write_geoparquet(path: Path, layer: Layer) -> None:
 
     tables = (_to_arrow(layer, *batch) for batch in layer.batches())
     first = next(tables)
-    column = {"encoding": "WKB", "geometry_types": ["LineString"], "crs": CRS(4326).to_json_dict()}
+    column = {
+        "encoding": "WKB",
+        "geometry_types": [layer.geometry_type],
+        "crs": CRS(4326).to_json_dict(),
+    }
     name = first.column_names[-1]
     geo = json.dumps({"version": "1.1.0", "primary_column": name, "columns": {name: column}})
     schema = first.schema.with_metadata({"geo": geo})
@@ -179,11 +209,11 @@ def _add_layer(path: Path, layer: Layer) -> None:
     from pyarrow import RecordBatchReader
     from pyogrio import write_arrow
 
-    def to_arrow(table: pl.DataFrame, paths: Ragged) -> Any:
+    def to_arrow(table: pl.DataFrame, lines: Lines) -> Any:
         # GeoPackage has UTC only, and GDAL would drop any other zone.
         table = flatten(table).with_columns(_ZONED_TIMES.dt.convert_time_zone("UTC"))
         table.columns = _distinct(table.columns)
-        return _to_arrow(layer, table, paths)
+        return _to_arrow(layer, table, lines)
 
     tables, stopped_by = starmap(to_arrow, layer.batches()), list[BaseException]()
     first = next(tables)
@@ -202,7 +232,7 @@ def _add_layer(path: Path, layer: Layer) -> None:
         layer=layer.name,
         driver="GPKG",
         geometry_name=geometry,
-        geometry_type="LineString",
+        geometry_type=layer.geometry_type,
         crs="EPSG:4326",
         layer_options={
             "FID": free_name("fid", columns),
@@ -223,9 +253,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return list(chosen.values())
 
 
-def _to_arrow(layer: Layer, table: pl.DataFrame, paths: Ragged) -> Any:
+def _to_arrow(layer: Layer, table: pl.DataFrame, lines: Lines) -> Any:
     """With the lines as the last column."""
-    from .wkb import wkb_of
-
     arrow = table.to_arrow(compat_level=pl.CompatLevel.oldest())
-    return arrow.append_column(_geometry_name(table), wkb_of(layer.network, paths))
+    return arrow.append_column(_geometry_name(table), layer.wkb(lines))

@@ -39,6 +39,7 @@ def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
         facts=facts,
         solution=solution,
         captions=captions,
+        matching=captions.matching_line(export.counts(), bool(facts.filter)),
         rows=[rows[index] for index in sorted(set(export.selected))],
         picture=base64.b64encode(png.getvalue()).decode(),
         elbow=_elbow(facts.curve(), solution),

@@ -13,7 +13,9 @@ from ...drawing.captions import number_of
 from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
+from ...routes.filters import TripCounts
 from ...routes.solution import UNSERVED, Membership, Solution
+from ..trips.matched import END_COLUMNS, OFF_MAP_COLUMNS
 from . import layers
 from .gpx import write_gpx
 from .layers import Layer, Rows, free_name
@@ -33,6 +35,7 @@ class RouteExport:
     solution: Solution
     names: Sequence[str]  # of every route in the solution
     selected: Sequence[int]  # indices into `solution.routes`
+    counts: Callable[[], TripCounts]
 
     def __post_init__(self) -> None:
         count = len(self.solution.routes)
@@ -69,20 +72,32 @@ class RouteExport:
 
     def trips_layer(self) -> Layer:
         """The trips that the selected routes serve."""
-        are_timed = any(part.is_timed for part in self.trips())
-        parts = (self._members_among(part, are_timed) for part in self.trips())
+        known = [
+            (part.is_timed, part.records is not None, part.breaks is not None)
+            for part in self.trips()
+        ]
+        are_timed, have_fixes, are_cut = map(any, zip(*known, strict=True))
+        parts = (self._members_among(part, are_timed, have_fixes, are_cut) for part in self.trips())
         count = sum(self.solution.routes[route].trips for route in set(self.selected))
-        return Layer("trips", self.network, parts, count)
+        return Layer("trips", self.network, parts, count, are_cut)
 
-    def _members_among(self, trips: MatchedTrips, with_times: bool) -> Rows:
+    def _members_among(
+        self, trips: MatchedTrips, with_times: bool, with_ends: bool, with_pieces: bool
+    ) -> Rows:
         _, route, distance = self._assignments_of(trips)
         ours = [route, pl.Series("route_name", self.names, pl.String).gather(route), distance]
         if with_times:
             ours.insert(0, _iso_times(pl.Series("start_time", trips.started, nan_to_null=True)))
+        if with_times and with_ends:
+            ours.append(_iso_times(pl.Series("end_time", trips.ended, nan_to_null=True)))
+        if with_ends:
+            ours += _ends(self.network, trips)
+        if with_pieces:
+            ours.append(pl.Series("pieces", trips.piece_counts))
         own = trips.table
         table = own.hstack([column.alias(free_name(column.name, own.columns)) for column in ours])
         members = np.isin(route.fill_null(UNSERVED).to_numpy(), self.selected)
-        return Rows(table, trips.paths, np.flatnonzero(members))
+        return Rows(table, trips.paths, np.flatnonzero(members), trips.breaks)
 
     def _assignments_of(self, trips: MatchedTrips) -> pl.DataFrame:
         membership = self.membership_of(trips)
@@ -144,8 +159,21 @@ def write_export(path: Path, export: RouteExport, formats: Mapping[str, Format])
 
 def write_matches(path: Path, network: RoadNetwork, trips: Iterable[MatchedTrips]) -> None:
     """`trip_id,edges` as CSV, with a row for each piece of a trip that was cut."""
-    parts = (Rows(one.table.select("trip_id"), one.paths, np.arange(len(one))) for one in trips)
-    layers.write_table(path, Layer("matched trips", network, parts, 0))
+    layers.write_table(path, Layer("matched trips", network, map(_piece_rows, trips), 0))
+
+
+def _piece_rows(trips: MatchedTrips) -> Rows:
+    ids = trips.table.select("trip_id")[np.repeat(np.arange(len(trips)), trips.piece_counts)]
+    return Rows(ids, trips.pieces, np.arange(len(ids)))
+
+
+def _ends(network: RoadNetwork, trips: MatchedTrips) -> list[pl.Series]:
+    places = np.hstack([trips.origins(network), trips.destinations(network)]).round(7)
+    return [
+        *(pl.Series(name, axis) for name, axis in zip(END_COLUMNS, places.T, strict=True)),
+        pl.Series("driven_m", trips.driven_m(network).round(2)),
+        *(pl.Series(name, trips.recorded[name].copy()) for name in OFF_MAP_COLUMNS),
+    ]
 
 
 def _iso_times(seconds: pl.Series) -> pl.Series:

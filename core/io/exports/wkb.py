@@ -11,8 +11,8 @@ import pyarrow as pa
 from ...arrays import Array, Longs, Ragged, starts_of
 from ...roads.network import RoadNetwork
 
-_HEADER = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("points", "<u4")])
-_LINE_STRING, _POINT_BYTES = 2, 16
+_HEADER = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("size", "<u4")])
+_LINE_STRING, _MULTI_LINE_STRING, _POINT_BYTES = 2, 5, 16
 
 
 def wkb_of(network: RoadNetwork, paths: Ragged) -> Any:
@@ -20,7 +20,7 @@ def wkb_of(network: RoadNetwork, paths: Ragged) -> Any:
     lines, count = network.lines, len(paths)
     headers = np.empty(count, _HEADER)
     headers["little_endian"], headers["kind"] = 1, _LINE_STRING
-    headers["points"] = 1 + np.diff(starts_of(lines.sizes[paths.values] - 1)[paths.starts])
+    headers["size"] = 1 + np.diff(starts_of(lines.sizes[paths.values] - 1)[paths.starts])
     # Piece 2e is the first point of edge e, and piece 2e + 1 has its others. The headers follow.
     cuts = np.insert(lines.starts, np.arange(1, len(lines) + 1), lines.starts[:-1] + 1)
     points = _binaries(cuts * _POINT_BYTES, _buffer(lines.values.astype("<f8", copy=False)))
@@ -31,6 +31,20 @@ def wkb_of(network: RoadNetwork, paths: Ragged) -> Any:
     _, starts, content = pa.concat_arrays(pieces).take(indices).buffers()
     firsts = paths.starts + 2 * np.arange(count + 1)
     return _binaries(np.frombuffer(starts, np.int64, len(picks) + 1)[firsts], content)
+
+
+def gathered(lines: Any, counts: Array) -> Any:
+    """A MultiLineString for each of `counts`, of the next so many of the `lines` of `wkb_of`."""
+    headers = np.empty(len(counts), _HEADER)
+    headers["little_endian"], headers["kind"], headers["size"] = 1, _MULTI_LINE_STRING, counts
+    _, offsets, content = lines.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(lines) + 1)[starts_of(counts)]
+    whole = np.insert(
+        np.frombuffer(content, np.uint8, starts[-1]),
+        starts[:-1].repeat(_HEADER.itemsize),
+        headers.view(np.uint8),
+    )
+    return _binaries(starts + _HEADER.itemsize * np.arange(len(starts)), _buffer(whole))
 
 
 def _binaries(starts: Longs, content: Any) -> Any:

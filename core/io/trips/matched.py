@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from ...arrays import Bools, Ints, Longs, Ragged, starts_of
+from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...errors import InputError
 from ...parallel import map_chunks
 from ...roads.network import RoadNetwork
-from ...roads.trips import MatchedTrips
+from ...roads.trips import LONGEST_PAUSE_S, MatchedTrips, blank_records, distinct_ids
 from ..columns import text
-from .inputs import Batch, stack
+from ..stacking import stack
+from .inputs import Batch
 from .pile import Pile
 from .reading import Reading, fingerprints, having, id_order
 
 _PUNCTUATION = " \t\r\n,;|[]()'\""
 _ROWS_AT_A_TIME = 10_000
+
+# What an export of trips says of their fixes.
+END_COLUMNS = ("origin_lon", "origin_lat", "destination_lon", "destination_lat")
+OFF_MAP_COLUMNS = ("starts_off_map", "ends_off_map")
 
 
 def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
@@ -25,31 +31,72 @@ def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
         raise InputError("These trips are lists of edge ids. Give their network with --network.")
     index = _EdgeIndex(reading.network)
     codes, sizes, times = Pile(np.int32), Pile(np.int64), Pile(np.float64)
-    tables, prints = [], []
+    files, tables, prints = Pile(np.int32), [], []
     for batch in batches:
         batch = having("id", batch, reading)
         for part in index.look_up(batch):
             codes.add(part.values)
             sizes.add(part.sizes)
         times.add(reading.start_times(batch))
+        files.add(batch.cells["file"].to_numpy())
         tables.append(batch.trip_table)
         prints.append(fingerprints(batch))
-    trips = MatchedTrips(stack(tables), Ragged(starts_of(sizes.take()), codes.take()), times.take())
+    rows = MatchedTrips(stack(tables), Ragged(starts_of(sizes.take()), codes.take()), times.take())
 
-    ids, empty = trips.table["trip_id"], trips.paths.sizes == 0
-    copy = _copies(ids, pl.concat(prints), reading)
+    copy = _copies(rows.table["trip_id"], pl.concat(prints), reading)
     reading.note("Duplicate rows, read once: {}.", copy.sum())
-    order = id_order(ids, pl.Series(trips.started))
-    aside = ids[order[empty[order]]].unique(maintain_order=True)
-    order = order[~(empty | copy)[order]]
-    if not np.array_equal(order, np.arange(len(ids))):
-        trips = trips.take(order)
-    aside = aside.filter(~aside.is_in(trips.table["trip_id"].implode())) if len(aside) else aside
-    paths, rows = index.connect(trips.paths)
-    cut = np.unique(rows[1:][rows[1:] == rows[:-1]])
-    reading.note("Trips cut into pieces where one edge does not lead to the next: {}.", len(cut))
-    set_aside = aside.to_frame().with_columns(reason=pl.lit("the file lists no edges"))
-    return MatchedTrips(trips.table[rows], paths, trips.started[rows], set_aside)
+    order = id_order(rows.table["trip_id"], pl.Series(rows.started))
+    order = order[~copy[order]]
+    if not np.array_equal(order, np.arange(len(rows))):
+        rows = rows.take(order)
+
+    opens = _opens_trip(rows.table, rows.started, files.take()[order], reading)
+    listed = np.flatnonzero(rows.paths.sizes)
+    pieces, row = index.connect(Ragged(np.r_[0, rows.paths.starts[listed + 1]], rows.paths.values))
+    counts = np.bincount((np.cumsum(opens) - 1)[listed[row]], minlength=int(opens.sum()))
+    table, started = rows.table.filter(opens), rows.started[opens]
+    if not _are_distinct(table["trip_id"]):
+        table = table.with_columns(distinct_ids(table["trip_id"], started))
+    reasons = pl.repeat("the file lists no edges", int((counts == 0).sum()), eager=True)
+    trips = MatchedTrips.of_pieces(table, pieces, counts, started)
+    return _with_exported_records(trips, reading).setting_aside(reasons)
+
+
+def _with_exported_records(trips: MatchedTrips, reading: Reading) -> MatchedTrips:
+    """Trips that pathlens exported get their true ends back."""
+    table, names = trips.table, [*END_COLUMNS, "driven_m", *OFF_MAP_COLUMNS]
+    if not set(names) <= set(table.columns):
+        return trips
+    numbers = table.select(pl.col(*END_COLUMNS, "driven_m").cast(pl.Float64, strict=False))
+    records, figures = blank_records(len(trips)), numbers.to_numpy()
+    whole = np.isfinite(figures).all(axis=1)
+    records["origin"][whole], records["destination"][whole] = np.hsplit(figures[whole, :4], 2)
+    records["driven_m"][whole] = figures[whole, 4]
+    for name in OFF_MAP_COLUMNS:
+        records[name] = text(table[name]).str.to_lowercase().is_in(["true", "1"]).fill_null(False)
+    if "end_time" in table.columns:
+        records["ended"] = reading.times(table["end_time"]).seconds
+    return replace(trips, table=table.drop(*names, "end_time", strict=False), records=records)
+
+
+def _are_distinct(ordered: pl.Series) -> bool:
+    return bool(ordered.ne_missing(ordered.shift()).all())
+
+
+def _opens_trip(table: pl.DataFrame, started: Floats, file: Ints, reading: Reading) -> Bools:
+    """A row is a further piece of the trip before it if only its edges and its time differ."""
+    opens = np.ones(len(table), bool)
+    if reading.id_is_vehicle or _are_distinct(table["trip_id"]):
+        return opens
+    cells = (
+        table.drop(reading.time_column, strict=False)
+        .select(pl.exclude(pl.Object))
+        .hash_rows()
+        .to_numpy()
+    )
+    opens[1:] = (cells[1:] != cells[:-1]) | (file[1:] != file[:-1])
+    opens[1:] |= np.diff(started) >= LONGEST_PAUSE_S
+    return opens
 
 
 def _copies(ids: pl.Series, prints: pl.Series, reading: Reading) -> Bools:

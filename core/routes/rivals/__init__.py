@@ -1,7 +1,7 @@
 """The methods that the paper sets beside k-paths with EBD (§7)."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...arrays import Ragged
 from ...errors import InputError
@@ -56,6 +56,12 @@ def check(settings: RouteSettings) -> None:
 
 
 def find(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings) -> Found:
-    """`trips` come in a random order, so that the first of them are a fair sample."""
+    """`trips` come in a random order, so that the first of them are a fair sample.
+
+    The methods make routes out of whole paths, so they work on the trips' connected pieces.
+    """
     check(settings)
-    return METHODS[settings.method].find(network, trips, k, settings)
+    pieces = network.connected_pieces(trips)
+    found = METHODS[settings.method].find(network, pieces, k, settings)
+    trips_seen = trips.starts.searchsorted(pieces.starts[found.sample_size])
+    return replace(found, sample_size=int(trips_seen))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.drawing.lanes import WIDEST_BUNDLE, lay_lanes
-from pathlens.core.drawing.spots import aimed_at, hot_spots
+from pathlens.core.drawing.spots import Places, aimed_at, hot_spots
 from pathlens.core.routes.solution import Route
 from support.towns import grid_town, random_trips
 
@@ -48,9 +48,8 @@ def test_a_flow_to_the_north_points_up_the_screen():
 
 
 def test_hot_spots_count_every_trip_and_put_the_busiest_first():
-    starts = np.zeros(len(TOWN), np.int64)
-    starts[[0, 50]] = 3, 9
-    spots = hot_spots(TOWN, TOWN.lines.firsts, starts)
+    edges = np.repeat([0, 50], [3, 9])
+    spots = hot_spots(TOWN, Places.of(TOWN.lines.firsts[edges], edges))
     assert spots.trips.tolist() == [9, 3]
     assert spots.streets == [TOWN.names[50], TOWN.names[0]]
 

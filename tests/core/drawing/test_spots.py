@@ -8,9 +8,11 @@ def test_a_place_with_no_street_name_is_told_by_its_distance_and_direction():
     town = grid_town()
     here = np.array(town.centre)
     places = here + np.array([[0, 0.02], [-0.02, -0.015], [0.001, 0], [0.02, 0]])
-    spots = Spots(places, np.ones(4, np.int64), [None, None, None, "Quay"])
+    spots = Spots(
+        places, np.ones(4, np.int64), [None, None, None, "Quay"], [True, False, False, False]
+    )
     assert spot_names(town, spots, here) == [
-        "2.2 km north",
+        "2.2 km north, off the map",
         "2.4 km southwest",
         "near here",
         "near Quay",

@@ -11,7 +11,7 @@ from pathlens.core.io.trips import read_trips
 from pathlens.core.progress import Cancelled, reporting_to
 from pathlens.core.roads import matching
 from pathlens.core.roads.matching import match_batches, match_line, match_trips
-from pathlens.core.roads.trips import GpsTrips
+from pathlens.core.roads.trips import GpsTrips, source_ids
 from support import REAL_DATA, needs_real_data
 from support.drives import Streets, chessboard, drive, listed, logged, lonlat, wander
 
@@ -27,9 +27,10 @@ def test_every_trip_is_accounted_for_and_every_path_is_connected(seed, interval)
     network = Streets(*[[streets[n] for n in np.flatnonzero(one_way == k)] for k in (0, 1)]).network
     gps = logged([(90, 0), (110, 0)], *wander(30, seed), interval=interval)
     matched = match_trips(network, gps)
-    seen = [*matched.table["trip_id"].unique(), *matched.set_aside["trip_id"]]
-    assert sorted(seen) == sorted(gps.table["trip_id"])
-    assert all(len(path) and network.is_path(path) for path in matched.paths)
+    seen = pl.concat([matched.table["trip_id"], matched.set_aside["trip_id"]])
+    assert seen.is_unique().all()
+    assert set(source_ids(seen)) == set(gps.table["trip_id"])
+    assert all(len(path) and network.is_path(path) for path in matched.pieces)
 
 
 @pytest.mark.parametrize("interval", [2, 15, np.nan])
@@ -45,10 +46,10 @@ def test_threads_chunks_and_the_order_of_trips_change_nothing(monkeypatch, inter
     assert (sorted(again[0]), sorted(again[1])) == (sorted(rows), sorted(aside))
 
 
-def test_pieces_keep_the_columns_of_their_trip():
+def test_a_cut_trip_is_one_row_with_its_columns():
     gps = logged(ELSEWHERE, np.r_[ORDINARY, drive((650, 1400), (1350, 1400))], interval=8)
     gps = GpsTrips(gps.table.with_columns(kind=pl.Series(["bus", "taxi"])), gps.fixes, gps.times)
-    assert match_trips(TOWN.network, gps).table.rows() == [("1", "taxi"), ("1", "taxi")]
+    assert match_trips(TOWN.network, gps).table.rows() == [("1", "taxi")]
 
 
 def test_trips_of_another_city_are_refused_with_both_places():

@@ -17,7 +17,8 @@ def across(**options):
 
 
 def paths(points, streets=TOWN, **options):
-    return [path.tolist() for path in match_trips(streets.network, logged(points, **options)).paths]
+    matched = match_trips(streets.network, logged(points, **options))
+    return [piece.tolist() for piece in matched.pieces]
 
 
 @WITH_AND_WITHOUT_TIMES
@@ -144,12 +145,12 @@ def test_a_very_short_trip_gets_its_one_edge():
 def test_a_trip_that_leaves_the_network_is_cut_and_not_led_along_the_border():
     points = drive((400, 550), (400, -150), (1000, -150), (1000, 550), noise=4)
     matched = match_trips(TOWN.network, logged(points))
-    assert [path.tolist() for path in matched.paths] == [
+    assert [piece.tolist() for piece in matched.pieces] == [
         TOWN.path((400, 600), (400, 400), (400, 200), (400, 0)),
         TOWN.path((1000, 0), (1000, 200), (1000, 400), (1000, 600)),
     ]
-    assert matched.table["trip_id"].to_list() == ["0", "0"]
-    assert (matched.started - MIDNIGHT).tolist() == pytest.approx([0, 150], abs=10)
+    assert matched.table["trip_id"].to_list() == ["0"]
+    assert matched.started.tolist() == [MIDNIGHT]
 
 
 def test_a_day_long_log_is_split_at_stops_silences_and_changes_of_passenger():

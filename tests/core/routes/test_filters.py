@@ -3,13 +3,17 @@ from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import polars as pl
 import pytest
 import shapely
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pathlens.core.errors import InputError
+from pathlens.core.roads.matching import match_trips
 from pathlens.core.routes.filters import TripFilter
+from pathlens.core.zones import zone_info
+from support.drives import Streets, chessboard, drive, logged
 from support.towns import grid_town, random_trips
 
 TOWN = grid_town()
@@ -77,3 +81,61 @@ def test_a_filter_that_cannot_work_says_why(conditions, message):
 def test_trips_without_times_cannot_be_filtered_by_time():
     with pytest.raises(InputError, match="no times"):
         kept(replace(TRIPS, started=np.full(len(TRIPS), np.nan)), hours=(7, 9))
+
+
+@pytest.mark.parametrize("cells", [[1, 2, 10], [1.0, 1.5, 10.0], ["1.0", "1.05", "10"]])
+@pytest.mark.parametrize("value", ["1", "1.0"])
+def test_a_whole_number_matches_however_it_is_written(cells, value):
+    trips = TRIPS.take(np.arange(3))
+    trips = replace(trips, table=trips.table.with_columns(passengers=pl.Series(cells)))
+    assert kept(trips, where=(("passengers", value),)) == [0]
+
+
+def test_the_id_of_a_log_asks_for_all_its_trips():
+    ids = ["bus@2024-03-01T09:00:00Z", "bus2", "bus~2"]
+    trips = replace(TRIPS.take(np.arange(3)), table=pl.DataFrame({"trip_id": ids}))
+    assert kept(trips, where=(("trip_id", "bus"),)) == [0, 2]
+
+
+def test_hours_follow_the_newest_rules_of_a_zone():
+    start = datetime(2026, 12, 15, 7, 30, tzinfo=zone_info("America/Vancouver")).timestamp()
+    trips = replace(TRIPS.take(np.arange(1)), started=np.array([start]))
+    assert kept(trips, "America/Vancouver", hours=(7, 8)) == [0]
+
+
+def test_places_and_lengths_are_those_of_the_whole_trip():
+    roads = Streets(chessboard()).network
+    trips = match_trips(
+        roads, logged(drive((-3000, 600), (1000, 600)), drive((50, 600), (900, 600)))
+    )
+    beyond, border = (
+        shapely.box(*lon, 41.16).wkt for lon in [(-8.7, 41, -8.62), (-8.601, 41, -8.599)]
+    )
+
+    def passed(**conditions):
+        return TripFilter(**conditions).passed(roads, trips, "UTC").tolist()
+
+    assert passed(starts_in=beyond) == passed(passes=beyond) == [True, False]
+    assert passed(starts_in=border) == [False, True]
+    assert passed(length_m=(3000, None)) == [True, False]
+
+
+@pytest.mark.parametrize("condition", ["starts_in", "ends_in", "passes"])
+@pytest.mark.parametrize(
+    ("west", "east", "expected"),
+    [
+        (0, 1, False),
+        (-1, 1, False),
+        (-180, 180, True),
+        (179.9, 180.1, True),
+        (-180.1, -179.9, True),
+        (179.9, -179.9, True),
+    ],
+)
+def test_areas_mean_the_same_across_the_180th_meridian(condition, west, east, expected):
+    origin = (179.994, -16.8)
+    roads = Streets(chessboard(), origin=origin).network
+    there_and_back = drive((50, 600), (1350, 600)), drive((1350, 600), (50, 600))
+    trips = match_trips(roads, logged(*there_and_back, origin=origin))
+    area = TripFilter(**{condition: shapely.box(west, -17, east, -16).wkt})
+    assert area.passed(roads, trips, "UTC").tolist() == [expected] * 2

@@ -70,7 +70,9 @@ def test_a_route_keeps_its_given_name(workspace):
 def test_a_route_s_trips_are_summed_up(workspace):
     study, solution = workspace.routes.study(FIVE), workspace.routes.solve(FIVE)
     group = route_trips(study, solution, [0])
-    assert group.count == group.by_hour.sum() == group.starts.sum() == solution.routes[0].trips
+    assert (
+        group.count == group.by_hour.sum() == group.starts.trips.sum() == solution.routes[0].trips
+    )
 
 
 def test_a_click_finds_both_directions_of_a_road_and_its_trips(workspace):

@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pathlens.core.io.exports.routes import TRIP_FORMATS, write_matches
 from pathlens.core.io.geodata import read_lines
 from pathlens.core.io.trips import read_trips
+from pathlens.core.roads.matching import match_trips
+from support.drives import Streets, chessboard, drive, logged
 from support.exports import export_of, write_routes, write_trips
 from support.road_files import frame_of, read
 from support.towns import grid_town, random_trips
@@ -81,3 +84,42 @@ def test_other_tools_read_a_time_with_a_zone_as_the_same_instant(tmp_path, suffi
     if suffix == ".gpkg":
         with closing(sqlite3.connect(path)) as database:
             assert all(text.endswith("Z") for (text,) in database.execute("SELECT at FROM trips"))
+
+
+@pytest.fixture(scope="module")
+def driven():
+    """A trip that the map cuts in two, one that comes from beyond it, and one that stays on it."""
+    roads = Streets(chessboard()).network
+    cut = drive((400, 550), (400, -150), (1000, -150), (1000, 550))
+    gps = logged(cut, drive((-2000, 600), (700, 600)), drive((100, 0), (700, 0)))
+    return roads, match_trips(roads, gps)
+
+
+@pytest.mark.parametrize("suffix", TRIP_FORMATS)
+def test_exported_trips_keep_their_pieces_and_true_ends(tmp_path, driven, suffix):
+    roads, trips = driven
+    write_trips(path := tmp_path / f"out{suffix}", export_of(roads, trips, selected=[0, 1, 2]))
+    again = read_trips(path, roads).trips
+    assert by_id(again) == by_id(trips)
+    assert again.piece_counts.tolist() == [2, 1, 1]
+    assert again.leaves_map.tolist() == [True, True, False]
+    np.testing.assert_allclose(again.origins(roads), trips.origins(roads), rtol=0, atol=1e-7)
+    np.testing.assert_array_equal([again.started, again.ended], [trips.started, trips.ended])
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".parquet"])
+def test_no_line_is_drawn_across_a_gap(tmp_path, driven, suffix):
+    roads, trips = driven
+    write_trips(path := tmp_path / f"out{suffix}", export_of(roads, trips, selected=[0, 1, 2]))
+    frame = (gpd.read_parquet if suffix == ".parquet" else gpd.read_file)(path)
+    assert shapely.get_num_geometries(frame.geometry).tolist() == frame["pieces"].tolist()
+    for line, piece in zip(shapely.get_parts(frame.geometry), trips.pieces, strict=True):
+        np.testing.assert_allclose(line.coords, roads.line_of(piece), rtol=0, atol=1e-7)
+
+
+def test_written_matches_have_a_row_per_piece_and_read_back_as_trips(tmp_path, driven):
+    roads, trips = driven
+    write_matches(path := tmp_path / "out.csv", roads, [trips])
+    assert pl.read_csv(path)["trip_id"].to_list() == [0, 0, 1, 2]
+    again = read_trips(path, roads).trips
+    assert (by_id(again), again.piece_counts.tolist()) == (by_id(trips), [2, 1, 1])

@@ -20,7 +20,7 @@ PATHS = [path.tolist() for path in TRIPS.paths]
 
 
 def paths(file):
-    return [path.tolist() for path in file.trips.paths]
+    return [path.tolist() for path in file.trips.pieces]
 
 
 def listed(row, between):
@@ -76,15 +76,37 @@ def fewest_pieces(roads):
 def test_any_sequence_becomes_the_fewest_connected_pieces(roads):
     file = read_trips(pl.DataFrame({"edges": " ".join(f"-r{n}" for n in roads)}), TWO_WAY)
     assert (file.trips.paths.values % ROADS).tolist() == roads
-    assert all(map(TOWN.is_path, file.trips.paths))
-    assert len(file.trips) == fewest_pieces(roads)
+    assert all(map(TOWN.is_path, file.trips.pieces))
+    assert len(file.trips.pieces) == fewest_pieces(roads)
 
 
 def test_gaps_cut_repeats_do_not_and_empty_trips_are_set_aside(tmp_path):
     file = read_text(tmp_path, "id,edges\na,0 0 1 9 10\nb,\nc,0\nc,5\nc,0\n", TOWN)
-    assert (ids(file), paths(file)) == (list("aaccc"), [[0, 1], [9, 10], [0], [5], [0]])
+    assert (ids(file), paths(file)) == (list("ac"), [[0, 1], [9, 10], [0], [5], [0]])
     assert file.trips.set_aside["trip_id"].to_list() == ["b"]
-    assert "cut into pieces" in file.understood.notes[0]
+    assert file.trips.piece_counts.tolist() == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("trip_id,edges,day\n1,0,Mon\n1,5,Tue\n", ["1~1", "1~2"]),
+        ("vehicle_id,edges\nbus,0\nbus,5\n", ["bus~1", "bus~2"]),
+        ("trip_id,edges,time\n1,0,1700000000\n1,5,1700000300\n", ["1"]),
+        (
+            "trip_id,edges,time\n1,0,1700000000\n1,5,1700086400\n",
+            ["1@2023-11-14T22:13:20Z", "1@2023-11-15T22:13:20Z"],
+        ),
+    ],
+)
+def test_rows_of_one_id_are_one_trip_only_if_nothing_tells_them_apart(tmp_path, content, expected):
+    assert ids(read_text(tmp_path, content, TOWN)) == expected
+
+
+def test_two_files_that_reuse_a_number_hold_two_trips(tmp_path):
+    for day, edge in (("monday", 0), ("tuesday", 5)):
+        (tmp_path / f"{day}.csv").write_text(f"trip_id,edges\n1,{edge}\n")
+    assert ids(read_trips(sorted(tmp_path.iterdir()), TOWN)) == ["1~1", "1~2"]
 
 
 @pytest.mark.parametrize(
