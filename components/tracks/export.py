@@ -16,7 +16,12 @@ from .edits import Asked
 
 URL = "/download/tracks"
 SCOPES = {"selected": "The selection", "labelled": "All labelled tracks"}
-FORMATS = {"csv": "CSV", "mot": "MOTChallenge", "cvat": "CVAT for video"}
+FORMATS = {
+    "csv": "CSV",
+    "mot": "MOT for TrackEval",
+    "mot-zip": "MOT for CVAT",
+    "cvat": "CVAT for video",
+}
 
 
 def layout() -> Component:
@@ -37,12 +42,15 @@ def _item(scope: str, format: str) -> Component:
     return item
 
 
-@endpoints.post(f"{URL}/<any({', '.join(SCOPES)}):scope>/<any({', '.join(FORMATS)}):format>")
+@endpoints.post(f"{URL}/<any{tuple(SCOPES)}:scope>/<any{tuple(FORMATS)}:format>")
 def send_tracks(scope: str, format: str) -> Response:
     asked, desk = Asked.read(), workspace().tracks
     tracks = asked.tracks if scope == "selected" else None
 
     def write(path: Path) -> None:
+        if EXTENSIONS[format] == path.suffix:  # CVAT takes this archive as it is
+            desk.export(path, asked.query, tracks, format)
+            return
         file = path.with_name(scope + EXTENSIONS[format])
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for written in desk.export(file, asked.query, tracks, format):
