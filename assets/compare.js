@@ -28,7 +28,12 @@
     gather: (values) => values,
     adjust: (_, { pane }, tabs) => set(tabs, { value: String(pane) }),
     routeQuery: (k, filter, advanced, carried) => [...carried, ["k", String(k)], ...filter, ...advanced],
-    trackQuery: (cell, settings) => [...cell.filter(([name]) => ["dataset", "w", "alpha", "clusters"].includes(name)), ...settings],
+    // Under other settings, a saved run's pane is that run no longer.
+    trackQuery(cell, settings) {
+      const isPlace = ([name]) => ["dataset", "w", "alpha", "clusters"].includes(name);
+      const own = cell.filter((param) => !isPlace(param) && param[0] !== "run");
+      return String(own) === String(settings) ? cell : [...cell.filter(isPlace), ...settings];
+    },
 
     // A pick is a pane's letter and a cluster's key. The maps, the list and the chart all set it.
     pickOnMaps(selected, clicks, takers, before, store) {

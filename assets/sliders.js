@@ -14,7 +14,7 @@
     slide(w, alpha, stops, params, found) {
       const isFollowing = found && !hasAlpha(params) && stops.w[w] === found[0] && alpha === nearest(stops.alpha, found[1]);
       if (isFollowing) return dash_clientside.no_update;
-      const others = params.filter(([name]) => !["w", "alpha", "clusters"].includes(name));
+      const others = params.filter(([name]) => !["w", "alpha", "clusters", "run"].includes(name));
       return [...others, ["w", String(stops.w[w])], ["alpha", String(stops.alpha[alpha])]];
     },
     describe(params, found, { unit }) {

@@ -1,6 +1,7 @@
 // Work that must happen strictly in turn, each step after the server has answered the last.
 class Steps {
   waiting = 0;
+  round = 0;
 
   // Nothing runs before `ready`, and `afterEach` runs after every step.
   constructor(ready, afterEach) {
@@ -9,11 +10,11 @@ class Steps {
 
   // A failure drops the steps behind it, which were meant for what it would have brought.
   add(step) {
-    const { failure } = this;
+    const { round } = this;
     this.waiting++;
     this.last = this.last.then(async () => {
       try {
-        if (this.failure === failure) await step();
+        if (this.round === round) await step();
       } catch (error) {
         this.fail(error);
       }
@@ -22,8 +23,13 @@ class Steps {
     });
   }
 
+  // Forgets the steps that wait.
+  drop() {
+    this.round++;
+  }
+
   fail(error) {
-    this.failure = error;
+    this.drop();
     showError(error.message);
   }
 

@@ -5,6 +5,12 @@
   const MOST_IN_URL = 50; // selected groups
   let open; // the `Labelling` on the page
 
+  // Names this tab, so that Undo knows its own edits after a reload. The name is in storage only
+  // while the page is away, because a duplicated tab gets a copy of the storage.
+  const author = sessionStorage.author ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
+  addEventListener("pageshow", () => delete sessionStorage.author);
+  addEventListener("pagehide", () => (sessionStorage.author = author));
+
   class Labelling {
     constructor(root, setup, author) {
       Object.assign(this, setup, { root, author, groups: [], labels: [], answers: 0 });
@@ -51,6 +57,27 @@
       const answer = this.take(await this.post(action, request));
       if (answer.grouping && this.root.isConnected) set(this.regrouped, { data: this.answers });
       return answer;
+    }
+
+    // The server may answer with a question. Gives nothing if the user says no.
+    async askWithConsent(action) {
+      let answer = await this.ask(action);
+      while (answer.question) {
+        if (!(await this.agrees(answer.question))) return;
+        answer = await this.ask(action, { agreed: answer.question.agreed });
+      }
+      return answer;
+    }
+
+    async agrees({ title, text, yes }) {
+      const dialog = this.root.querySelector(".gallery-question");
+      for (const [part, words] of Object.entries({ h2: title, p: text, "[value=yes]": yes })) dialog.querySelector(part).textContent = words;
+      this.steps.drop(); // keys typed ahead did not expect a question
+      dialog.returnValue = "";
+      dialog.showModal();
+      await new Promise((closed) => (dialog.onclose = closed));
+      this.focus();
+      return dialog.returnValue === "yes";
     }
 
     take(answer) {
@@ -119,6 +146,15 @@
       return !this.gallery.selected.size;
     }
 
+    get isSavedRun() {
+      return this.params.some(([name]) => name === "run");
+    }
+
+    keepsGroups() {
+      if (this.isSavedRun) this.note = "A saved run keeps its groups. Choose “Edit these groups”.";
+      return this.isSavedRun;
+    }
+
     // The steps.
 
     // A card that an earlier step has since changed is not the card that was clicked.
@@ -157,17 +193,17 @@
     }
 
     split() {
-      if (this.mode === "groups" && !this.needsSelection()) return this.change("split", this.cards, 1);
+      if (this.mode === "groups" && !this.keepsGroups() && !this.needsSelection()) return this.change("split", this.cards, 1);
     }
 
     merge() {
-      if (this.mode === "moving" || this.needsSelection()) return;
+      if (this.mode === "moving" || this.keepsGroups() || this.needsSelection()) return;
       if (this.mode !== "groups" || this.cards.length > 1) return this.change("merge", this.cards);
       this.note = "Select two or more groups, with Shift or Ctrl.";
     }
 
     move() {
-      if (!["tracks", "check"].includes(this.mode) || this.needsSelection()) return;
+      if (!["tracks", "check"].includes(this.mode) || this.keepsGroups() || this.needsSelection()) return;
       this.moving = { from: this.mode, tracks: this.cards.flat() };
       this.display("moving", this.groups);
       this.selectHolders(this.moving.tracks, 1);
@@ -176,6 +212,11 @@
     drop() {
       if (this.gallery.selected.size === 1) return this.change("move", [...this.cards, this.moving.tracks]);
       this.note = "Select the one group to move them to.";
+    }
+
+    async edit() {
+      const answer = await this.askWithConsent("edit");
+      if (answer) dash_clientside.address.change({ url: answer.url, how: "go" });
     }
 
     // With an import, or another tab. Only cards that are still the same stay selected.
@@ -190,7 +231,7 @@
     }
 
     async replay(action) {
-      const { tracks, note } = await this.ask(action);
+      const { tracks = [], note } = (await this.askWithConsent(action)) ?? {};
       if (tracks.length) this.selectHolders(tracks);
       this.note = note;
     }
@@ -260,6 +301,7 @@
         const button = this.root.querySelector(`[data-action=${name}]`);
         Object.assign(button, { ariaDisabled: !this.history[index], title: `${button.ariaLabel} ${this.history[index] ?? ""}` });
       }
+      for (const button of this.root.querySelectorAll("[data-action=split], [data-action=merge], [data-action=move]")) button.ariaDisabled = this.isSavedRun;
       for (const [id, children] of Object.entries(this.children)) set(id, { children });
       this.children = {};
       clearTimeout(this.resting); // browsers refuse a flood of history changes
@@ -277,8 +319,7 @@
 
   (window.dash_clientside ??= {}).tracks = {
     current: () => (open?.root.isConnected && open.params ? open : undefined),
-    // It lasts as long as the browser's tab, so Undo still works after a reload.
-    author: () => (sessionStorage.author ??= crypto.getRandomValues(new Uint32Array(2)).join("-")),
+    author: () => author,
     show(params, setup, author) {
       const root = document.querySelector(".cell-stage");
       if (!root) return;

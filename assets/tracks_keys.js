@@ -3,7 +3,7 @@
   const COMMANDS = { "/": "split", "+": "merge", ">": "move", "?": "check", " ": "next", Enter: "enter", Escape: "escape" };
   // These keep the keys that they have a use for.
   const OWN_KEYS = {
-    "input, [role=menu], .mantine-Popover-dropdown": /./,
+    "input, [role=menu], dialog, [role=dialog], .mantine-Popover-dropdown": /./,
     "button, a, summary": /^( |Enter|Escape|Arrow.*|Home|End)$/,
     "[role=slider]": /^(Arrow.*|Home|End)$/,
     ".leaflet-container": /^(Arrow.*|[-+=])$/,

@@ -56,9 +56,10 @@ class Chosen:
 @click.option("--alpha", metavar="A", help="More gives fewer groups [default: from the data].")
 @click.option("--clusters", metavar="N", help="In place of --alpha: this many groups.")
 @click.option("-o", "--output", type=PATH, help="A CSV of track_id and cluster.")
-@click.option("--export", type=PATH, help="The tracks themselves: csv, txt (MOT) or xml (CVAT).")
+@click.option("--export", type=PATH, help="The tracks: csv, txt or zip (MOT), or xml (CVAT).")
 @click.option("--select", metavar="0,3", callback=options.numbers, help="Export only these groups.")
 @click.option("--labelled", is_flag=True, help="Export only the labelled tracks.")
+@click.option("--run", metavar="NAME", help="The groups of this saved run, with its edits.")
 @click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
 @choosing_tracks
 def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **given: Any) -> None:
@@ -79,7 +80,8 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
     if export:
         members = None if given["labelled"] else cell.members(given["select"])
         source = {"source": query.dataset or [file.name for file in files]}
-        study.export(export, cell, members, chosen.labels, source)
+        saved = {"run": query.run} if query.run else {}
+        study.export(export, cell, members, chosen.labels, source | saved)
     table = pl.DataFrame({"track_id": study.tracks.ids, "cluster": cell.groups})
     if output:
         write_csv(table, output)
@@ -117,28 +119,35 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> Chosen:
     from ..core.workspace.track_query import TrackQuery
     from ..core.workspace.track_study import TrackStudy
 
-    options.check_one_source(files, given)
+    if files and given.get("run"):
+        raise InputError("Give either files or --run NAME.")
+    options.check_one_source(files, given | {"dataset": given["dataset"] or given.get("run")})
     query, workspace = TrackQuery.from_params(options.query_params(given)), options.open_workspace()
     if not files:
+        query = workspace.tracks.spelled_out(query)
         study, labels = workspace.tracks.study(query), workspace.tracks.labels(query.dataset).all()
-        return Chosen(workspace, query, study, labels | _known_labels(study, given["labels"]))
+        return Chosen(workspace, query, study, _with_known_labels(labels, study, given))
     file = read_tracks(files, options.read_options(given))
     for note in file.understood.notes:
         notice(note)
     tell_losses(0, count_reasons(file.rejected))
     digest = digest_of_content(file.tracks)
     study = TrackStudy(file.tracks, digest, query.settings, workspace.cache, workspace.scheduler)
-    return Chosen(workspace, query, study, file.labels | _known_labels(study, given["labels"]))
+    return Chosen(workspace, query, study, _with_known_labels(file.labels, study, given))
 
 
-def _known_labels(study: "TrackStudy", file: Path | None) -> dict[str, str]:
+def _with_known_labels(
+    own: dict[str, str], study: "TrackStudy", given: dict[str, Any]
+) -> dict[str, str]:
     from ..core.io.tracks import labels_for
 
-    if file is None:
-        return {}
-    labels, note = labels_for(study.tracks.ids, file)
+    if given["labels"] is None:
+        return own
+    known, note = labels_for(study.tracks, given["labels"], options.read_options(given))
     notice(note)
-    return labels
+    if differing := sum(own.get(track, label) != label for track, label in known.items()):
+        notice(f"Labels that replace the tracks' own, for this command only: {differing:,}.")
+    return own | known
 
 
 COMMANDS = (tracks, grid)

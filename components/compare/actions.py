@@ -127,14 +127,16 @@ def keep(clicks: list[int | None], asked: list[Params], shown: list[Params | Non
     side = side_of(workspace(), asked[index])
     run = side.keep(" · ".join(_description(side))[:NAME_LENGTH])
     notify(f"Kept as “{run.name}”, under Runs.")
-    address.go(address.link(f"/{run.kind}", run.params))
+    # Tracks go on in the pane's own cell, where the groups can still be edited.
+    params = run.params if isinstance(side, RouteSide) else side.cell.query.to_params()
+    address.go(address.link(f"/{run.kind}", params))
 
 
 def _description(side: Side) -> list[str]:
     if isinstance(side, RouteSide):
         size = counted(len(side.solution.routes), "route")
         return [size, *route_choices(side.query), *trip_filter(side.query.filter)]
-    cell = replace(side.query, w=side.cell.w, alpha=side.cell.alpha, clusters=None)
+    cell = side.query.at(side.cell.w, side.cell.alpha)
     return [
         counted(side.cell.group_count, "group"),
         *track_choices(cell.settings),

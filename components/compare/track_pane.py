@@ -1,7 +1,5 @@
 """A pane of tracks: its sliders for w and alpha, its choices, and its scene."""
 
-from dataclasses import replace
-
 import numpy as np
 from dash import ALL, MATCH, Input, Output, State, ctx, html, no_update
 from dash.development.base_component import Component
@@ -36,18 +34,18 @@ def variation(params: Params) -> Params:
     query = TrackQuery.from_params(params)
     doubled = 2 * (query.alpha or ALPHAS[-1])
     is_on_slider = doubled <= ALPHA_RANGE[1]
-    return replace(query, alpha=doubled if is_on_slider else doubled / 4, clusters=None).to_params()
+    return query.at(query.w, doubled if is_on_slider else doubled / 4).to_params()
 
 
 def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
-    query = TrackQuery.from_params(params)
+    query = workspace().tracks.spelled_out(TrackQuery.from_params(params))
     sliders = CellSliders(SCREEN, index).layout(query, hints=False)
     scene = SceneView(SCREEN, index).layout(dataset_source(dataset.id), attribution=dataset.credit)
     return Pane(SCREEN, index).layout(query.to_params(), count, sliders, scene)
 
 
 def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
-    chosen = TrackQuery.from_params(params).settings
+    chosen = workspace().tracks.spelled_out(TrackQuery.from_params(params)).settings
     return [html.H3("Advanced"), TrackAdvanced(SCREEN, index).layout(chosen)]
 
 

@@ -88,7 +88,7 @@ def _links(run: Run) -> list[Component]:
 def _facts(run: Run, dataset: Dataset) -> dict[str, str]:
     if run.kind == "routes":
         query = RouteQuery.from_params(run.params)
-        size = sum(batch.size for batch in dataset.batches[: query.revision])
+        size = dataset.size_at(query.revision)
         data, kept = counted(size, "trip"), phrases.trip_filter(query.filter)
         choices = ([] if query.capacity else [f"k {query.k}"]) + phrases.route_choices(query)
         seed = query.settings.seed

@@ -89,5 +89,5 @@ def find_groups(params: Params, tick: Tick) -> tuple[object, ...]:
 )
 def change_settings(settings: Params, params: Params) -> tuple[Component, str]:
     chosen = TrackQuery.from_params(settings).settings
-    query = replace(TrackQuery.from_params(params), settings=chosen)
+    query = replace(TrackQuery.from_params(params), settings=chosen, run=None)
     return remount(SLIDERS.layout(query)), _grid_url(query)

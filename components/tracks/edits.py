@@ -5,7 +5,8 @@ one follows, and no key press may be lost. They name the very tracks that were o
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Self
 
@@ -13,18 +14,31 @@ import msgspec
 import numpy as np
 from flask import Response, request
 
+from ...core.drawing.captions import counted
 from ...core.errors import InputError
-from ...core.workspace.labels import LABELS, Edit, Labels
+from ...core.workspace.labels import LABELS, Labels, Step
 from ...core.workspace.params import Params
 from ...core.workspace.track_query import TrackQuery
 from ...core.workspace.track_questions import likely_mistakes, typical_tracks
+from ..shell.address import link
 from ..shell.wiring import endpoints, workspace
 from . import summary
+from .state import PATH
 
 URL = "/tracks/edits"
 CHECKED_TRACKS = 60
 
 Answer = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Question:
+    """An answer that changes nothing. On a yes, the gallery asks again with `agreed`."""
+
+    title: str
+    text: str
+    yes: str
+    agreed: int
 
 
 @dataclass
@@ -33,6 +47,7 @@ class Asked:
     author: str
     cards: list[list[int]] = field(default_factory=list)  # the tracks of each selected card
     label: str | None = None
+    agreed: int | None = None  # from a `Question`
 
     @classmethod
     def read(cls) -> Self:
@@ -81,8 +96,35 @@ def _check(asked: Asked) -> Answer:
     return {"tracks": worst.tolist()}
 
 
-def _replayed(asked: Asked, verb: str, edit: Edit | None) -> Answer:
-    if edit is None:
+def _edit_run(asked: Asked) -> Answer:
+    desk = workspace().tracks
+    saved = desk.cell(asked.query)
+    cell = desk.cell(replace(saved.query, run=None))
+    if cell.hand_made and not np.array_equal(cell.groups, saved.groups) and not asked.agreed:
+        text = (
+            f"This run's cell has been edited, and now has {counted(cell.group_count, 'group')}. "
+            f"The run's {saved.group_count:,} take their place. Undo brings them back."
+        )
+        return {"question": Question("Replace the cell's groups?", text, "Replace them", 1)}
+    return {"url": link(PATH, desk.restore(asked.query, asked.author).to_params())}
+
+
+def _about_another_tab(step: Step, action: str) -> Question:
+    edit = step.edit
+    when = edit.made and f" on {datetime.fromisoformat(edit.made).astimezone():%Y-%m-%d at %H:%M}"
+    text = (
+        f"“{edit.description}” changed {counted(len(edit.marks), 'track')}{when or ''}. "
+        "It was not done in this tab, but in one that may still be open, or by an import."
+    )
+    return Question(f"{action} an edit from elsewhere?", text, f"{action} it", step.id)
+
+
+def _replay(asked: Asked, undo: bool) -> Answer:
+    action, verb = ("Undo", "Undone") if undo else ("Redo", "Redone")
+    labels = asked.labels
+    if (edit := (labels.undo if undo else labels.redo)(asked.author, asked.agreed)) is None:
+        if step := labels.next_step(asked.author, undo):
+            return {"question": _about_another_tab(step, action)}
         return {"tracks": [], "note": "Nothing to do."}
     desk = workspace().tracks
     if edit.sheet not in (LABELS, desk.cell(asked.query).sheet):
@@ -110,8 +152,9 @@ ACTIONS: dict[str, Callable[[Asked], Answer]] = {
     "merge": lambda asked: _merge(asked, "merge"),
     "move": lambda asked: _merge(asked, "move"),
     "check": _check,
-    "undo": lambda asked: _replayed(asked, "Undone", asked.labels.undo(asked.author)),
-    "redo": lambda asked: _replayed(asked, "Redone", asked.labels.redo(asked.author)),
+    "edit": _edit_run,
+    "undo": lambda asked: _replay(asked, undo=True),
+    "redo": lambda asked: _replay(asked, undo=False),
 }
 
 

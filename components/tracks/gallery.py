@@ -12,7 +12,7 @@ from ..widgets.widget import attributes
 from . import edits, key_frames
 from .state import AUTHOR, IMPORTED, REGROUPED, SCENE, SHOWN
 
-SETUP = "tracks-setup"
+SETUP, QUESTION = "tracks-setup", "tracks-question"
 
 # What the gallery shows: groups, some groups' tracks, likely mistakes, or groups to move tracks to.
 GROUPS, OF_TRACKS, MOVING = "groups", "tracks check", "moving"
@@ -75,8 +75,19 @@ def layout(dataset: Dataset) -> list[Component]:
         html.Div(tools, className="gallery-tools"),
         html.Div(className="gallery"),
         html.Div(hints, className="gallery-hints hint"),
+        _question(),
         dcc.Store(SETUP, data=_setup(dataset)),
     ]
+
+
+def _question() -> Component:
+    """`tracks.js` fills it in. Cancel comes first, so that it takes an Enter typed ahead."""
+    answers = [html.Button("Cancel", value=""), html.Button(value="yes")]
+    return html.Dialog(
+        [html.H2(id=QUESTION), html.P(), html.Form(answers, method="dialog")],
+        className="gallery-question",
+        **attributes(aria_labelledby=QUESTION),
+    )
 
 
 def _button(tool: Tool) -> Component:

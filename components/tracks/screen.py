@@ -13,7 +13,8 @@ from .state import AUTHOR, DATASET, IMPORTED
 
 
 def layout(view: View) -> Component:
-    query = replace(TrackQuery.from_params(view.params.items(multi=True)), dataset=view.dataset.id)
+    asked = replace(TrackQuery.from_params(view.params.items(multi=True)), dataset=view.dataset.id)
+    query = workspace().tracks.spelled_out(asked)
     parts = cell.layout(view, query) if query.names_a_cell else grid.layout(view, query)
     stores = [dcc.Store(DATASET, data=query.dataset), dcc.Store(AUTHOR), dcc.Store(IMPORTED)]
     width, height = workspace().tracks.sketch(query.dataset).size

@@ -7,7 +7,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
-from ...core.tracks.grid import Cell
+from ...core.workspace.track_desk import EditedCell
+from ..shell.wiring import workspace
 from ..widgets.widget import attributes
 from .parts import LabelOfEach, cell_name, labelled_bar, mislabelled_count
 
@@ -26,7 +27,7 @@ def label_list() -> Component:
 
 
 def children_by_id(
-    dataset: str, cell: Cell, labels: LabelOfEach, shortcuts: Mapping[str, str]
+    dataset: str, cell: EditedCell, labels: LabelOfEach, shortcuts: Mapping[str, str]
 ) -> dict[str, list[Component]]:
     title = f"{counted(cell.group_count, 'group')} of {counted(len(labels), 'track')}"
     note = cell_name(dataset, cell.w, cell.alpha)
@@ -34,7 +35,15 @@ def children_by_id(
     if wrong := mislabelled_count(cell, labels):
         note += f" · {wrong:,} mislabelled"
     lines = [html.H2(title), html.P(note), labelled_bar(labels)]
+    if cell.query.run:
+        lines.append(_saved_run(workspace().runs.get(cell.query.run).name))
     return {HEADLINE: lines, LABEL_LIST: _rows(labels, shortcuts)}
+
+
+def _saved_run(name: str) -> Component:
+    words = html.P(["The saved run ", html.Strong(name), ". Its groups stay as they were saved."])
+    edit = html.Button("Edit these groups", **attributes(data_action="edit"))
+    return html.Div([words, edit], className="saved-run")
 
 
 def _rows(labels: LabelOfEach, shortcuts: Mapping[str, str]) -> list[Component]:

@@ -2,7 +2,8 @@
 
 Both are marks on tracks. Labels have one sheet per dataset, so they outlive any change of w or
 alpha; hand-made groups have one sheet per cell of the grid. An edit touches only its own tracks, so
-two tabs lose nothing of each other's work, and each undoes only its own.
+two tabs lose nothing of each other's work. Each undoes its own edits, and another's only by naming
+it, so the edits of a closed tab can still be taken back.
 """
 
 import secrets
@@ -15,7 +16,7 @@ import msgspec
 
 from .database import Database
 from .datasets import checked_name
-from .records import to_json
+from .records import now, to_json
 
 LABELS = "labels"  # the sheet
 DIGITS = tuple("123456789")
@@ -27,6 +28,16 @@ class Edit:
     description: str
     sheet: str
     marks: dict[str, tuple[str | None, str | None]]  # by track: before and after
+    made: str | None = None  # when; format 1 did not keep it
+
+
+@dataclass(frozen=True)
+class Step:
+    """An edit that undo or redo would come to next."""
+
+    id: int
+    author: str
+    edit: Edit
 
 
 class Labels:
@@ -49,8 +60,13 @@ class Labels:
         marks = dict.fromkeys(track_ids, text)
         self._edit(f"label {text}" if text else "clear label", LABELS, marks, author)
 
-    def label_each(self, labels: Mapping[str, str], author: str) -> None:
-        self._edit("import labels", LABELS, labels, author)
+    def label_each(self, labels: Mapping[str, str], author: str, replacing: bool = True) -> None:
+        """Unless `replacing`, a track that has a label keeps it."""
+        self._edit("import labels", LABELS, labels, author, replacing)
+
+    def differing_from(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """The present labels that these would replace."""
+        return {track: old for track, old in self.all().items() if labels.get(track, old) != old}
 
     def regroup(
         self, cell: str, groups: Sequence[Iterable[str]], description: str, author: str
@@ -66,25 +82,38 @@ class Labels:
         with self._database.reading() as connection:
             return self._sheet(connection, cell)
 
-    def undo(self, author: str) -> Edit | None:
-        """Take back the author's last edit, and give it."""
-        return self._replay(author, undo=True)
+    def undo(self, author: str, agreed: int | None = None) -> Edit | None:
+        """Take back the next step, and give its edit. Another author's must be `agreed`, by id."""
+        return self._replay(author, agreed, undo=True)
 
-    def redo(self, author: str) -> Edit | None:
-        return self._replay(author, undo=False)
+    def redo(self, author: str, agreed: int | None = None) -> Edit | None:
+        return self._replay(author, agreed, undo=False)
+
+    def next_step(self, author: str, undo: bool) -> Step | None:
+        """The author's own or, when there is none left, anyone's."""
+        with self._database.reading() as connection:
+            return self._next(connection, author, undo)
 
     def next_steps(self, author: str) -> tuple[str | None, str | None]:
         """What undo and redo would do."""
-        with self._database.reading() as connection:
-            undo, redo = (self._next(connection, author, undo) for undo in (True, False))
-        return undo[1].description if undo else None, redo[1].description if redo else None
+        undo, redo = (self.next_step(author, undo) for undo in (True, False))
+        return undo.edit.description if undo else None, redo.edit.description if redo else None
 
     def _edit(
-        self, description: str, sheet: str, marks: Mapping[str, str | None], author: str
+        self,
+        description: str,
+        sheet: str,
+        marks: Mapping[str, str | None],
+        author: str,
+        replacing: bool = True,
     ) -> None:
         with self._database.writing() as connection:
-            now = self._sheet(connection, sheet)
-            changed = {t: (now.get(t), mark) for t, mark in marks.items() if now.get(t) != mark}
+            old = self._sheet(connection, sheet)
+            changed = {
+                track: (old.get(track), mark)
+                for track, mark in marks.items()
+                if old.get(track) != mark and (replacing or track not in old)
+            }
             if not changed:
                 return
             self._write(connection, sheet, {track: marks[track] for track in changed})
@@ -94,20 +123,23 @@ class Labels:
             )
             connection.execute(
                 "INSERT INTO edits (dataset, author, record) VALUES (?, ?, ?)",
-                (*mine, to_json(Edit(description, sheet, changed))),
+                (*mine, to_json(Edit(description, sheet, changed, now()))),
             )
 
-    def _replay(self, author: str, undo: bool) -> Edit | None:
+    def _replay(self, author: str, agreed: int | None, undo: bool) -> Edit | None:
         with self._database.writing() as connection:
-            if (found := self._next(connection, author, undo)) is None:
+            step = self._next(connection, author, undo)
+            if step is None or (step.author != author and step.id != agreed):
                 return None
-            edit_id, edit = found
-            now = self._sheet(connection, edit.sheet)
-            steps = {t: change[::-1] if undo else change for t, change in edit.marks.items()}
+            edit = step.edit
+            present = self._sheet(connection, edit.sheet)
+            changes = {t: change[::-1] if undo else change for t, change in edit.marks.items()}
             # A mark that someone else has changed since is theirs now.
-            marks = {track: new for track, (old, new) in steps.items() if now.get(track) == old}
+            marks = {t: new for t, (old, new) in changes.items() if present.get(t) == old}
             self._write(connection, edit.sheet, marks)
-            connection.execute("UPDATE edits SET undone = ? WHERE id = ?", (undo, edit_id))
+            connection.execute(
+                "UPDATE edits SET undone = ?, author = ? WHERE id = ?", (undo, author, step.id)
+            )
             return edit
 
     def _give_digits(self, connection: sqlite3.Connection, new: Iterable[str | None]) -> None:
@@ -122,15 +154,21 @@ class Labels:
         given |= zip([digit for digit in free if digit not in given], others, strict=False)
         self._write(connection, _SHORTCUTS, given)
 
-    def _next(
-        self, connection: sqlite3.Connection, author: str, undo: bool
-    ) -> tuple[int, Edit] | None:
+    def _next(self, connection: sqlite3.Connection, author: str, undo: bool) -> Step | None:
+        # What another author has undone can be redone only until there is a later edit.
         row = connection.execute(
-            "SELECT id, record FROM edits WHERE dataset = ? AND author = ? AND undone = ? "
-            "ORDER BY CASE WHEN undone THEN id ELSE -id END LIMIT 1",
-            (self._dataset, author, not undo),
+            """
+            SELECT id, author, record FROM edits
+            WHERE dataset = :dataset AND undone = :undone AND (
+                author = :author OR NOT undone OR id > (
+                    SELECT IFNULL(MAX(id), 0) FROM edits WHERE dataset = :dataset AND NOT undone
+                )
+            )
+            ORDER BY author != :author, CASE WHEN undone THEN id ELSE -id END LIMIT 1
+            """,
+            {"dataset": self._dataset, "author": author, "undone": not undo},
         ).fetchone()
-        return None if row is None else (row[0], msgspec.json.decode(row[1], type=Edit))
+        return None if row is None else Step(row[0], row[1], msgspec.json.decode(row[2], type=Edit))
 
     def _sheet(self, connection: sqlite3.Connection, sheet: str) -> dict[str, str]:
         query = "SELECT track, value FROM marks WHERE dataset = ? AND sheet = ?"

@@ -66,10 +66,14 @@ class Runs:
         return sorted(runs, key=lambda run: not run.starred)
 
     def get(self, id_or_name: str) -> Run:
-        for run in self.all():
-            if id_or_name in (run.id, run.name):
-                return run
-        raise InputError(f"This workspace has no saved run {id_or_name!r}.")
+        runs = self.all()
+        found = [r for r in runs if r.id == id_or_name] or [r for r in runs if r.name == id_or_name]
+        if not found:
+            raise InputError(f"This workspace has no saved run {id_or_name!r}.")
+        if len(found) > 1:
+            ids = ", ".join(run.id for run in found)
+            raise InputError(f"{len(found)} runs are called {id_or_name!r}. Give an id: {ids}.")
+        return found[0]
 
     def find(self, params: Iterable[tuple[str, str]]) -> Run | None:
         """A saved run of this very query."""
@@ -79,8 +83,11 @@ class Runs:
     def save(
         self, name: str, kind: Kind, params: list[tuple[str, str]], summary: str, result: object
     ) -> Run:
+        run_id = secrets.token_hex(4)
+        if kind == "tracks":  # a cell can be edited, so its parameters alone do not name a result
+            params = [*params, ("run", run_id)]
         run = Run(
-            id=secrets.token_hex(4),
+            id=run_id,
             name=checked_name(name),
             kind=kind,
             dataset=dict(params)["dataset"],

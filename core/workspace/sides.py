@@ -147,8 +147,8 @@ class TrackSide:
 
     def keep(self, name: str) -> Run:
         """The saved run of this result. If there is none, it is saved under `name`."""
-        saved = self.workspace.runs.find(self.cell.query.to_params())
-        return saved or self.workspace.tracks.save_run(name, self.query)
+        desk = self.workspace.tracks
+        return desk.run_of(self.cell) or desk.save_run(name, self.query)
 
 
 Side = RouteSide | TrackSide

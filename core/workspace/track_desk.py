@@ -34,16 +34,28 @@ class EditedCell(Cell):
     """A cell after any splitting, merging and moving by hand."""
 
     colour_keys: Ints  # of each group; an edit leaves those of the other groups as they were
-    sheet: str  # where its edits are kept
     query: TrackQuery  # with nothing left for the data to choose
     unedited: Ints  # the groups before any edit
+    hand_made: dict[str, str]  # the edits: for some tracks, by id, the name of a new group
+
+    @property
+    def sheet(self) -> str:
+        return _sheet_of(self.query)
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    """What a run keeps of its cell."""
+
+    alpha: float
+    groups: list[int]  # before any edit
+    hand_made: dict[str, str]
 
 
 @dataclass(frozen=True)
 class ImportedLabels:
-    matched: int
-    strangers: int  # labels whose id is that of no track
-    replaced: int  # tracks that had another label before
+    taken: int
+    differing: int  # tracks that had another label before
 
 
 class TrackDesk(Desk):
@@ -70,7 +82,7 @@ class TrackDesk(Desk):
 
     def has_video(self, dataset: str) -> bool:
         """Whether there is one in which these tracks can be found."""
-        counts_frames = self.tracks(dataset).rows["frame"].dtype.is_integer()
+        counts_frames = self.tracks(dataset).counts_frames
         is_attached = self._dataset(dataset).video is not None
         return is_attached and counts_frames and self.sketch(dataset).is_on_picture
 
@@ -81,7 +93,7 @@ class TrackDesk(Desk):
 
         def cut() -> bytes:
             frames = read_frames(video, (tracks.frames[rows] - tracks.first_frame).tolist())
-            return to_jpeg(key_frames(tracks, rows, frames))
+            return to_jpeg(key_frames(tracks, rows, frames, self.sketch(dataset).picture_size))
 
         try:
             return self._cache.blob(("key frames", found.id, track), cut)
@@ -91,23 +103,44 @@ class TrackDesk(Desk):
     def study(self, query: TrackQuery) -> TrackStudy:
         found = self._dataset(query.dataset)
         tracks, digest = self.tracks(found.id), found.batches[0].digest
+        settings = self.spelled_out(query).settings
         return self._studies.get(
-            (found.id, query.settings),
-            lambda: TrackStudy(tracks, digest, query.settings, self._cache, self._scheduler),
+            (found.id, settings),
+            lambda: TrackStudy(tracks, digest, settings, self._cache, self._scheduler),
         )
 
+    def spelled_out(self, query: TrackQuery) -> TrackQuery:
+        """For a query that names a saved run, that run's whole query. Any other is kept."""
+        if query.run is None:
+            return query
+        run = self._runs.get(query.run)
+        if run.kind != "tracks":
+            raise InputError(f"The run {run.name!r} holds routes, not groups of tracks.")
+        dataset = self._dataset(query.dataset or run.dataset).id
+        for name, text in replace(query, dataset=dataset, run=run.id).to_params():
+            if (name, text) not in run.params:
+                raise InputError(
+                    f"The run {run.name!r} was not saved with {name} {text}. Leave out one of them."
+                )
+        return TrackQuery.from_params(run.params)
+
     def cell(self, query: TrackQuery) -> EditedCell:
-        cell, fixed = self._unedited(query)
-        sheet, ids = digest_of(fixed.to_params()), self.tracks(query.dataset).ids
-        groups, keys = regrouped(cell.groups, ids, self.labels(query.dataset).hand_made(sheet))
-        return EditedCell(cell.w, cell.alpha, groups, keys, sheet, fixed, cell.groups)
+        if query.run is not None:
+            return self._saved_cell(self.spelled_out(query))
+        cell = self.study(query).cell(query.w, query.alpha, query.clusters)
+        fixed = replace(
+            query,
+            dataset=self._dataset(query.dataset).id,
+            w=cell.w,
+            alpha=None if query.clusters else cell.alpha,
+        )
+        return self._edited(cell, fixed, self.labels(query.dataset).hand_made(_sheet_of(fixed)))
 
     def finished_cells(self, query: TrackQuery) -> list[EditedCell]:
         """The cells of the query's grid that take no more work, row by row."""
         study = self.study(query)
         ws = [w for w in study.block_sizes if study.known(w)]
-        places = [(w, alpha) for alpha in ALPHAS for w in ws]
-        return [self.cell(replace(query, w=w, alpha=alpha, clusters=None)) for w, alpha in places]
+        return [self.cell(query.at(w, alpha)) for alpha in ALPHAS for w in ws]
 
     def labels(self, dataset: str) -> Labels:
         return Labels(self._database, self._dataset(dataset).id)
@@ -118,15 +151,15 @@ class TrackDesk(Desk):
         return [labels.get(track) for track in self.tracks(dataset).ids.to_list()]
 
     def import_labels(
-        self, dataset: str, labels: Mapping[str, str], author: str = ""
+        self, dataset: str, labels: Mapping[str, str], author: str = "", *, replacing: bool = False
     ) -> ImportedLabels:
+        """Labels by track id. Unless `replacing`, a track that has a label keeps it."""
         known = {track: labels[track] for track in self.tracks(dataset).ids if track in labels}
         if not known:
             raise InputError("None of the labels has the id of one of these tracks.")
-        before = self.labels(dataset).all()
-        self.labels(dataset).label_each(known, author)
-        replaced = sum(before.get(track, label) != label for track, label in known.items())
-        return ImportedLabels(len(known), len(labels) - len(known), replaced)
+        differing = len(self.labels(dataset).differing_from(known))
+        self.labels(dataset).label_each(known, author, replacing)
+        return ImportedLabels(len(known) - (0 if replacing else differing), differing)
 
     # Edits name tracks by index, never groups by number: another tab may have renumbered those.
 
@@ -145,6 +178,15 @@ class TrackDesk(Desk):
         """Make one group of these tracks and no others. To move tracks, merge them with a group."""
         self._regroup(self.cell(query), [np.asarray(tracks, np.intp)], description, author)
 
+    def restore(self, query: TrackQuery, author: str) -> TrackQuery:
+        """Give a saved run's groups back to its cell, as one edit, and give that cell's query."""
+        saved = self.cell(query)
+        cell = self.cell(replace(saved.query, run=None))
+        if not np.array_equal(cell.groups, saved.groups):
+            groups = [np.flatnonzero(saved.groups == group) for group in range(saved.group_count)]
+            self._regroup(cell, groups, "take a run's groups", author)
+        return cell.query
+
     def export(
         self, path: Path, query: TrackQuery, tracks: Sequence[int] | None, format: str | None = None
     ) -> list[Path]:
@@ -158,27 +200,45 @@ class TrackDesk(Desk):
         return study.export(path, cell, tracks, labels, manifest, format)
 
     def save_run(self, name: str, query: TrackQuery) -> Run:
+        """Keep the cell with its edits so far. Later ones leave the run as it is."""
         cell = self.cell(query)
         summary = f"{cell.group_count:,} groups of {len(cell.groups):,} tracks"
-        result = (cell.alpha, cell.unedited.tolist())
-        return self._runs.save(name, "tracks", cell.query.to_params(), summary, result)
+        params = replace(cell.query, run=None).to_params()
+        result = SavedCell(cell.alpha, cell.unedited.tolist(), cell.hand_made)
+        return self._runs.save(name, "tracks", params, summary, result)
 
-    def _unedited(self, query: TrackQuery) -> tuple[Cell, TrackQuery]:
-        """The cell, and the query with nothing left for the data to choose."""
-        cell = self.study(query).cell(query.w, query.alpha, query.clusters)
-        fixed = replace(
-            query,
-            dataset=self._dataset(query.dataset).id,
-            w=cell.w,
-            alpha=None if query.clusters else cell.alpha,
-        )
-        if saved := self._runs.result(fixed.to_params(), tuple[float, list[int]]):
-            cell = Cell(cell.w, saved[0], np.array(saved[1], np.int32))
-        return cell, fixed
+    def run_of(self, cell: EditedCell) -> Run | None:
+        """A run that was saved from this cell, and has the groups that it has now."""
+        if cell.query.run:
+            return self._runs.get(cell.query.run)
+        for run in self._runs.all():
+            query = replace(cell.query, run=run.id)
+            is_from_here = list(run.params) == query.to_params()
+            if is_from_here and np.array_equal(self.cell(query).groups, cell.groups):
+                return run
+        return None
+
+    def _saved_cell(self, query: TrackQuery) -> EditedCell:
+        saved = self._runs.result(query.to_params(), SavedCell)
+        if saved is None or query.w is None:
+            raise InputError("This run is no longer saved.")
+        cell = Cell(query.w, saved.alpha, np.array(saved.groups, np.int32))
+        return self._edited(cell, query, saved.hand_made)
+
+    def _edited(self, cell: Cell, query: TrackQuery, hand_made: dict[str, str]) -> EditedCell:
+        groups, keys = regrouped(cell.groups, self.tracks(query.dataset).ids, hand_made)
+        return EditedCell(cell.w, cell.alpha, groups, keys, query, cell.groups, hand_made)
 
     def _regroup(
         self, cell: EditedCell, groups: Sequence[Array], description: str, author: str
     ) -> None:
+        if cell.query.run:
+            raise InputError("A saved run keeps its groups. Edit them in its cell.")
         dataset = cell.query.dataset
         members = [self.tracks(dataset).ids.gather(group) for group in groups]
         self.labels(dataset).regroup(cell.sheet, members, description, author)
+
+
+def _sheet_of(query: TrackQuery) -> str:
+    """Where the edits of this cell are kept."""
+    return digest_of(query.to_params())

@@ -167,7 +167,8 @@ def test_known_labels_score_the_cells_and_check_finds_the_wrong_one(page, worksp
     page.emulate_media(color_scheme="dark")
     page.goto("/tracks")
     page.locator("input[type=file]").set_input_files(tmp_path / "known.csv")
-    expect(page.get_by_text("Imported 48 labels. 1 matched no track.")).to_be_visible()
+    expect(page.get_by_text("Imported 48 labels.")).to_be_visible()
+    expect(page.locator(".known-labels")).to_contain_text("'stranger', left out: 1")
     page.get_by_text("Most different").click()
     expect(page.locator(".few-cells").get_by_text("mislabelled")).to_have_count(6)
 
@@ -180,6 +181,66 @@ def test_known_labels_score_the_cells_and_check_finds_the_wrong_one(page, worksp
     assert serious_violations(page) == []
     type_keys(page, "way 2\n")
     expect(page.locator(".headline")).not_to_contain_text("mislabelled")
+
+
+def test_an_import_asks_before_it_replaces_and_is_undone_after_its_tab_closes(
+    cell, workspace, tmp_path
+):
+    labels = workspace.tracks.labels("scene")
+    type_keys(cell, " typed\n")
+    typed = labels.all()
+    known = dict.fromkeys(workspace.tracks.tracks("scene").ids, "known")
+    (tmp_path / "known.csv").write_text("\n".join(["id,label", *map(",".join, known.items())]))
+    for answer, after in [("Cancel", typed), ("Keep them", known | typed), ("Replace them", known)]:
+        cell.locator("input[type=file]").set_input_files(tmp_path / "known.csv")
+        expect(cell.get_by_role("dialog")).to_contain_text("“typed” to “known”: 12 tracks")
+        cell.get_by_role("button", name=answer).click()
+        expect(cell.get_by_role("dialog")).to_be_hidden()
+        assert labels.all() == after
+
+    later = cell.context.new_page()
+    cell.close()
+    later.goto(CELL)
+    settled(later)
+    for answer, after in [("Cancel", known), ("Undo it", known | typed)]:
+        later.keyboard.press("Control+z")
+        expect(later.get_by_role("dialog")).to_contain_text("“import labels” changed 12 tracks")
+        assert serious_violations(later) == []
+        later.get_by_role("button", name=answer).click()
+        settled(later)
+        assert labels.all() == after
+
+
+def test_a_copy_of_a_tab_asks_before_it_undoes_the_first_tabs_edit(cell):
+    type_keys(cell, " east\n")
+    with cell.expect_popup() as opened:
+        cell.evaluate("void open(location.href)")
+    settled(opened.value)
+    opened.value.keyboard.press("Control+z")
+    expect(opened.value.get_by_role("dialog")).to_contain_text("label east")
+
+
+def test_a_run_opens_as_saved_and_is_edited_in_its_cell(cell, workspace):
+    workspace.tracks.save_run("four", FOUR_GROUPS)
+    cell.keyboard.type(" /")
+    assert len(sizes(cell)) == 5
+    cell.goto("/runs")
+    cell.get_by_role("link", name="Compare").last.click()
+    expect(cell.get_by_label("Pane A", exact=True)).to_contain_text("4 groups")
+    expect(cell.get_by_label("Pane A", exact=True).get_by_role("heading")).to_have_text("four")
+    cell.go_back()
+    cell.get_by_role("link", name="Open").click()
+    type_keys(cell, " /")
+    expect(cell.get_by_text("A saved run keeps its groups")).to_be_visible()
+    assert sizes(cell) == [12] * 4
+
+    cell.get_by_role("button", name="Edit these groups").click()
+    cell.get_by_role("button", name="Replace them").click()
+    expect(cell).not_to_have_url(re.compile("run="))
+    expect(cell.locator(".saved-run")).to_have_count(0)
+    assert sizes(cell) == [12] * 4
+    cell.keyboard.press("Control+z")
+    assert len(sizes(cell)) == 5
 
 
 def test_a_click_on_the_scene_picks_the_group_there(cell, workspace):

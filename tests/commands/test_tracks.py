@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from pathlens.core.workspace import Workspace
+from pathlens.core.workspace.track_query import TrackQuery
 
 
 def test_tracks_writes_a_group_for_every_track(pathlens):
@@ -33,6 +34,26 @@ def test_labels_for_no_track_are_reported(pathlens):
     assert "None of the labels" in pathlens("grid tracks.csv --labels labels.csv", fails=True).err
 
 
+def test_an_export_of_other_tracks_labels_none_of_the_same_ids(pathlens):
+    tracks = pl.read_csv("tracks.csv")
+    tracks.with_columns(pl.col("x") + 30, label=pl.lit("left")).write_csv("other.csv")
+    for command in ("import", "tracks", "grid"):
+        told = pathlens(f"{command} tracks.csv --labels other.csv", fails=True).err
+        assert "other.csv holds other tracks" in told
+    assert Workspace().datasets.all() == []
+
+
+def test_the_command_of_a_run_gives_its_groups_whatever_became_of_the_cell(pathlens):
+    pathlens("import tracks.csv")
+    saved = pathlens("tracks --dataset tracks --clusters 4 --save four").out
+    Workspace().tracks.merge(TrackQuery("tracks", clusters=4), range(24), "tab")
+    command = Workspace().runs.get("four").command
+    assert command in pathlens("runs").out
+    assert pathlens(command.removeprefix("pathlens")).out == saved
+    assert pathlens("tracks --run four").out == saved
+    assert pathlens("tracks --dataset tracks --clusters 4").out != saved
+
+
 def test_exported_groups_import_again(pathlens):
     pathlens("import tracks.csv")
     pathlens("tracks --dataset tracks --clusters 4 --select 0,2 --export two.xml")
@@ -46,6 +67,7 @@ def test_exported_groups_import_again(pathlens):
         ("tracks tracks.csv --clusters 400", "400 groups"),
         ("tracks tracks.csv -w wide", "'wide' as w"),
         ("tracks tracks.csv --select 0 -o groups.csv", "go with --export"),
+        ("tracks tracks.csv --run four", "files or --run"),
         ("grid", "files or --dataset"),
     ],
 )

@@ -1,58 +1,133 @@
-"""Labels that are already known, by track id."""
+"""Labels that are already known, and the tracks that they are for."""
 
+from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-import polars as pl
-
 from ...errors import InputError
+from ...tracks.tracks import Tracks
 from ..columns import find_columns, known_names, require, trimmed
 from ..options import ReadOptions
 from ..sources import Paths, Source, list_sources
-from ..tables import Frame, is_frame, open_table
-from .formats import DEFAULTS, recognise
-from .manifest import is_manifest
-from .reader import labels_by_track, read_tracks
-from .sheet import gather
-from .table import ROLES
+from ..tables import Frame, Table, is_frame, open_table
+from .boxes import geometry_roles
+from .formats import DEFAULTS, may_hold_tracks, recognise
+from .reader import TrackFile, labels_by_track, read_tracks
+from .same_tracks import same_tracks
+from .sheet import free_name, gather
+from .table import ROLES, track_columns
 
 _ROLES = {
     "id": ROLES["id"],
     "label": ("label", "labels", "movement", "route", "class", "category", "group", "cluster"),
 }
+_NO_TRACK = "Labels for no track"
+_ELSEWHERE = "Labels for other tracks, whose positions differ"
+_AT_ODDS = "Labels that disagree on parts of one track"
 
 
 def read_labels(source: "Paths | Frame", options: ReadOptions = DEFAULTS) -> dict[str, str]:
-    """From a table of track ids and labels, or a pathlens export. An empty label is no label."""
+    """By the file's own ids, from a table or a pathlens export. An empty label is no label."""
     if is_frame(source):
         return _from_table(cast("Frame", source), options)
     paths = cast("Paths", source)
-    files = [file for file in list_sources(paths) if not is_manifest(file)]
-    if len(files) != 1:
-        raise InputError(f"Labels come in one file, and {len(files)} were given.")
-    if recognise(files[0]).format == "table":
-        return _from_table(files[0], options)
-    if labels := read_tracks(paths).labels:
-        return labels
-    raise InputError(
-        f"{files[0].name} holds tracks but no labels. Give a table with the columns track_id and "
-        "label, or a pathlens export with its manifest."
+    table = _table_among(paths)
+    return _from_table(table, options) if table else _labelled_export(paths).labels
+
+
+def labels_for(
+    tracks: Tracks, file: Path, options: ReadOptions = DEFAULTS
+) -> tuple[dict[str, str], str]:
+    """The file's labels that are for these tracks, and a note on how many are and why not all.
+
+    Labels that come with positions go to the tracks in those positions, and any others by id.
+    `options` are those that the tracks were read with.
+    """
+    given, theirs = _labels_and_tracks(file, options)
+    if not given:
+        raise InputError(f"{file.name} holds no labels.")
+    if theirs is None:
+        pairs = [(track, track) for track in tracks.ids if track in given]
+    else:
+        ours, others = same_tracks(tracks, theirs).T
+        named = zip(tracks.ids.gather(ours), theirs.ids.gather(others), strict=True)
+        pairs = [(track, other) for track, other in named if other in given]
+    if not pairs:
+        raise _none_fits(tracks, file, by_position=theirs is not None)
+    offered = defaultdict(set)
+    for track, other in pairs:
+        offered[track].add(given[other])
+    fitting = {track: given[other] for track, other in pairs if len(offered[track]) == 1}
+
+    left_out = dict.fromkeys(given, _NO_TRACK if theirs is None else _ELSEWHERE)
+    left_out |= {other: _AT_ODDS for _, other in pairs}
+    used = {other for track, other in pairs if track in fitting}
+    notes = [f"{file.name} labels {len(fitting):,} of the {len(tracks):,} tracks."]
+    if renumbered := fitting.keys() - {track for track, other in pairs if track == other}:
+        notes.append(f"Found by their positions under another id: {len(renumbered):,}.")
+    notes += _tally({other: why for other, why in left_out.items() if other not in used})
+    return fitting, " ".join(notes)
+
+
+def _tally(reasons: dict[str, str]) -> list[str]:
+    examples = {reason: track for track, reason in reversed(reasons.items())}
+    return [
+        f"{reason}, such as that for {examples[reason]!r}, left out: {count:,}."
+        for reason, count in Counter(reasons.values()).items()
+    ]
+
+
+def _none_fits(tracks: Tracks, file: Path, by_position: bool) -> InputError:
+    if by_position:
+        return InputError(
+            f"{file.name} holds other tracks: none of those that it labels has the positions of "
+            "one of these. If its ids do name these tracks, give a table of only id and label."
+        )
+    return InputError(
+        f"None of the labels in {file.name} has the id of one of these tracks, such as "
+        f"{tracks.ids[0]!r}. Check that the labels are for these tracks."
     )
 
 
-def labels_for(ids: pl.Series, file: Path) -> tuple[dict[str, str], str]:
-    """The file's labels that are for these tracks, and a sentence that says how many are."""
-    given = read_labels(file)
-    fitting = {track: given[track] for track in ids if track in given}
-    if not fitting:
-        raise InputError(
-            f"None of the labels in {file.name} has the id of one of these tracks, such as "
-            f"{ids[0]!r}. Check that the labels are for these tracks."
-        )
-    note = f"{file.name} labels {len(fitting):,} of the {len(ids):,} tracks."
-    if strays := [track for track in given if track not in fitting]:
-        note += f" Labels for no track, such as that for {strays[0]!r}, left out: {len(strays):,}."
-    return fitting, note
+def _labels_and_tracks(file: Path, options: ReadOptions) -> tuple[dict[str, str], Tracks | None]:
+    if (source := _table_among(file)) is None:
+        export = _labelled_export(file)
+        return export.labels, export.tracks
+    table = open_table(source, known_names(ROLES | _ROLES, options.columns))
+    # Columns that were named for the tracks mean the same here, if the table has them.
+    shared = {role: name for role, name in options.columns.items() if name in table.columns}
+    of_id = ReadOptions(columns={"id": shared["id"]} if "id" in shared else {})
+    labels = _from_table(source, of_id)
+    return labels, _tracks_in(file, table, replace(options, format="table", columns=shared))
+
+
+def _tracks_in(file: Path, table: Table, options: ReadOptions) -> Tracks | None:
+    columns = track_columns(table, options)
+    if not geometry_roles(columns):
+        return None
+    if columns.keys() & {"frame", "time"}:
+        return read_tracks(file, options).tracks
+    order = free_name("frame", table.columns)
+    cells = gather(table.batches(), columns["id"], table.name).with_row_index(order)
+    return read_tracks(cells, replace(options, columns=columns | {"frame": order})).tracks
+
+
+def _table_among(paths: Paths) -> Source | None:
+    """The one file, if it is a table with named columns."""
+    files = list(filter(may_hold_tracks, list_sources(paths)))
+    if len(files) != 1:
+        raise InputError(f"Labels come in one table or export, and {len(files)} were given.")
+    return files[0] if recognise(files[0]).format == "table" else None
+
+
+def _labelled_export(paths: Paths) -> TrackFile:
+    if (found := read_tracks(paths)).labels:
+        return found
+    raise InputError(
+        f"{list_sources(paths)[0].name} holds tracks but no labels. Give a table with the columns "
+        "track_id and label, or a pathlens export with its manifest."
+    )
 
 
 def _from_table(source: "Source | Frame", options: ReadOptions) -> dict[str, str]:

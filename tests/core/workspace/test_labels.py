@@ -88,10 +88,36 @@ def test_labelled_tracks_export_with_their_labels(workspace, labels, tmp_path):
     assert (again.tracks.ids.to_list(), again.labels) == (["2-03"], {"2-03": "=west"})
 
 
-def test_an_import_counts_strangers_and_replaced_labels(workspace, labels):
+def test_another_tabs_edit_is_undone_and_redone_only_by_agreement(labels):
+    labels.label(["0-00"], "east", "closed")
+    labels.label_each({"0-00": "odd"}, "closed")
+    labels.label(["1-00"], "north", "new")
+    assert labels.undo("new").description == "label north"
+    step = labels.next_step("new", undo=True)
+    assert labels.undo("new") is labels.undo("new", step.id + 1) is None
+    assert labels.undo("new", step.id).description == "import labels"
+    assert (labels.all(), labels.undo("new", step.id)) == ({"0-00": "east"}, None)
+    assert labels.redo("third") is None
+    assert labels.redo("third", step.id) and labels.all() == {"0-00": "odd"}
+
+
+def test_what_another_tab_undid_is_not_offered_after_a_later_edit(labels):
+    labels.label(["0-00"], "east", "first")
+    labels.undo("first")
+    labels.label(["0-01"], "west", "second")
+    assert labels.next_steps("second") == ("label west", None)
+    assert labels.redo("first")
+
+
+def test_an_import_replaces_labels_only_when_told_to(workspace, labels):
     labels.label(["0-00", "0-01"], "east", "tab")
     known = {"0-00": "east", "0-01": "odd", "0-02": "odd", "stranger": "car"}
-    assert workspace.tracks.import_labels("scene", known, "tab") == ImportedLabels(3, 1, 1)
+    assert labels.differing_from(known) == {"0-01": "east"}
+    assert workspace.tracks.import_labels("scene", known, "tab") == ImportedLabels(2, 1)
+    assert labels.all() == {"0-00": "east", "0-01": "east", "0-02": "odd"}
+    labels.undo("tab")
+    done = workspace.tracks.import_labels("scene", known, "tab", replacing=True)
+    assert (done, labels.all()["0-01"]) == (ImportedLabels(3, 1), "odd")
     labels.undo("tab")
     assert labels.all() == {"0-00": "east", "0-01": "east"}
 
