@@ -17,7 +17,7 @@ QUARTER_HOUR = 900
 # Smaller numbers (before March 1973) count seconds from a start that the file does not give.
 EARLIEST_UNIX_TIME = 1e8
 _LATEST_UNIX_TIME = 1e10
-_SPREADSHEET_DAYS = (25_569, 73_051)  # 1970 and 2100, as spreadsheets number their days
+SPREADSHEET_DAYS = (25_569, 73_051)  # 1970 and 2100, as spreadsheets number their days
 _SAMPLE = 2_000
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -101,7 +101,7 @@ class Clock:
     def _parse_numbers(self, values: pl.Series) -> pl.DataFrame:
         self._unit = self._unit or _unit_of(values)
         if self._unit == DAY:
-            return _readings(((values - _SPREADSHEET_DAYS[0]) * DAY).round(2), True)
+            return _readings(((values - SPREADSHEET_DAYS[0]) * DAY).round(2), True)
         seconds = values if self._unit == 1 else values / round(1 / self._unit)
         return _readings(
             seconds.set((seconds.abs() > _LATEST_UNIX_TIME).fill_null(False), None), False
@@ -136,7 +136,7 @@ def _unit_of(values: pl.Series) -> float:
     """Seconds in one unit. Unix times in s, ms, µs and ns differ by their size."""
     distinct = values.drop_nulls().head(_SAMPLE).unique().sort().to_numpy()
     typical = float(np.median(distinct)) if len(distinct) else 0
-    if _SPREADSHEET_DAYS[0] < typical < _SPREADSHEET_DAYS[1] and _look_like_days(distinct):
+    if SPREADSHEET_DAYS[0] < typical < SPREADSHEET_DAYS[1] and _look_like_days(distinct):
         return DAY
     if typical < _LATEST_UNIX_TIME and re.search(r"(?i)[\W_]ms\W*$|milli", values.name):
         return 1e-3

@@ -6,11 +6,13 @@ import polars as pl
 
 from ..columns import numbers, text
 from ..layout import plain_name
+from ..times import SPREADSHEET_DAYS
 
 _SPREADSHEET_DAY_ZERO = r"^1899-12-3[01] "  # the date that a spreadsheet gives a time of day
 _TIME_OF_DAY = r"^\s*\d\d?:\d\d"
 _MIDNIGHT = r"[ T]00:00:00(?:\.0+)?$"
 _DATE = r"^\s*(?:\d{1,4}[-/. ]\w+[-/. ]\d{4}|\d{1,4}[-/]\w+[-/]\d\d?|\d\d\.\d\d\.\d\d)\s*$"
+_COMPACT_DATE = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$"
 _LENGTHS_OF_TIME = ("duration", "elapsed", "wait", "delay")
 _HOURS = ("hour", "hr", "hh")
 _FINER = (("minute", "min", "mm"), ("second", "sec", "ss"))
@@ -48,7 +50,14 @@ def dated_times(dates: pl.Series, times: pl.Series, rows: pl.DataFrame) -> pl.Se
 
 
 def _as_date(cells: pl.Series) -> pl.Series:
-    return text(cells).str.replace(_MIDNIGHT, "")
+    """A column that is called a date may hold numbers: 20240314, or a spreadsheet's 45365."""
+    dates = text(cells).str.replace(_MIDNIGHT, "")
+    if "date" not in plain_name(cells.name):
+        return dates
+    days = dates.cast(pl.Int32, strict=False)
+    if days.count() and days.is_between(*SPREADSHEET_DAYS).all():
+        return (days - SPREADSHEET_DAYS[0]).cast(pl.Date).cast(pl.String)
+    return dates.str.replace(_COMPACT_DATE, "$1-$2-$3")
 
 
 def _as_time_of_day(cells: pl.Series) -> pl.Series:

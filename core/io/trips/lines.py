@@ -23,7 +23,7 @@ def read_lines(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     lonlat, times, sizes = Pile(np.float64, 2), Pile(np.float64), Pile(np.int64)
     tables, keys = [], []
     for batch in batches:
-        batch = having("id", batch, reading)
+        batch = _without_footers(having("id", batch, reading), reading)
         fixes, seconds, started = _fixes(batch, reading)
         lonlat.add(fixes.values)
         times.add(seconds)
@@ -43,6 +43,15 @@ def read_lines(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
     fixes = Ragged(starts, lonlat.take()).take(order)
     seconds, started = Ragged(starts, times.take()).take(order).values, key["start"].to_numpy()
     return GpsTrips(table, fixes, seconds, started=started[order], are_logs=reading.are_logs)
+
+
+def _without_footers(batch: Batch, reading: Reading) -> Batch:
+    """A row with a time and no line is an empty trip. One with neither is a total or a remark."""
+    if "time" not in batch.cells or not batch.cells["line"].has_nulls():
+        return batch
+    footer = batch.cells["line"].is_null() & batch.cells["time"].is_null()
+    reading.reject(batch, footer.to_numpy(), "the line and the time are empty")
+    return batch[(~footer).arg_true()]
 
 
 def _fixes(batch: Batch, reading: Reading) -> tuple[Ragged, Floats, Floats]:

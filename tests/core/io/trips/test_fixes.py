@@ -243,6 +243,8 @@ def test_shuffled_fixes_without_seconds_lead_onwards():
     [
         ("Date,Hour", "%d/%m/%Y,%H:%M:%S"),
         ("Hora,Fecha", "%H:%M:%S,%d.%m.%Y"),
+        ("Date,Hour", "45365,%T"),
+        ("Date,Hour", "%Y%m%d,%T"),
         ("Day,Time", "%F,%I:%M:%S %p"),
         ("timestamp,Clock", "%F,%T"),
         ("Date,Time", "%F 00:00:00,1899-12-31 %T"),

@@ -42,6 +42,11 @@ def test_a_trip_with_an_empty_cell_keeps_its_start_and_columns(tmp_path):
     assert (file.trips.fixes.sizes[0], len(file.rejected)) == (0, 0)
 
 
+def test_a_footer_is_no_trip(tmp_path):
+    file = read_text(tmp_path, PORTO + "Total,3,,\n")
+    assert (len(file.trips), file.rejected["trip_id"].to_list()) == (3, ["Total"])
+
+
 def test_shuffled_and_duplicate_rows_give_the_same_trips(tmp_path):
     header, *rows = PORTO.splitlines(keepends=True)
     messy = read_text(tmp_path, "".join([header, *rows[::-1], *rows]))
