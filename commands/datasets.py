@@ -7,7 +7,7 @@ import click
 
 from . import options
 from .options import PATH, open_workspace, read_options
-from .terminal import notice, print_table, showing_progress, tell_losses
+from .terminal import notice, print_table, showing_progress
 
 if TYPE_CHECKING:
     from ..core.workspace.datasets import Dataset
@@ -139,16 +139,14 @@ def runs() -> None:
 
 
 def _report(dataset: "Dataset") -> None:
-    from ..core.workspace.import_report import account_of, remarks_on
+    from ..core.workspace.import_report import account_of, reasons_of, remarks_on
 
     batch = dataset.batches[-1]
     for note in batch.understood.notes:
         notice(note)
-    if dataset.kind == "trips":
-        tell_losses(0, batch.set_aside)
-    else:
-        for reason, count in batch.set_aside.items():
-            notice(f"Rows set aside ({reason}): {count:,}")
+    for heading, reasons in reasons_of(batch, dataset.kind).items():
+        for reason, count in reasons.items():
+            notice(f"{heading} ({reason}): {count:,}")
     if batch.lors_agreement is not None:
         from ..core.drawing.captions import suitability_line
 

@@ -10,7 +10,7 @@ from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
 from ...core.io.spreadsheets import write_csv
 from ...core.workspace.datasets import Batch, Dataset
-from ...core.workspace.import_report import account_of_taking_back, remarks_on
+from ...core.workspace.import_report import account_of_taking_back, reasons_of, remarks_on
 from ...core.workspace.importing import set_aside_rows
 from ...core.workspace.route_query import RouteQuery
 from ..shell import address
@@ -33,7 +33,6 @@ from .wording import (
     contents,
     crs_name,
     day_of,
-    losses,
     scene_of,
     some_of,
 )
@@ -94,7 +93,7 @@ def _revision(dataset: Dataset, revision: int) -> Component:
         _figures(batch, dataset.kind),
         notes(remarks_on(batch)),
         _take_back_button(revision) if revision in dataset.undoable else None,
-        *(_set_aside(batch, revision) if batch.set_aside else []),
+        *(_set_aside(batch, dataset.kind, revision) if batch.set_aside else []),
         _suitability(batch),
         _table("How it was read", _understanding(batch.understood, dataset.kind)),
         notes(batch.understood.notes),
@@ -112,14 +111,18 @@ def _take_back_button(revision: int) -> Component:
         "Take back this append",
         id={TAKE_BACK: revision},
         leftSection=icon("undo", 14),
+        w="fit-content",
         variant="default",
         size="compact-xs",
     )
     return button
 
 
-def _set_aside(batch: Batch, revision: int) -> list[Component | None]:
-    reasons = {why[0].upper() + why[1:]: f"{count:,}" for why, count in batch.set_aside.items()}
+def _set_aside(batch: Batch, kind: str, revision: int) -> list[Component | None]:
+    tables = [
+        _table(heading, {why[0].upper() + why[1:]: f"{n:,}" for why, n in reasons.items()})
+        for heading, reasons in reasons_of(batch, kind).items()
+    ]
     button = dmc.Button(
         "Download what was set aside",
         id={DOWNLOAD: revision},
@@ -127,7 +130,7 @@ def _set_aside(batch: Batch, revision: int) -> list[Component | None]:
         variant="default",
         size="compact-xs",
     )
-    return [_table(f"Set aside: {losses(batch)}", reasons), button]
+    return [*tables, button]
 
 
 def _understanding(understood: Understood, kind: str) -> dict[str, str]:

@@ -23,8 +23,6 @@ class Database:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self._path, self._read_only = path, read_only
         self._upgraded_copy: bytes | None = None
-        if read_only and not path.exists():
-            raise WorkspaceError(f"{path.parent} holds no workspace, and is read-only.")
         with self.reading() as connection:
             if self._version(connection) == FORMAT_VERSION:
                 return
@@ -38,7 +36,8 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        source = ":memory:" if self._upgraded_copy else self._path
+        has_no_file = self._read_only and not self._path.exists()
+        source = ":memory:" if self._upgraded_copy or has_no_file else self._path
         try:
             with closing(sqlite3.connect(source, _LOCK_WAIT_S)) as connection:
                 if self._upgraded_copy:

@@ -48,7 +48,7 @@ class Batch:
     split: int = 0  # logs that were split at stops into several trips
     extra: int = 0  # the trips that this added
     repeated: int = 0  # trips that the dataset held already
-    left_out: dict[str, int] = field(default_factory=dict)  # tracks with no usable row, by reason
+    left_out: dict[str, int] = field(default_factory=dict)  # whole trips or tracks, by reason
     counts_pieces: bool = False  # as format 1 did: in `size`, each piece of a cut trip is a trip
     takes_back: int | None = None  # if set, this is a copy of that revision's batch, and removes it
 
@@ -56,7 +56,7 @@ class Batch:
     def outcomes(self) -> dict[str, int]:
         """What became of the file's trips or tracks."""
         kept = self.read - self.lost if self.counts_pieces else self.size
-        counts = {"kept": kept, "set aside": self.lost + sum(self.left_out.values())}
+        counts = {"kept": kept, "set aside": self.lost or sum(self.left_out.values())}
         return counts | ({"already held": self.repeated} if self.repeated else {})
 
     @property

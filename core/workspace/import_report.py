@@ -1,5 +1,7 @@
 """What became of a file's trips or tracks, in sentences whose figures add up to the file's."""
 
+from collections import Counter
+
 from ..drawing.captions import counted
 from .datasets import Batch, Dataset
 
@@ -21,10 +23,17 @@ def account_of_taking_back(dataset: Dataset) -> str:
     return account
 
 
+def reasons_of(batch: Batch, kind: str) -> dict[str, dict[str, int]]:
+    """Why things were set aside, under a heading for whole trips or tracks and one for rows."""
+    if batch.lost and not batch.left_out:  # format 1 counted them together
+        return {"Trips and rows set aside": batch.set_aside}
+    rows = Counter(batch.set_aside) - Counter(batch.left_out if kind == "trips" else {})
+    tables = {f"{kind.capitalize()} set aside": batch.left_out, "Rows set aside": dict(rows)}
+    return {heading: reasons for heading, reasons in tables.items() if reasons}
+
+
 def remarks_on(batch: Batch) -> list[str]:
-    remarks = [
-        f"{counted(n, 'track')} had no usable row ({why})." for why, n in batch.left_out.items()
-    ]
+    remarks = []
     if batch.split:
         trips = counted(batch.split + batch.extra, "trip")
         remarks.append(f"Splitting {counted(batch.split, 'log')} at stops gave {trips}.")

@@ -103,9 +103,10 @@ def import_track_files(
     credit: str = "",
 ) -> Dataset:
     report("Reading tracks")
-    found = _with_labels(read_tracks(files, options), extras.labels, options)
+    found = read_tracks(files, options)
     if extras.video:
         found = replace(found, tracks=in_frames_of(extras.video, found.tracks))
+    found = _with_labels(found, extras.labels, options)
     with workspace.datasets.staging() as folder:
         draft = _with_scene(Dataset("", name, "tracks", (), credit), folder, extras)
         dataset = workspace.datasets.add(_with_tracks(draft, folder, found, files), folder)
@@ -179,7 +180,15 @@ def _saved_trips(
     sources: Sequence[Path],
 ) -> Batch:
     """Write trips to the folder. Any that `tally` counts and `batches` lack were held already."""
-    files, digest = storage.save_trips(folder, network, _within_limits(network, batches))
+    lost = [nothing_set_aside()]
+
+    def checked() -> Iterator[MatchedTrips]:
+        for trips in batches:
+            _check_lengths(network, trips)
+            lost.append(trips.set_aside)
+            yield trips
+
+    files, digest = storage.save_trips(folder, network, checked())
     size = sum(map(storage.count_trips, files))
     suits = ebd_suitability(network, storage.load_paths(files[0]))
     batch = Batch(
@@ -191,6 +200,7 @@ def _saved_trips(
         read=tally.read,
         understood=tally.understood,
         lost=tally.lost,
+        left_out=count_reasons(pl.concat(lost)),
         cut=tally.cut,
         split=tally.split,
         extra=tally.added,
@@ -202,14 +212,11 @@ def _saved_trips(
     return _with_set_aside(batch, folder, tally.left_out)
 
 
-def _within_limits(network: RoadNetwork, batches: Iterable[MatchedTrips]) -> Iterator[MatchedTrips]:
+def _check_lengths(network: RoadNetwork, trips: MatchedTrips) -> None:
     """One trip that is too long would bar the whole dataset from having routes."""
-    for trips in batches:
-        paths = trips.paths
-        for row in np.flatnonzero(paths.sizes * network.length_m.max() > limits.TRIP_METRES.most):
-            metres = network.length_m[paths.values[paths.starts[row] : paths.starts[row + 1]]].sum()
-            limits.TRIP_METRES.check(metres, f"Trip {trips.table['trip_id'][int(row)]}")
-        yield trips
+    limit, lengths = limits.TRIP_METRES, network.length_m
+    for row in np.flatnonzero(trips.paths.sizes * lengths.max() > limit.most).tolist():
+        limit.check(lengths[trips.paths[row]].sum(), f"Trip {trips.table['trip_id'][row]}")
 
 
 def _with_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: Batch) -> Dataset:

@@ -65,8 +65,9 @@ def test_a_shapefile_then_its_trips_become_a_dataset_with_a_report(page, workspa
     )
     assert serious_violations(page) == []
     finish_import(page, "Taxis")
-    expect(page.locator(".facts")).to_contain_text("41trips read1set aside")
-    expect(page.get_by_text("Set aside: 1 whole trip and 2 rows")).to_be_visible()
+    expect(page.locator(".facts")).to_contain_text("41trips read40kept1set aside")
+    expect(page.get_by_role("table", name="Trips set aside").get_by_role("cell")).to_have_text("1")
+    expect(page.get_by_role("table", name="Rows set aside").get_by_role("cell")).to_have_text("2")
     expect(page.get_by_role("row", name="Only one fix 1")).to_be_visible()
     expect(page.get_by_role("note")).to_contain_text("successive probability")
     with page.expect_download() as started:

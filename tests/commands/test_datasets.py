@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def test_the_report_of_trips_adds_up_to_the_file(pathlens):
     pl.concat([fixes, lone, blank]).write_csv("gps.csv")
     told = pathlens("import gps.csv --network roads.csv").err
     assert "Read 202 trips: 200 kept, 2 set aside." in told
+    for noun in ("Trips", "Rows"):
+        assert sum(map(int, re.findall(rf"{noun} set aside .*: (\d+)", told))) == 2
 
 
 def test_the_report_of_tracks_adds_up_to_the_file(pathlens):
