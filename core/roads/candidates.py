@@ -45,7 +45,7 @@ def _level_for(lengths: Array) -> Array:
     return np.searchsorted(CELLS_M[:-1], lengths)
 
 
-def cut_into_segments(lines: Ragged, longest: float | Floats) -> Array:
+def cut_into_segments(lines: Ragged, longest: float | Array) -> Array:
     """`lines` as `SEGMENT`s, in order. A line of no length has none."""
     steps = steps_along(lines)
     parts = np.ceil(steps / longest).astype(np.int64)
