@@ -39,7 +39,7 @@ class Database:
         has_no_file = self._read_only and not self._path.exists()
         source = ":memory:" if self._upgraded_copy or has_no_file else self._path
         try:
-            with closing(sqlite3.connect(source, _LOCK_WAIT_S)) as connection:
+            with closing(sqlite3.connect(source, timeout=_LOCK_WAIT_S)) as connection:
                 if self._upgraded_copy:
                     connection.deserialize(self._upgraded_copy)
                 connection.execute("PRAGMA foreign_keys = ON")
