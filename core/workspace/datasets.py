@@ -157,7 +157,8 @@ class Datasets:
         if dataset.kind == "trips":
             beside = [file for path in stored for file in storage.files_of(path) if file.exists()]
             stored += [folder / storage.NETWORK_FILE, *beside]
-        return sorted({Path(name).name for name in (*stored, *filter(None, names))})
+        stored += [folder / name for name in names if name]
+        return sorted({path.name for path in stored})
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
