@@ -151,7 +151,7 @@
     }
 
     keepsGroups() {
-      if (this.isSavedRun) this.note = "A saved run keeps its groups. Choose “Edit these groups”.";
+      if (this.isSavedRun) this.note = "A saved run keeps its groups.";
       return this.isSavedRun;
     }
 

@@ -114,7 +114,7 @@ def _about_another_tab(step: Step, action: str) -> Question:
     when = edit.made and f" on {datetime.fromisoformat(edit.made).astimezone():%Y-%m-%d at %H:%M}"
     text = (
         f"“{edit.description}” changed {counted(len(edit.marks), 'track')}{when or ''}. "
-        "It was not done in this tab, but in one that may still be open, or by an import."
+        "It comes from another tab, open or closed, or from importing the dataset."
     )
     return Question(f"{action} an edit from elsewhere?", text, f"{action} it", step.id)
 

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from typing import TypedDict
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash import Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 from werkzeug.utils import secure_filename
 
 from ...core.drawing.captions import counted
+from ...core.errors import InputError
 from ...core.io.tracks import labels_for
 from ..shell.downloads import scratch_folder
 from ..shell.messages import notify
@@ -64,6 +65,7 @@ def _dialog() -> Component:
     Output(DIALOG, "opened"),
     Output(QUESTION, "children"),
     Output(WAITING, "data"),
+    Output(UPLOAD, "contents"),  # emptied, so that the same file can be chosen again
     Input(UPLOAD, "contents"),
     State(UPLOAD, "filename"),
     State(DATASET, "data"),
@@ -71,17 +73,23 @@ def _dialog() -> Component:
     prevent_initial_call=True,
 )
 def import_file(contents: str, name: str, dataset: str, author: str) -> tuple[object, ...]:
-    set_props(UPLOAD, {"contents": None})  # so that the same file can be chosen again
-    desk = workspace().tracks
+    try:
+        labels, note = _read(contents, name, dataset)
+    except InputError as error:
+        notify(str(error), failed=True)
+        return no_update, no_update, False, None, None, None
+    if present := workspace().tracks.labels(dataset).differing_from(labels):
+        waiting = Waiting(labels=labels, note=note)
+        return no_update, no_update, True, _question(present, waiting), waiting, None
+    _import(dataset, labels, author, replacing=False)
+    return secrets.token_hex(4), note, False, None, None, None
+
+
+def _read(contents: str, name: str, dataset: str) -> tuple[dict[str, str], str]:
     with scratch_folder() as folder:
         file = folder / (secure_filename(name) or "labels")
         file.write_bytes(base64.b64decode(contents.partition(",")[2]))
-        labels, note = labels_for(desk.tracks(dataset), file)
-    if present := desk.labels(dataset).differing_from(labels):
-        waiting = Waiting(labels=labels, note=note)
-        return no_update, no_update, True, _question(present, waiting), waiting
-    _import(dataset, labels, author, replacing=False)
-    return secrets.token_hex(4), note, False, None, None
+        return labels_for(workspace().tracks.tracks(dataset), file)
 
 
 def _question(present: Mapping[str, str], waiting: Waiting) -> list[Component]:

@@ -83,7 +83,7 @@ def test_from_the_grid_to_labels_that_outlive_a_restart_to_an_export(browser, wo
         expect(page.get_by_text("36 of 48 tracks labelled")).to_be_visible()
         page.get_by_role("option").nth(1).click()
         page.keyboard.press("Shift+ArrowRight")
-        for file in ("selected.csv", "selected.txt", "selected.xml"):
+        for file in ("selected.csv", "selected.txt", "selected.zip", "selected.xml"):
             again = exported(page, file, tmp_path)
             assert Counter(again.labels.values()) == {"straight": 12, "=turn": 12}
         assert exported(page, "labelled.csv", tmp_path).labels == (

@@ -15,6 +15,8 @@ from .boxes import has_boxes
 
 # Of the scene's size: more than 32-bit floats or six printed digits lose, and far below a pixel.
 _PRINTING_ERROR = 1e-4
+# Of the scene's size. Positions rounded more coarsely no longer tell tracks apart.
+_MOST_ROUNDING = 0.02
 _MOST_DECIMALS = 4
 # A track is looked up by this many of its points, and then compared in full with the nearest few.
 _SAMPLED_POINTS, _CANDIDATES = 5, 4
@@ -55,7 +57,7 @@ def _tolerance(ours: Floats, theirs: Floats) -> float:
     """How far apart the two files may put one point: a last digit, if one of them was rounded."""
     fine, coarse = sorted(map(_last_digit, (ours, theirs)))
     scene = float(np.ptp(ours, axis=0).max()) or 1.0
-    return _PRINTING_ERROR * scene + (coarse if coarse > fine else 0)
+    return _PRINTING_ERROR * scene + (min(coarse, _MOST_ROUNDING * scene) if coarse > fine else 0)
 
 
 def _last_digit(values: Floats) -> float:
@@ -76,8 +78,8 @@ def _whole_pairs(a: _Paths, b: _Paths, tolerance: float) -> Array:
         np.c_[_sampled(one.places), one.places.sizes * tolerance, one.frames.firsts * start_weight]
         for one in (a, b)
     ]
-    ranks = range(1, min(_CANDIDATES, len(a.ids)) + 1)
-    nearest = KDTree(outlines[0]).query(outlines[1], list(ranks))[1]
+    ranks = list(range(1, min(_CANDIDATES, len(a.ids)) + 1))
+    nearest = KDTree(outlines[0]).query(outlines[1], ranks)[1]
     namesakes = b.ids.replace_strict(a.ids, np.arange(len(a.ids)), default=-1).to_numpy()
     found = np.full(len(b.ids), -1)
     for candidate in (namesakes, *nearest.T):

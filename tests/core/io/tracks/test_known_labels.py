@@ -83,6 +83,12 @@ def test_renumbered_tracks_on_one_path_are_told_apart_by_their_start(fitted):
     assert fitted(ours.with_columns(ID + 50), ours)[0] == LABELS
 
 
+def test_rounding_too_coarse_for_the_scene_does_not_make_other_tracks_fit(fitted):
+    ours, others = (day(seed).with_columns(XY / 300) for seed in (1, 2))
+    with pytest.raises(InputError, match="holds other tracks"):
+        fitted(others.with_columns(XY.round(0)), ours)
+
+
 def test_columns_named_for_the_tracks_are_positions_in_the_labels_too(tmp_path):
     day(2).rename({"x": "across", "y": "down"}).write_csv(tmp_path / "known.csv")
     options = ReadOptions(columns={"x": "across", "y": "down"})
