@@ -43,7 +43,7 @@ def read_offline(browser, path):
 
 
 def test_a_planner_goes_from_gps_to_named_routes_and_a_report(page, browser, tmp_path):
-    gps_table(TOWN, TRIPS).write_csv(tmp_path / "gps.csv")
+    (fixes := gps_table(TOWN, TRIPS)).write_csv(tmp_path / "gps.csv")
     page.goto("/")
     import_and_open(page, tmp_path / "gps.csv", write_network(tmp_path / "roads.csv", TOWN))
     expect(drawn_routes(page)).to_have_count(10)
@@ -56,7 +56,7 @@ def test_a_planner_goes_from_gps_to_named_routes_and_a_report(page, browser, tmp
     keep(page, "B")
 
     draw_area(page, "End in", [(450, 110), (900, 110), (900, 680), (450, 680)])
-    ends = TOWN.lines.lasts[TRIPS.paths.lasts]
+    ends = fixes.unique("trip_id", keep="last", maintain_order=True)["lon", "lat"].to_numpy()
     wanted = AT_NIGHT & shapely.contains_xy(area_in_url(page), *ends.T)
     assert 50 < wanted.sum() < AT_NIGHT.sum()
     expect(page.locator(".headline")).to_contain_text(f" {wanted.sum()} trips")
