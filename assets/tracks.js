@@ -331,6 +331,8 @@
       labelling?.queue(() => labelling.catchUp());
     },
   };
+  // A file field says nothing when it is given the file that it already holds.
+  addEventListener("change", ({ target }) => target.matches?.(".known-labels input") && setTimeout(() => (target.value = "")));
   addEventListener("focus", dash_clientside.tracks.refresh);
   addEventListener("beforeunload", (event) => dash_clientside.tracks.current()?.steps.waiting && event.preventDefault());
 })();

@@ -79,7 +79,7 @@ def _whole_pairs(a: _Paths, b: _Paths, tolerance: float) -> Array:
         for one in (a, b)
     ]
     ranks = list(range(1, min(_CANDIDATES, len(a.ids)) + 1))
-    nearest = KDTree(outlines[0]).query(outlines[1], ranks)[1]
+    nearest = np.asarray(KDTree(outlines[0]).query(outlines[1], ranks)[1])
     namesakes = b.ids.replace_strict(a.ids, np.arange(len(a.ids)), default=-1).to_numpy()
     found = np.full(len(b.ids), -1)
     for candidate in (namesakes, *nearest.T):
@@ -119,7 +119,7 @@ def _partial_pairs(
 
     def pairs_at(shift: float) -> Array:
         shifted = theirs - (0, 0, shift / _SAME_TIME)
-        gaps, nearest = tree.query(shifted, p=np.inf, distance_upper_bound=1)
+        gaps, nearest = map(np.asarray, tree.query(shifted, p=np.inf, distance_upper_bound=1))
         is_near = np.isfinite(gaps)
         votes = np.c_[our_owners[nearest[is_near]], their_owners[is_near]]
         pairs, counts = np.unique(votes, axis=0, return_counts=True)
