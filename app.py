@@ -113,8 +113,8 @@ def serve(
 
 
 def _add_demo(workspace: Workspace) -> None:
-    from pathlens.core.workspace.demo import ensure_demo
-    from pathlens.core.workspace.rehearsal import start_rehearsal
+    from pathlens.core.workspace.importing.demo import ensure_demo
+    from pathlens.core.workspace.precompile import start_rehearsal
 
     start_rehearsal()
     with showing_progress():

@@ -14,8 +14,8 @@ from tests.support.importing import finish_import, pick_files
 from tests.support.labelling import settled, type_keys
 
 from .browser import PATIENCE_MS, new_page, server
-from .cases import Size
 from .features import EXPORTS, TRACK_EXPORTS, Steps
+from .inputs.cases import Size
 from .measuring import measured
 
 FILES = {"png": "map.png", "html": "report.html"}

@@ -20,8 +20,8 @@ from pathlib import Path
 
 import psutil
 
-from .cases import SIZES, Size, write_case
 from .common import print_table
+from .inputs.cases import SIZES, Size, write_case
 from .measuring import PATHLENS, cell_of, measured
 
 Steps = Iterator[tuple[str, Callable[[], object]]]

@@ -16,13 +16,13 @@ from pathlens.core.roads.matching import match_trips
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips
 from pathlens.core.routes.finder import RouteFinder
+from pathlens.core.routes.kpaths.updates import update_routes
 from pathlens.core.routes.settings import RouteSettings
-from pathlens.core.routes.updates import update_routes
 
-from .baseline import Baseline
 from .common import print_table
+from .inputs.simulate import simulate_big_city, simulate_city, simulate_trips
 from .measuring import timed
-from .simulate import simulate_big_city, simulate_city, simulate_trips
+from .peers.scipy_kpaths import Baseline
 
 Row = tuple[str, str, str, str]
 

@@ -17,16 +17,16 @@ import polars as pl
 from pathlens.core.arrays import Array, Floats, Ints, Ragged, starts_of
 from pathlens.core.io.networks import read_network
 from pathlens.core.io.trips import read_trips
-from pathlens.core.parallel import thread_count
+from pathlens.core.parallel.threads import thread_count
 from pathlens.core.roads.graph import RoadGraph
 from pathlens.core.roads.matching import match_batches, match_trips
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips, MatchedTrips
 
 from .common import DATA, print_table
-from .fastmm_peer import run_fastmm
+from .inputs.simulate import simulate_city, simulate_gps, simulate_trips
 from .measuring import timed
-from .simulate import simulate_city, simulate_gps, simulate_trips
+from .peers.fastmm_matcher import run_fastmm
 
 INSIDE_M = 50.0  # a trip lies inside the network if every fix is this near a road
 DASK_BATCHES = 10  # the trips are sent this many times, to outweigh the cluster's start

@@ -22,8 +22,8 @@ from pathlens.core.routes.measures import MEASURES, edge_ends
 from pathlens.core.routes.measures.points import EDR_TOLERANCE_M
 
 from .common import print_table
+from .inputs.paper import inputs, read_arguments
 from .measuring import cpu_timed
-from .paper_inputs import inputs, read_arguments
 
 REPEATS = 3
 SLOW_PEER_TRIPS = 32  # a side, for libraries that are over twenty times slower

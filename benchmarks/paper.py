@@ -14,25 +14,25 @@ import numpy as np
 import polars as pl
 
 from pathlens.core.arrays import Floats, Ints, Longs, Ragged
+from pathlens.core.io.storage import TRIPS_PER_FILE, as_parquet, trips_as_table
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import MatchedTrips
-from pathlens.core.routes.bounds import BoundsAssigner, PlainAssigner
-from pathlens.core.routes.histograms import RunningHistograms
-from pathlens.core.routes.index import MOST_TRIPS, IndexAssigner, InvertedIndex
-from pathlens.core.routes.lloyd import Assignment, Path, lloyd
+from pathlens.core.routes.assignment.bounds import BoundsAssigner, PlainAssigner
+from pathlens.core.routes.assignment.ebd_index import MOST_TRIPS, IndexAssigner, InvertedIndex
+from pathlens.core.routes.assignment.pivots import PivotAssigner, build_pivot_table
+from pathlens.core.routes.baselines.medoids import Medoids
+from pathlens.core.routes.kpaths.histograms import RunningHistograms
+from pathlens.core.routes.kpaths.lloyd import Assignment, Path, lloyd
+from pathlens.core.routes.kpaths.refinement import Refiner, RouteChooser
 from pathlens.core.routes.measures import MEASURES, lengths_cm
-from pathlens.core.routes.medoids import Medoids
-from pathlens.core.routes.pivots import PivotAssigner, build_pivot_table
-from pathlens.core.routes.refinement import Refiner, RouteChooser
-from pathlens.core.routes.sample import Sample, fingerprints
+from pathlens.core.routes.sampling.sample import Sample, fingerprints
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.routes.suitability import ebd_suitability
-from pathlens.core.workspace.storage import TRIPS_PER_FILE, as_parquet, trips_as_table
 
 from .common import print_table
+from .inputs.paper import inputs, read_arguments
 from .measures import microseconds_per_pair
 from .measuring import cpu_timed
-from .paper_inputs import inputs, read_arguments
 
 KS = (10, 50)
 PRUNING_STARTS = 3

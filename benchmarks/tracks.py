@@ -16,16 +16,16 @@ import numpy as np
 
 from pathlens.core.arrays import Ints
 from pathlens.core.io.tracks import read_tracks
-from pathlens.core.tracks import grid
-from pathlens.core.tracks.hierarchy import Hierarchy, grow
-from pathlens.core.tracks.sample import Sample
+from pathlens.core.tracks.grouping import grid
+from pathlens.core.tracks.grouping.hierarchy import Hierarchy, grow
+from pathlens.core.tracks.grouping.sample import Sample
 from pathlens.core.tracks.settings import PRESETS, Distance, TrackSettings
 from pathlens.core.tracks.tracks import Tracks
 
 from .common import DATA, print_table
-from .dtw_ward import dtw_ward
+from .inputs.track_scenes import Labelled, disturbed, motorway, plaza, public_sets, subsample
 from .measuring import timed
-from .track_scenes import Labelled, disturbed, motorway, plaza, public_sets, subsample
+from .peers.dtw_ward import dtw_ward
 
 DEFAULT = TrackSettings()
 EDINBURGH = "formats/edinburgh/tracks.01Jul.txt.gz"

@@ -10,7 +10,7 @@ from .options import PATH, open_workspace, read_options
 from .terminal import notice, print_table, showing_progress
 
 if TYPE_CHECKING:
-    from ..core.workspace.datasets import Dataset
+    from ..core.workspace.store.datasets import Dataset
 
 
 @click.command("import")
@@ -46,8 +46,8 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
 @options.on_cluster
 def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -> None:
     """Add trips to a dataset, and update its routes without starting again."""
-    from ..core.workspace.appending import NothingNewError
     from ..core.workspace.importing import append_trips
+    from ..core.workspace.importing.appending import NothingNewError
     from ..core.workspace.route_query import RouteQuery
 
     workspace = open_workspace()
@@ -83,7 +83,7 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
 @options.in_workspace
 def take_back(dataset: str, revision: int | None) -> None:
     """Remove the trips that an append added. Saved runs keep theirs."""
-    from ..core.workspace.import_report import account_of_taking_back
+    from ..core.workspace.importing.import_report import account_of_taking_back
 
     left = open_workspace().datasets.take_back(dataset, revision)
     notice(f"{account_of_taking_back(left)} {_holds(left)}")
@@ -95,7 +95,7 @@ def take_back(dataset: str, revision: int | None) -> None:
 def backup(folder: Path) -> None:
     """Copy the workspace to a new folder, safely even while it is in use."""
     from ..core.drawing.captions import counted
-    from ..core.workspace.backup import back_up
+    from ..core.workspace.store.backup import back_up
 
     workspace = open_workspace()
     with showing_progress():
@@ -119,7 +119,7 @@ def datasets(
     if rename:
         workspace.datasets.rename(*rename)
     if set_aside:
-        from ..core.io.spreadsheets import write_csv
+        from ..core.io.tables.spreadsheets import write_csv
         from ..core.workspace.importing import set_aside_rows
 
         write_csv(set_aside_rows(workspace, set_aside[0]), Path(set_aside[1]))
@@ -139,7 +139,7 @@ def runs() -> None:
 
 
 def _report(dataset: "Dataset") -> None:
-    from ..core.workspace.import_report import account_of, reasons_of, remarks_on
+    from ..core.workspace.importing.import_report import account_of, reasons_of, remarks_on
 
     batch = dataset.batches[-1]
     for note in batch.understood.notes:

@@ -17,11 +17,11 @@ from .options import PATH, together
 from .terminal import notice, tell_losses
 
 if TYPE_CHECKING:
+    from ..core.analysis.routes.analysis import RouteStudy
+    from ..core.analysis.routes.trip_data import TripData
     from ..core.workspace import Workspace
+    from ..core.workspace.importing.trip_reading import Tally
     from ..core.workspace.route_query import RouteQuery
-    from ..core.workspace.route_study import RouteStudy
-    from ..core.workspace.trip_data import TripData
-    from ..core.workspace.trip_reading import Tally
 
 _AREAS = ("starts_in", "ends_in", "passes")
 _WKT = re.compile(r"\s*(MULTI)?POLYGON[ Z]*\(", re.I)
@@ -71,7 +71,7 @@ class Chosen:
 
 @contextmanager
 def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Chosen]:
-    from ..core.workspace.route_study import RouteStudy
+    from ..core.analysis.routes.analysis import RouteStudy
 
     options.check_one_source(files, given)
     query, workspace, began = _query(given), options.open_workspace(), time.perf_counter()
@@ -91,8 +91,8 @@ def opened_files(
 ) -> Iterator[tuple["TripData", "Tally"]]:
     from ..core.drawing.captions import counted
     from ..core.io.networks import read_network
-    from ..core.workspace.datasets import count_reasons
-    from ..core.workspace.loose_files import open_trips
+    from ..core.workspace.importing.loose_files import open_trips
+    from ..core.workspace.store.datasets import count_reasons
 
     if not given["network"]:
         raise InputError("Give the road network of these trips with --network.")
@@ -114,7 +114,7 @@ def area_files(given: dict[str, Any]) -> dict[str, Path]:
 
 
 def _query(given: dict[str, Any]) -> "RouteQuery":
-    from ..core.io.geodata import read_area
+    from ..core.io.geo.geodata import read_area
     from ..core.workspace.route_query import RouteQuery
 
     areas = {name: read_area(file).wkt for name, file in area_files(given).items()}
@@ -122,7 +122,7 @@ def _query(given: dict[str, Any]) -> "RouteQuery":
 
 
 def _with_pins(query: "RouteQuery", data: "TripData", files: tuple[Path, ...]) -> "RouteQuery":
-    from ..core.io.geodata import read_lines
+    from ..core.io.geo.geodata import read_lines
     from ..core.roads.matching import match_lines
 
     pinned = match_lines(data.network, [line for file in files for line in read_lines(file)])

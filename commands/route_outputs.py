@@ -38,7 +38,7 @@ def write_outputs(
         return
     from ..core.io.exports.formats import route_formats
     from ..core.io.exports.routes import TRIP_FORMATS, write_export
-    from ..core.io.spreadsheets import write_csv
+    from ..core.io.tables.spreadsheets import write_csv
 
     export = chosen.study.export(solution, names, given["select"])
     if path := given["output"]:

@@ -33,7 +33,7 @@ common = options.together(
 def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given: Any) -> None:
     """Match GPS trips to the roads of a --network."""
     from ..core.io.exports.routes import write_matches
-    from ..core.io.spreadsheets import write_csv
+    from ..core.io.tables.spreadsheets import write_csv
 
     check_outputs((*files, *given["network"]), tables=(output, set_aside))
     with showing_progress(), opened_files(options.open_workspace(), files, given) as (data, tally):
@@ -153,7 +153,7 @@ def _json_ids(ids: "pl.Series") -> "pl.Series":
 
 
 def _quality(chosen: Chosen, solution: "Solution") -> dict[str, Any]:
-    from ..core.workspace.route_questions import stability, validity
+    from ..core.analysis.routes.trip_groups import stability, validity
 
     (found,) = validity(chosen.study, [solution])
     return {"validity": asdict(found), "stability": stability(chosen.study, solution)}

@@ -14,10 +14,10 @@ from .options import PATH, check_outputs
 from .terminal import notice, print_json, print_table, showing_progress, tell_losses
 
 if TYPE_CHECKING:
-    from ..core.tracks.grid import Cell
+    from ..core.analysis.tracks.analysis import TrackStudy
+    from ..core.tracks.grouping.grid import Cell
     from ..core.workspace import Workspace
     from ..core.workspace.track_query import TrackQuery
-    from ..core.workspace.track_study import TrackStudy
 
 choosing_tracks = options.together(
     click.argument("files", nargs=-1, type=PATH, metavar="[FILE]..."),
@@ -42,7 +42,7 @@ class Chosen:
     labels: dict[str, str]
 
     def describe(self, cell: "Cell") -> dict[str, float]:
-        from ..core.tracks.grid import mislabelled
+        from ..core.tracks.grouping.grid import mislabelled
 
         facts = {"w": cell.w, "alpha": cell.alpha, "clusters": cell.group_count}
         if self.labels:
@@ -66,7 +66,7 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
     """Put camera tracks into groups to label."""
     import polars as pl
 
-    from ..core.io.spreadsheets import write_csv
+    from ..core.io.tables.spreadsheets import write_csv
 
     check_outputs(filter(None, (*files, given["labels"])), tables=[output], others=[export])
     if (given["select"] or given["labelled"]) and not export:
@@ -113,11 +113,11 @@ def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
 
 
 def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> Chosen:
+    from ..core.analysis.tracks.analysis import TrackStudy
     from ..core.io.tracks import read_tracks
-    from ..core.workspace.datasets import count_reasons
-    from ..core.workspace.records import digest_of_content
+    from ..core.records import digest_of_content
+    from ..core.workspace.store.datasets import count_reasons
     from ..core.workspace.track_query import TrackQuery
-    from ..core.workspace.track_study import TrackStudy
 
     if files and given.get("run"):
         raise InputError("Give either files or --run NAME.")

@@ -10,16 +10,16 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.errors import InputError
-from ...core.workspace.datasets import Dataset
+from ...core.workspace.compared import RouteSide, Side, side_of
 from ...core.workspace.params import Params
-from ...core.workspace.sides import RouteSide, Side, side_of
+from ...core.workspace.store.datasets import Dataset
 from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.icons import icon
 from ..widgets.phrases import route_choices, track_cell, track_choices, trip_filter
 from .kinds import KINDS
-from .pane import EVERY
+from .panes.frame import EVERY
 from .state import ASKED, DIFFERENCE, NEXT, PAIR, PICK
 from .view import LETTERS, Arrangement
 

@@ -3,7 +3,7 @@
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
-from ...core.workspace.sides import RouteSide
+from ...core.workspace.compared import RouteSide
 from ..shell.wiring import callback
 from ..widgets.charts import chart, figure
 from .state import MATCHED, PANE_COLOURS, Results, sides_of

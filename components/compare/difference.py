@@ -4,13 +4,13 @@ import dash_leaflet as dl
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
+from ...core.analysis.compare.clusterings import GREY, road_difference
 from ...core.drawing.mercator import corners_of, on_map
-from ...core.workspace.comparison import GREY, road_difference
-from ...core.workspace.datasets import Dataset
-from ...core.workspace.sides import RouteSide
+from ...core.workspace.compared import RouteSide
+from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import callback, workspace
-from ..widgets.density import roads_url
-from ..widgets.road_map import RoadMap
+from ..widgets.maps.density import roads_url
+from ..widgets.maps.road_map import RoadMap
 from ..widgets.widget import attributes
 from .state import PAIR, PANE_COLOURS, SHOWN, Results, sides_of
 from .view import LETTERS

@@ -9,10 +9,10 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.quality.indices import Validity
-from ...core.workspace.sides import Score, Side, validity_scores
+from ...core.workspace.compared import Score, Side, validity_scores
 from ..shell.wiring import callback
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
-from .pane import badge
+from .panes.frame import badge
 from .state import SHOWN, Results, sides_of
 
 WATCH = JobWatch("compare-findings", "figures")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from dash.development.base_component import Component
 
-from ...core.workspace.datasets import Dataset
 from ...core.workspace.params import Params
-from . import route_pane, track_pane
+from ...core.workspace.store.datasets import Dataset
+from .panes import routes as route_pane
+from .panes import tracks as track_pane
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import numpy as np
 from dash import Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
+from ...core.analysis.compare.clusterings import Agreement, agreement, ribbons, road_difference
 from ...core.drawing.captions import counted
-from ...core.workspace.comparison import Agreement, agreement, ribbons, road_difference
-from ...core.workspace.sides import RouteSide, Side
+from ...core.workspace.compared import RouteSide, Side
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.widget import attributes
 from . import sankey
-from .pane import badge
+from .panes.frame import badge
 from .state import MATCHED, PAIR, PICK, SHOWN, Results, picked, sides_of
 
 WATCH = JobWatch("compare-findings", "members")

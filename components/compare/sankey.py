@@ -6,7 +6,7 @@ from dash import Input, State
 from dash.development.base_component import Component
 from PIL import ImageColor
 
-from ...core.workspace.comparison import Ribbon
+from ...core.analysis.compare.clusterings import Ribbon
 from ..shell.wiring import clientside
 from ..widgets.charts import chart, figure, plain
 from .state import PICK

@@ -6,15 +6,16 @@ import dash_mantine_components as dmc
 from dash import Input, State, dcc, html
 from dash.development.base_component import Component
 
-from ...core.workspace.datasets import Dataset
 from ...core.workspace.params import Params
+from ...core.workspace.store.datasets import Dataset
 from ..shell import address
 from ..shell.screen import Screen, View
 from ..shell.wiring import callback
 from ..widgets.widget import attributes
-from . import actions, convergence, difference, figures, members, route_lights
+from . import actions, convergence, difference, figures, members
 from .kinds import KINDS
-from .pane import badge
+from .panes import route_lights
+from .panes.frame import badge
 from .state import ASKED, DIFFERENCE, MATCHED, NEXT, PAIR, PICK, SHOWN, TAB
 from .view import FEWEST_PANES, LETTERS, Arrangement
 

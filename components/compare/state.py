@@ -6,10 +6,10 @@ a pane's controls → its query → its result → SHOWN → members.py → MATC
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...core.analysis.compare.clusterings import Cluster
 from ...core.arrays import Bools
-from ...core.workspace.comparison import Cluster
+from ...core.workspace.compared import Side, side_of
 from ...core.workspace.params import Params
-from ...core.workspace.sides import Side, side_of
 from ..shell.wiring import workspace
 from .view import LETTERS
 

@@ -4,8 +4,8 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.workspace.datasets import Dataset
-from ...core.workspace.uploads import Upload, waiting_uploads
+from ...core.workspace.importing.uploads import Upload, waiting_uploads
+from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import workspace
 from ..widgets.icons import icon
 from ..widgets.widget import attributes

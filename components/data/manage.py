@@ -5,7 +5,7 @@ from dash import Input, Output, State, ctx, html
 from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
-from ...core.workspace.datasets import Dataset
+from ...core.workspace.store.datasets import Dataset
 from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, workspace

@@ -8,24 +8,24 @@ from flask import Response
 from ...core.drawing.captions import counted, suitability_line
 from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
-from ...core.io.spreadsheets import write_csv
-from ...core.workspace.datasets import Batch, Dataset
-from ...core.workspace.import_report import account_of_taking_back, reasons_of, remarks_on
+from ...core.io.tables.spreadsheets import write_csv
 from ...core.workspace.importing import set_aside_rows
+from ...core.workspace.importing.import_report import account_of_taking_back, reasons_of, remarks_on
 from ...core.workspace.route_query import RouteQuery
+from ...core.workspace.store.datasets import Batch, Dataset
 from ..shell import address
 from ..shell.downloads import download
 from ..shell.messages import notify
 from ..shell.wiring import callback, endpoints, workspace
-from ..widgets.density import density_url
 from ..widgets.icons import icon
+from ..widgets.maps.density import density_url
+from ..widgets.maps.scene import dataset_source
 from ..widgets.panel import facts
-from ..widgets.scene import dataset_source
 from . import manage
-from .dropping import pick_button
 from .parts import callout, notes, section
-from .preview import MAP, SCENE
 from .state import DATASET, report_link
+from .upload.dropping import pick_button
+from .upload.preview import MAP, SCENE
 from .wording import (
     COLUMNS,
     FORMATS,

@@ -6,10 +6,11 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from ...core.errors import InputError
-from ...core.workspace.uploads import Upload
+from ...core.workspace.importing.uploads import Upload
 from ..shell.screen import Screen, View
-from . import dropping, library, report, review
+from . import library, report
 from .state import UPLOAD, upload_of
+from .upload import dropping, review
 
 
 def layout(view: View) -> Component:

@@ -3,7 +3,7 @@
 files → dropping.py → VERSION ⇄ the form's choices; VERSION → review.py → the form and the preview
 """
 
-from ...core.workspace.uploads import Upload
+from ...core.workspace.importing.uploads import Upload
 from ..shell.address import link
 from ..shell.wiring import workspace
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from pyproj import CRS
 
 from ...core.drawing.captions import counted
-from ...core.io.coordinates import WGS84
-from ...core.workspace.datasets import Batch, Dataset
+from ...core.io.geo.coordinates import WGS84
+from ...core.workspace.store.datasets import Batch, Dataset
 
 SYMBOLS = {
     "trips": "routes",

@@ -9,21 +9,21 @@ import numpy as np
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
+from ...core.analysis.routes.analysis import RouteStudy
+from ...core.analysis.routes.trip_groups import validity
 from ...core.drawing.palette import ACCENT
 from ...core.quality.indices import Validity
 from ...core.routes.elbow import suggest_k
 from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
-from ...core.workspace.route_questions import validity
-from ...core.workspace.route_study import RouteStudy
 from ..shell.wiring import callback, clientside, workspace
-from ..widgets.advanced import slider_end
 from ..widgets.charts import Figure, chart, figure
-from ..widgets.fields import Number
+from ..widgets.controls.fields import Number
+from ..widgets.controls.route_settings import slider_end
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
-from . import quality
 from .state import ADVANCED, SETTLED, STUDY, K
+from .tabs import quality
 
 WATCH = JobWatch("routes", "elbow")
 PLOT, GRAPH = "routes-elbow", "routes-elbow-graph"

@@ -12,8 +12,8 @@ from ..shell.messages import show_error
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.job_watch import PROGRESS_EVERY_S, JobWatch, Status, Tick, status_of
 from ..widgets.menu import menu
-from . import table
 from .state import MAP, SHOWN, Shown, final_query, indices_of
+from .tabs import table
 
 WATCH = JobWatch("routes", "export")
 SCOPE, TAKE_ALL = "routes-export-scope", "routes-export-all"

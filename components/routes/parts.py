@@ -5,10 +5,10 @@ import numpy as np
 from dash import html, remount
 from dash.development.base_component import Component
 
+from ...core.analysis.routes.trip_groups import TripGroup
 from ...core.drawing.captions import RouteRow, counted
 from ...core.drawing.mercator import on_map
 from ...core.roads.network import RoadNetwork
-from ...core.workspace.route_questions import TripGroup
 from ..widgets.charts import chart, figure
 
 MOST_CROSSINGS = 30

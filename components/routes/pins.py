@@ -44,7 +44,7 @@ def as_params(paths: Iterable[tuple[int, ...]]) -> Params:
 )
 def pin_file(contents: str, study: Params) -> tuple[Params, None]:
     # Few runs pin a route, so the reader and the matcher are not loaded at start-up.
-    from ...core.io.geodata import read_lines
+    from ...core.io.geo.geodata import read_lines
     from ...core.roads.matching import match_lines
 
     query = RouteQuery.from_params(study)

@@ -8,13 +8,13 @@ from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
 from ..shell.wiring import callback, workspace
-from ..widgets.density import density_url
 from ..widgets.job_watch import JobWatch, Tick
-from ..widgets.road_map import drawn_routes
+from ..widgets.maps.density import density_url
+from ..widgets.maps.road_map import drawn_routes
 from ..widgets.route_search import search
 from ..widgets.widget import attributes
-from . import table
 from .state import MAP, RENAMED, SETTLED, SHOWN, STUDY, K, Shown, query_of
+from .tabs import table
 
 WATCH = JobWatch("routes", "result")
 HEADLINE = "routes-headline"

@@ -2,7 +2,7 @@
 
 from ...core.drawing.captions import counted, filter_phrases
 from ...core.errors import InputError
-from ...core.workspace.runs import Run
+from ...core.workspace.store.runs import Run
 from ..shell.wiring import workspace
 from ..widgets.save_run import SaveRun
 from .state import SHOWN, Shown, final_query

@@ -9,30 +9,19 @@ from ...core.drawing.mercator import corners_of
 from ...core.routes.finder import check_k
 from ...core.routes.settings import DEFAULT_MAX_K
 from ...core.routes.solution import Solution
-from ...core.workspace.openings import possible_k
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
+from ...core.workspace.starting_queries import possible_k
 from ..shell import address
 from ..shell.screen import Screen, View
 from ..shell.wiring import callback, clientside, workspace
-from ..widgets.advanced import MAX_K, slider_end
-from ..widgets.density import density_url, roads_url
-from ..widgets.fields import Number
+from ..widgets.controls.fields import Number
+from ..widgets.controls.route_settings import MAX_K, slider_end
+from ..widgets.maps.density import density_url, roads_url
+from ..widgets.maps.road_map import drawn_routes
 from ..widgets.panel import compare_button, tabs
-from ..widgets.road_map import drawn_routes
-from . import (
-    changes,
-    convergence,
-    detail,
-    elbow,
-    export,
-    pins,
-    quality,
-    result,
-    save,
-    table,
-    to_compare,
-)
+from . import elbow, export, pins, result, save, to_compare
+from .details import card as detail
 from .state import (
     ADVANCED,
     FILTERS,
@@ -51,6 +40,7 @@ from .state import (
     Shown,
     query_of,
 )
+from .tabs import changes, convergence, quality, table
 
 
 def layout(view: View) -> Component:

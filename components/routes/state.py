@@ -9,9 +9,9 @@ from typing import TypedDict
 from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
-from ..widgets.advanced import Advanced
-from ..widgets.filters import Filters
-from ..widgets.road_map import RoadMap
+from ..widgets.controls.filters import Filters
+from ..widgets.controls.route_settings import Advanced
+from ..widgets.maps.road_map import RoadMap
 
 PATH = "/routes"
 

@@ -5,9 +5,9 @@ from dash import MATCH, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
-from ...core.workspace.datasets import Dataset
 from ...core.workspace.route_query import RouteQuery
-from ...core.workspace.runs import Run
+from ...core.workspace.store.datasets import Dataset
+from ...core.workspace.store.runs import Run
 from ...core.workspace.track_query import TrackQuery
 from ..compare.view import compare_link
 from ..shell import address

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.workspace.datasets import Dataset
+from ...core.workspace.store.datasets import Dataset
 from ..widgets.icons import icon
 from ..widgets.widget import attributes
 from .address import link

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from werkzeug.datastructures import MultiDict
 
 from ...core.errors import InputError, PathlensError
-from ...core.workspace.datasets import Dataset
+from ...core.workspace.store.datasets import Dataset
 from ..screens import SCREENS
 from . import address, header, messages
 from .screen import Screen, View

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dash.development.base_component import Component
 from werkzeug.datastructures import MultiDict
 
-from ...core.workspace.datasets import Dataset
+from ...core.workspace.store.datasets import Dataset
 
 
 @dataclass(frozen=True)

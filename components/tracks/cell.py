@@ -12,13 +12,14 @@ from ...core.workspace.track_query import TrackQuery
 from ..shell.address import link
 from ..shell.screen import View
 from ..shell.wiring import callback, workspace
+from ..widgets.controls.track_settings import TrackAdvanced
 from ..widgets.icons import icon
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
+from ..widgets.maps.scene import dataset_source
 from ..widgets.panel import compare_button, tabs
-from ..widgets.scene import dataset_source
-from ..widgets.track_settings import TrackAdvanced
 from ..widgets.widget import attributes
-from . import export, gallery, known_labels, quality, save, summary, to_compare
+from . import export, quality, save, to_compare
+from .labelling import gallery, known_labels, summary
 from .parts import picture_note
 from .state import PATH, REGROUPED, SCENE, SHOWN, SLIDERS, TAB
 

@@ -12,7 +12,7 @@ from ..shell.downloads import download
 from ..shell.wiring import endpoints, workspace
 from ..widgets.menu import menu
 from ..widgets.widget import attributes
-from .edits import Asked
+from .labelling.edits import Asked
 
 URL = "/download/tracks"
 SCOPES = {"selected": "The selection", "labelled": "All labelled tracks"}

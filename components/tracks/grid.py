@@ -5,18 +5,19 @@ from dash import Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
-from ...core.tracks.grid import ALPHAS, most_different
+from ...core.tracks.grouping.grid import ALPHAS, most_different
 from ...core.workspace.params import Params
-from ...core.workspace.track_desk import EditedCell
 from ...core.workspace.track_query import TrackQuery
+from ...core.workspace.tracks import EditedCell
 from ..shell import address
 from ..shell.screen import View
 from ..shell.wiring import callback, workspace
-from ..widgets.cell_sliders import block_unit, short
+from ..widgets.controls.cell_sliders import block_unit, short
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.panel import compare_button
 from ..widgets.widget import attributes
-from . import known_labels, to_compare
+from . import to_compare
+from .labelling import known_labels
 from .parts import labelled_bar, picture_note
 from .state import DATASET, GRID_SETTINGS, IMPORTED, PATH
 from .thumbnails import Thumbnails

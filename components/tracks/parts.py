@@ -6,10 +6,10 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.tracks.grid import Cell, mislabelled
-from ...core.workspace.datasets import Dataset
+from ...core.tracks.grouping.grid import Cell, mislabelled
+from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import workspace
-from ..widgets.cell_sliders import block_unit, short
+from ..widgets.controls.cell_sliders import block_unit, short
 from ..widgets.widget import attributes
 
 LabelOfEach = Sequence[str | None]

@@ -3,12 +3,12 @@
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
+from ...core.analysis.tracks.inspection import validity
 from ...core.drawing.captions import counted
 from ...core.quality.indices import INDICES, Index, Validity
 from ...core.workspace.params import Params
-from ...core.workspace.track_questions import validity
 from ..shell.wiring import callback, workspace
-from ..widgets.cell_sliders import short
+from ..widgets.controls.cell_sliders import short
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from .state import REGROUPED, SHOWN, TAB, shown_query
 

@@ -1,7 +1,7 @@
 """Keeping the open cell as a run, under a name."""
 
 from ...core.workspace.params import Params
-from ...core.workspace.runs import Run
+from ...core.workspace.store.runs import Run
 from ..shell.wiring import workspace
 from ..widgets.save_run import SaveRun
 from .parts import cell_name

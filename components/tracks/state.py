@@ -6,9 +6,9 @@ sliders → cell.py → SHOWN → assets/tracks.js ⇄ edits.py → the scene, t
 from ...core.errors import InputError
 from ...core.workspace.params import Params
 from ...core.workspace.track_query import TrackQuery
-from ..widgets.cell_sliders import CellSliders
-from ..widgets.scene import SceneView
-from ..widgets.track_settings import TrackAdvanced
+from ..widgets.controls.cell_sliders import CellSliders
+from ..widgets.controls.track_settings import TrackAdvanced
+from ..widgets.maps.scene import SceneView
 
 PATH = "/tracks"
 

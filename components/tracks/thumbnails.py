@@ -11,11 +11,11 @@ from flask import Response, request
 
 from ...core.drawing.captions import counted
 from ...core.drawing.tracks import to_jpeg
-from ...core.workspace.track_desk import EditedCell
 from ...core.workspace.track_query import TrackQuery
+from ...core.workspace.tracks import EditedCell
 from ..shell.address import link
 from ..shell.wiring import endpoints, workspace
-from ..widgets.scene import lasting_picture
+from ..widgets.maps.scene import lasting_picture
 from ..widgets.widget import attributes
 from .parts import LabelOfEach, cell_name, mislabelled_count
 from .state import PATH

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dash import Input, State
 
 from ...core.errors import InputError
-from ...core.tracks.grid import most_different
+from ...core.tracks.grouping.grid import most_different
 from ...core.workspace.params import Params
 from ...core.workspace.track_query import TrackQuery
 from ..compare.view import compare_link

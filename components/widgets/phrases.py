@@ -6,9 +6,9 @@ from ...core.routes.settings import CHOICES
 from ...core.tracks.settings import TrackSettings
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.track_query import TrackQuery
-from . import advanced, track_settings
-from .cell_sliders import short
-from .filters import PERIODS
+from .controls import route_settings, track_settings
+from .controls.cell_sliders import short
+from .controls.filters import PERIODS
 
 
 def trip_filter(chosen: TripFilter) -> list[str]:
@@ -24,7 +24,7 @@ def route_choices(query: RouteQuery) -> list[str]:
     chosen = [getattr(settings, name) for name in CHOICES]
     usual = [choices[0] for choices in CHOICES.values()]
     phrases = [
-        *(advanced.TITLES.get(one, one) for one in chosen if one not in usual),
+        *(route_settings.TITLES.get(one, one) for one in chosen if one not in usual),
         query.capacity and f"capacity {query.capacity:,}",
         settings.min_length_m and f"routes from {settings.min_length_m / 1000:g} km",
         settings.max_length_m and f"routes to {settings.max_length_m / 1000:g} km",

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...core.routes.solution import Solution
-from ...core.workspace.route_desk import RouteDesk
 from ...core.workspace.route_query import RouteQuery
+from ...core.workspace.routes import RouteDesk
 from ..shell.wiring import workspace
 from .job_watch import Status, Tick, follow, status_of
 

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State
 from dash.development.base_component import Component
 
-from ...core.workspace.runs import Run
+from ...core.workspace.store.runs import Run
 from ..shell.messages import notify
 from ..shell.wiring import callback
 from .icons import icon

@@ -16,7 +16,7 @@ from ..roads.matching import match_trips
 from ..roads.network import RoadNetwork
 from ..roads.trips import GpsTrips, MatchedTrips
 from ..tracks.tracks import Tracks
-from ..workspace.datasets import count_reasons
+from ..workspace.store.datasets import count_reasons
 
 # On another network hardly any path is connected, so a few tell.
 _CHECKED_PATHS = 1000

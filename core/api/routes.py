@@ -15,19 +15,19 @@ from ..errors import InputError
 from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import RouteExport, write_export
-from ..io.geodata import read_lines
+from ..io.geo.geodata import read_lines
 from ..quality.routes import route_stability, route_validity
 from ..roads.matching import match_lines
 from ..roads.trips import MatchedTrips
+from ..routes.assignment.membership import assign_trips
 from ..routes.elbow import suggest_k
 from ..routes.filters import TripCounts, TripFilter
 from ..routes.finder import RouteFinder
-from ..routes.membership import assign_trips
+from ..routes.kpaths.updates import update_routes
 from ..routes.names import route_names
 from ..routes.settings import DEFAULT_MAX_K, RouteSettings
 from ..routes.solution import Solution
 from ..routes.traffic import trips_per_edge
-from ..routes.updates import update_routes
 from .readers import match, read_network
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ import shapely
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..analysis.cache import Cache
+from ..analysis.tracks.analysis import TrackStudy
 from ..arrays import Ints
 from ..errors import InputError
-from ..tracks.sample import place_tracks
+from ..tracks.grouping.sample import place_tracks
 from ..tracks.settings import Distance, Engine, Preset, TrackSettings
-from ..workspace.cache import Cache
-from ..workspace.track_study import TrackStudy
 from .readers import read_tracks
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Bools, Ragged
+from ..parallel.parts import spread
 from ..progress import one_step, report
 from ..roads.network import RoadNetwork
-from ..routes.bounds import PlainAssigner
-from ..routes.census import draw_paths
-from ..routes.distributed import spread
+from ..routes.assignment.bounds import PlainAssigner
 from ..routes.finder import RouteFinder
 from ..routes.measures import MEASURES, lengths_cm
-from ..routes.partitions import Trips, loaders_of
+from ..routes.sampling.drawing import draw_paths
+from ..routes.sampling.partitions import Trips, loaders_of
 from ..routes.settings import RouteSettings
 from ..routes.solution import Solution
 from .indices import Validity, validity

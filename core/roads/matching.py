@@ -16,7 +16,7 @@ import polars as pl
 
 from ..arrays import Array, Floats, Ints, Ragged
 from ..errors import InputError
-from ..parallel import map_threads
+from ..parallel.threads import map_threads
 from .candidates import cut_into_segments
 from .graph import RoadGraph
 from .network import RoadNetwork

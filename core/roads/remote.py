@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..cluster import connect, result_of
+from ..parallel.dask import connect, result_of
 from .graph import RoadGraph
 from .network import RoadNetwork
 from .pieces import Chunk, Pieces, match_chunk

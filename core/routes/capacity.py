@@ -10,11 +10,11 @@ from .. import limits
 from ..arrays import Array
 from ..errors import InputError
 from ..progress import report
-from .index import IndexAssigner
-from .lloyd import Path
-from .sample import Sample
-from .splitting import split_until
-from .survey import TRIPS, Detail, Surveyor, Tally
+from .assignment.ebd_index import IndexAssigner
+from .assignment.splitting import split_until
+from .kpaths.lloyd import Path
+from .sampling.evaluation import TRIPS, Detail, Surveyor, Tally
+from .sampling.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,22 +11,22 @@ import numpy as np
 from .. import limits
 from ..arrays import Ragged
 from ..errors import InputError
+from ..parallel.parts import spread
 from ..progress import report
 from ..roads.network import RoadNetwork
-from . import rivals
+from . import baselines
+from .baselines.found import TooFewRoutesError
 from .capacity import CapacityPlanner
-from .census import Census, take_census
-from .chain import Chain
-from .distributed import spread
-from .lloyd import Path
-from .partitions import Trips, loaders_of
+from .kpaths.growth import Chain
+from .kpaths.lloyd import Path
+from .kpaths.search import Fit, Search
 from .results import scaled_history, solution_of
-from .rivals.found import TooFewRoutesError
-from .sample import Sample, evenly_spaced
-from .search import Fit, Search
+from .sampling.drawing import Census, take_census
+from .sampling.evaluation import Detail
+from .sampling.partitions import Trips, loaders_of
+from .sampling.sample import Sample, evenly_spaced
 from .settings import RouteSettings
 from .solution import Solution
-from .survey import Detail
 
 SAMPLE_TRIPS = 2**15
 PREVIEW_TRIPS = 2_000
@@ -49,7 +49,7 @@ class RouteFinder:
         *,
         scheduler: str | None = None,
     ) -> None:
-        rivals.check(settings)
+        baselines.check(settings)
         _check_pinned(network, settings.pinned)
         self._network, self._trips, self._settings = network, trips, settings
         self._scheduler, self._connection = scheduler, ExitStack()
@@ -64,7 +64,7 @@ class RouteFinder:
     def sweep(self, max_k: int) -> Iterator[Solution]:
         """`solve(1)`, `solve(2)`, … up to `max_k`, or as far as there are different routes."""
         check_k(max_k)
-        batch = 1 if rivals.is_rival(self._settings) else SWEEP_BATCH
+        batch = 1 if baselines.is_rival(self._settings) else SWEEP_BATCH
         for first in range(1, max_k + 1, batch):
             last = self._most_routes(min(first + batch - 1, max_k))
             if last == 0:
@@ -92,10 +92,10 @@ class RouteFinder:
         They are as good to a fraction of a per cent, and several times sooner for a large k.
         """
         sample, settings = self._census.sample, self._settings
-        if rivals.is_rival(settings):
+        if baselines.is_rival(settings):
             for fewer in range(min(k, self._census.distinct), 0, -1):
                 with suppress(TooFewRoutesError):
-                    return rivals.find(self._network, sample.paths, fewer, settings).paths
+                    return baselines.find(self._network, sample.paths, fewer, settings).paths
             return ()
         search = Search(self._network, sample, settings)
         if not search.can_grow(settings.pinned):
@@ -126,7 +126,7 @@ class RouteFinder:
 
     def _most_routes(self, k: int) -> int:
         k = min(k, self._census.distinct)
-        return k if rivals.is_rival(self._settings) else self._chain.reach(k)
+        return k if baselines.is_rival(self._settings) else self._chain.reach(k)
 
     def _too_many(self, k: int, most: int) -> str:
         if k > (distinct := self._census.distinct):
@@ -139,12 +139,12 @@ class RouteFinder:
         return f"k is {k}, but the trips give only {most} connected paths. Lower k."
 
     def _solve(self, ks: range) -> list[Solution]:
-        if rivals.is_rival(self._settings):
+        if baselines.is_rival(self._settings):
             return [self._rival(k) for k in ks]
         return self._chain.solve(ks)
 
     def _rival(self, k: int) -> Solution:
-        found = rivals.find(self._network, self._census.sample.paths, k, self._settings)
+        found = baselines.find(self._network, self._census.sample.paths, k, self._settings)
         (tally,) = self._census.surveyor.survey([(found.paths, Detail.COUNTS)])
         solution = solution_of(self._network, found.paths, tally, 0, found.history)
         routes = solution.routes
@@ -154,7 +154,7 @@ class RouteFinder:
         return replace(solution, routes=routes, sample_size=sampled)
 
     def _sketch(self, k: int) -> Solution:
-        if rivals.is_rival(self._settings):
+        if baselines.is_rival(self._settings):
             return self._rival(min(k, self._census.distinct))
         pinned = self._settings.pinned
         fit = self._seeded(self._census.sample, k, self._settings)
@@ -164,8 +164,8 @@ class RouteFinder:
 
     def _quick_routes(self, sample: Sample, k: int) -> Sequence[Path]:
         k = min(k, len(sample.distinct_rows))
-        if rivals.is_rival(self._settings):
-            return rivals.find(self._network, sample.paths, k, self._settings).paths
+        if baselines.is_rival(self._settings):
+            return baselines.find(self._network, sample.paths, k, self._settings).paths
         return self._seeded(sample, k, replace(self._settings, pinned=())).routes
 
     def _seeded(self, sample: Sample, k: int, settings: RouteSettings) -> Fit:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..roads.network import RoadNetwork
-from .lloyd import Path
+from .kpaths.lloyd import Path
 from .solution import Route
 
 # A route that shifts by a street or two as k changes is still the one the analyst named.

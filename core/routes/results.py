@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..roads.network import CM_PER_M, RoadNetwork
-from .lloyd import Path
+from .kpaths.lloyd import Path
+from .sampling.evaluation import TRAVEL_CM, TRIPS, Tally
 from .solution import Iteration, Route, Solution
-from .survey import TRAVEL_CM, TRIPS, Tally
 
 
 def solution_of(

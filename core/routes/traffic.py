@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Bools, Ints, Longs, Ragged
 from ..compiled import kernel
-from ..parallel import map_chunks
+from ..parallel.threads import map_chunks
 
 _TRIPS_PER_CHUNK = 200_000
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from ..cluster import address_of, connect
+from ..analysis.cache import Cache
 from ..errors import WorkspaceError
 from ..io.work_folders import work_folder
-from .cache import Cache
-from .database import DATABASE_FILE, Database
-from .datasets import DATASETS_FOLDER, Datasets
+from ..parallel.dask import address_of, connect
 from .jobs import Jobs
-from .runs import Runs
+from .store.database import DATABASE_FILE, Database
+from .store.datasets import DATASETS_FOLDER, Datasets
+from .store.runs import Runs
 
 if TYPE_CHECKING:
-    from .route_desk import RouteDesk
-    from .track_desk import TrackDesk
+    from .routes import RouteDesk
+    from .tracks import TrackDesk
 
 
 class Workspace:
@@ -79,12 +79,12 @@ class Workspace:
 
     @cached_property
     def routes(self) -> "RouteDesk":
-        from .route_desk import RouteDesk
+        from .routes import RouteDesk
 
         return RouteDesk(self)
 
     @cached_property
     def tracks(self) -> "TrackDesk":
-        from .track_desk import TrackDesk
+        from .tracks import TrackDesk
 
         return TrackDesk(self)

@@ -3,7 +3,7 @@
 from playwright.sync_api import Page
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.demo import add_route_demo, add_track_demo
+from pathlens.core.workspace.importing.demo import add_route_demo, add_track_demo
 from tests.support.compare import choose, wait_for_comparison
 
 from .pictures import save

@@ -3,7 +3,7 @@
 from playwright.sync_api import Page
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.demo import DEMO
+from pathlens.core.workspace.importing.demo import DEMO
 from tests.support.importing import pick_files
 
 from .pictures import save

@@ -6,7 +6,7 @@ from playwright.sync_api import Page, expect
 
 from pathlens.core.io.tracks import read_labels
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.demo import DEMO, add_track_demo
+from pathlens.core.workspace.importing.demo import DEMO, add_track_demo
 from pathlens.core.workspace.track_query import TrackQuery
 from tests.support.labelling import settled, type_keys
 

@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 
 from pathlens.components.compare.view import compare_link
 from pathlens.components.widgets import route_search
+from pathlens.core.analysis.routes.analysis import RouteStudy
 from pathlens.core.progress import report
 from pathlens.core.workspace.importing import import_files, import_trips
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.route_study import RouteStudy
 from support.compare import (
     choose,
     figures,

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from pyproj import Transformer
 
 from pathlens.core.progress import report
-from pathlens.core.workspace import importing, uploads
-from pathlens.core.workspace.importing import import_files
+from pathlens.core.workspace import importing
+from pathlens.core.workspace.importing import import_files, uploads
 from pathlens.core.workspace.route_query import RouteQuery
 from support.dashboard import drawn_routes, serious_violations
 from support.files import fan_of_tracks, gps_table, write_matched, write_network

@@ -9,13 +9,13 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from pathlens.core.analysis.routes.analysis import RouteStudy
 from pathlens.core.io.exports.layers import Layer
 from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.progress import report
-from pathlens.core.workspace.demo import add_route_demo
 from pathlens.core.workspace.importing import append_trips, import_trips
+from pathlens.core.workspace.importing.demo import add_route_demo
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.route_study import RouteStudy
 from support.compare import choose, figures, open_compare
 from support.dashboard import drag_slider, drawn_routes, exported, point_on, serious_violations
 from support.towns import grid_town, random_trips

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from pathlens.core import parallel
-from pathlens.core.parallel import core_reserved, map_threads
+from pathlens.core.parallel import threads as parallel
+from pathlens.core.parallel.threads import core_reserved, map_threads
 
 
 @pytest.mark.parametrize("threads", [1, 2])

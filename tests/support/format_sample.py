@@ -10,9 +10,9 @@ from pathlib import Path
 from PIL import Image
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.database import FORMAT_VERSION
 from pathlens.core.workspace.importing import append_trips, import_files, import_trips
 from pathlens.core.workspace.route_query import RouteQuery
+from pathlens.core.workspace.store.database import FORMAT_VERSION
 from pathlens.core.workspace.track_query import TrackQuery
 from support.files import fan_of_tracks, write_matched
 from support.towns import grid_town, random_trips

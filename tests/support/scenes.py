@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 
-from pathlens.core.tracks.hierarchy import grow
-from pathlens.core.tracks.sample import Sample
+from pathlens.core.tracks.grouping.hierarchy import grow
+from pathlens.core.tracks.grouping.sample import Sample
 from pathlens.core.tracks.tracks import Tracks
 
 # Start, corner, end and number of points: a lane, the next lane, the first one backwards, the first

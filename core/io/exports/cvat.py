@@ -7,10 +7,10 @@ import polars as pl
 
 from ...errors import InputError
 from ...tracks.tracks import Tracks
-from ..columns import text
+from ..tables.columns import text
 from ..tracks.boxes import BOX, decimal_sum_text, has_boxes
-from ..tracks.cvat import ESTIMATED, GROUP, ID, NO_LABEL, X, Y
-from ..tracks.sheet import free_name
+from ..tracks.formats.cvat import ESTIMATED, GROUP, ID, NO_LABEL, X, Y
+from ..tracks.parsed_file import free_name
 from .video_frames import Labelled, numbered, own_points, with_boxes
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}

@@ -18,7 +18,7 @@ from ...progress import report
 from ...roads.network import RoadNetwork
 from ...roads.trips import cut_at
 from ..atomic import replacing
-from ..spreadsheets import flatten, write_csv
+from ..tables.spreadsheets import flatten, write_csv
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame

@@ -6,10 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from ...errors import InputError
-from ..columns import numbers
-from ..tracks.cvat import NO_LABEL
+from ..tables.columns import numbers
+from ..tracks.formats.cvat import NO_LABEL
+from ..tracks.formats.mot_folder import LABELS
 from ..tracks.manifest import Export
-from ..tracks.mot_folder import LABELS
 from .video_frames import Labelled, frame_shift, numbered, own_points, with_boxes
 
 _FIRST_FRAME = 1

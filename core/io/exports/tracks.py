@@ -15,10 +15,10 @@ from ...errors import InputError
 from ...tracks.tracks import Tracks
 from ..atomic import replacing
 from ..sources import list_sources
-from ..spreadsheets import write_csv
+from ..tables.spreadsheets import write_csv
+from ..tracks.formats.mot_folder import TRUTH
 from ..tracks.manifest import KEY, SUFFIX, Export, checksum
-from ..tracks.mot_folder import TRUTH
-from ..tracks.sheet import free_name
+from ..tracks.parsed_file import free_name
 from ..tracks.table import EXPORT_ENDS
 from .cvat import write_cvat
 from .mot import write_mot, write_mot_with_classes

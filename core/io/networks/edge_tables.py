@@ -9,14 +9,14 @@ import shapely
 
 from ...arrays import Array, Longs, Ragged
 from ...errors import AmbiguousInputError, InputError
-from ..columns import require, text
-from ..features import lines_of
+from ..geo.features import lines_of
 from ..options import ReadOptions, Understood
+from ..tables.columns import require, text
 from . import one_way, projection
+from .network_table import EDGE_ROLES, OPTION, Sheet, check_roles
 from .node_tables import Nodes, read_nodes
-from .osm_rules import Mode, mode_named
+from .osm.rules import Mode, mode_named
 from .roads import Roads, Way, looks_directed
-from .sheets import EDGE_ROLES, OPTION, Sheet, check_roles
 from .topology import connect, label
 
 # OSMnx lists the names of the ways that it merged.

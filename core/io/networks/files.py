@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
-from ..gdal import SHAPEFILE_PARTS
+from ..geo.gdal import SHAPEFILE_PARTS
 from ..sources import PathLike, Source, list_sources, stored_in
 
 _NODE_WORDS = re.compile("node|vertex|vertices|junction|intersection", re.I)

@@ -8,10 +8,10 @@ import polars as pl
 from defusedxml.ElementTree import ParseError, iterparse
 
 from ...errors import InputError
-from ..coordinates import WGS84
+from ..geo.coordinates import WGS84
 from ..sources import Source
-from ..tables import open_table
-from .sheets import Sheet
+from ..tables.table import open_table
+from .network_table import Sheet
 
 Attributes = Mapping[str, object]
 

@@ -8,9 +8,9 @@ import shapely
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..columns import numbers, require
 from ..options import ReadOptions
-from .sheets import NODE_ROLES, OPTION, Sheet, has_fractions, id_texts
+from ..tables.columns import numbers, require
+from .network_table import NODE_ROLES, OPTION, Sheet, has_fractions, id_texts
 
 # Extracts lack a few nodes at their border. A column that misses more is not about these nodes.
 _NAMED_SHARE = 0.8

@@ -7,9 +7,9 @@ import polars as pl
 
 from ...arrays import Array
 from ...errors import AmbiguousInputError
-from ..columns import numbers, text
+from ..tables.columns import numbers, text
+from .network_table import OPTION
 from .roads import Way
-from .sheets import OPTION
 
 NO_RULE = -1
 

@@ -8,15 +8,15 @@ from typing import Any
 from ...errors import InputError
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..coordinates import WGS84
-from ..features import features_of
+from ..geo.coordinates import WGS84
+from ..geo.features import features_of
 from ..options import ReadOptions, Understood
 from ..sources import PathLike, Source, list_sources
-from ..tables import is_frame, open_table
+from ..tables.table import is_frame, open_table
 from . import files, graphs
 from .edge_tables import read_edges
+from .network_table import Sheet, edges_then_nodes, open_sheet
 from .roads import Roads, Way, to_network
-from .sheets import Sheet, edges_then_nodes, open_sheet
 
 _DEFAULTS = ReadOptions()
 
@@ -62,7 +62,7 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
             f"{first.name} and {others[0].name} each hold a whole network. Give only one of them."
         )
     if files.is_osm(first):
-        from .osm import read_osm
+        from .osm.reader import read_osm
 
         roads, notes = read_osm(first, options.mode)
         if options.two_way is not None:

@@ -7,8 +7,8 @@ import polars as pl
 
 from ...arrays import Longs, Ragged
 from . import lines as geometry
+from .network_table import id_texts
 from .node_tables import node_keys
-from .sheets import id_texts
 
 # Where roads were cut at junctions, hardly any ends on another's inner point. Among whole streets,
 # such as OpenStreetMap's ways, about half do.

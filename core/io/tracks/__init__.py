@@ -1,6 +1,6 @@
 """Camera tracks and their labels, from tables and from the formats of trackers and annotators."""
 
-from .formats import FORMATS, looks_like_tracks
+from .detection import FORMATS, looks_like_tracks
 from .labels import labels_for, read_labels
 from .reader import TrackFile, read_tracks
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import polars as pl
 
-from ..columns import numbers, text
+from ..tables.columns import numbers, text
 
 BOX = ("left", "top", "width", "height")
 # Each set of roles gives a position. A file may have a box as well as a point.

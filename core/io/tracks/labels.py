@@ -7,15 +7,15 @@ from typing import cast
 
 from ...errors import InputError
 from ...tracks.tracks import Tracks
-from ..columns import find_columns, known_names, require, trimmed
 from ..options import ReadOptions
 from ..sources import Paths, Source, list_sources
-from ..tables import Frame, Table, is_frame, open_table
+from ..tables.columns import find_columns, known_names, require, trimmed
+from ..tables.table import Frame, Table, is_frame, open_table
 from .boxes import geometry_roles
-from .formats import DEFAULTS, may_hold_tracks, recognise
+from .detection import DEFAULTS, may_hold_tracks, recognise
+from .parsed_file import free_name, gather
 from .reader import TrackFile, labels_by_track, read_tracks
 from .same_tracks import same_tracks
-from .sheet import free_name, gather
 from .table import ROLES, track_columns
 
 _ROLES = {

@@ -11,9 +11,9 @@ from polars.exceptions import PolarsError
 
 from ...errors import InputError
 from ...tracks.tracks import Timing
-from ..columns import numbers, text
 from ..sources import Source, list_sources
-from .sheet import Sheet
+from ..tables.columns import numbers, text
+from .parsed_file import Sheet
 
 SUFFIX = ".manifest.json"
 KEY = "export"

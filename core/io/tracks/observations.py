@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from ...errors import AmbiguousInputError, InputError
-from ..columns import text, trimmed
 from ..options import ReadOptions
-from ..times import EARLIEST_UNIX_TIME
+from ..tables.columns import text, trimmed
+from ..tables.times import EARLIEST_UNIX_TIME
 from .boxes import geometry, geometry_roles
-from .sheet import UNTRACKED, Sheet, free_name, reason_where
+from .parsed_file import UNTRACKED, Sheet, free_name, reason_where
 from .timing import read_clock
 
 # Working columns. A NUL keeps them apart from any column of a file.

@@ -10,9 +10,9 @@ from ...errors import InputError
 from ...tracks.tracks import Timing, Tracks
 from ..options import ReadOptions, Understood
 from ..sources import Paths
-from ..tables import Frame
+from ..tables.table import Frame
 from .boxes import has_boxes
-from .formats import DEFAULTS, Recognised, track_files
+from .detection import DEFAULTS, Recognised, track_files
 from .observations import (
     FILE,
     LABEL,
@@ -24,8 +24,8 @@ from .observations import (
     tracks_left_out,
     used_rows,
 )
+from .parsed_file import Sheet
 from .recordings import from_one_first_frame, join_runs, shared_timing
-from .sheet import Sheet
 from .table import ROLES
 
 # A picture has few negative coordinates, at its edges. A ground plan's origin is anywhere.

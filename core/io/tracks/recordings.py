@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...tracks.tracks import MOST_FRAMES, Timing
-from .sheet import Sheet
+from .parsed_file import Sheet
 
 # Files of one camera differ a little in their rates, and in the start that each implies.
 _SAME_RATE, _SAME_START_S = 0.01, 1.0

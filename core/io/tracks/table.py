@@ -4,12 +4,12 @@ import polars as pl
 
 from ...errors import InputError
 from ...tracks.tracks import Timing
-from ..columns import find_columns, flags, numbers, require, trimmed
-from ..layout import plain_name
 from ..options import ReadOptions
-from ..tables import Table
+from ..tables.columns import find_columns, flags, numbers, require, trimmed
+from ..tables.dialect import plain_name
+from ..tables.table import Table
 from .boxes import BOX_FORMS, POINT_FORMS, geometry_roles
-from .sheet import UNTRACKED, Sheet, free_name, gather, reason_where
+from .parsed_file import UNTRACKED, Sheet, free_name, gather, reason_where
 from .timing import timing_of_frames, timing_of_times
 
 

@@ -9,9 +9,9 @@ import polars as pl
 from ...errors import InputError
 from ...tracks.tracks import Timing
 from ...zones import DAY, check_zone
-from ..columns import numbers, text
 from ..options import ReadOptions
-from ..times import EARLIEST_UNIX_TIME, Clock
+from ..tables.columns import numbers, text
+from ..tables.times import EARLIEST_UNIX_TIME, Clock
 
 # How a column's name ends, and how many of that unit make a second.
 _UNITS = {

@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Array, Ints, Longs, Ragged, starts_of
 from ...compiled import kernel
 from ...errors import InputError
-from ...parallel import map_chunks
+from ...parallel.threads import map_chunks
 from ...roads.network import RoadNetwork
 
 _MOST_EDGES_PER_ID = 63  # the bits of a mask

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import XMLParser
 from ... import limits
 from ...errors import InputError
 from ..sources import Source
-from ..tables import Table, frame_table
+from ..tables.table import Table, frame_table
 
 _TRIPS = ("trk", "rte")
 _FIXES = ("trkpt", "rtept")

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from ..columns import numbers, text
-from ..times import EARLIEST_UNIX_TIME
-from .clocks import lacks_date
+from ..tables.columns import numbers, text
+from ..tables.times import EARLIEST_UNIX_TIME
+from .split_times import lacks_date
 
 _LINE = r"^\s*(?:\[\s*[\[\]]|(?i:(?:multi)?linestring))"
 _DATE_AND_TIME = r"^\s*\w+[-/. ]\w+[-/. ]\d+[T ]\d\d?:\d\d"

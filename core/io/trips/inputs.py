@@ -11,15 +11,15 @@ import polars as pl
 
 from ...errors import InputError
 from ...progress import report
-from ..columns import known_names, text, trimmed
 from ..options import ReadOptions
 from ..sources import Source, list_sources
-from ..stacking import stack
-from ..tables import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, is_frame, open_table
-from .clocks import dated_times
+from ..tables.columns import known_names, text, trimmed
+from ..tables.stacking import stack
+from ..tables.table import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, is_frame, open_table
 from .gpx import gpx_table
 from .roles import ROLES, find_meaning, names_trips, names_vehicles
 from .shapes import FEATURE_SUFFIXES, GEOMETRY, SIDECARS, feature_table
+from .split_times import dated_times
 
 _TEXT_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".track"}
 _SUFFIXES = _TEXT_SUFFIXES | WORKBOOK_SUFFIXES | PARQUET_SUFFIXES | FEATURE_SUFFIXES | {".gpx"}
@@ -194,7 +194,7 @@ def _is_gpx(file: Source, options: ReadOptions) -> bool:
 def _is_geoparquet(file: Source) -> bool:
     if file.suffix not in PARQUET_SUFFIXES or pl.Binary not in open_table(file).head.dtypes:
         return False
-    from ..geodata import is_geodata
+    from ..geo.geodata import is_geodata
 
     return is_geodata(file)
 

@@ -8,11 +8,11 @@ import polars as pl
 from ... import limits
 from ...arrays import Floats, Ragged, starts_of
 from ...roads.trips import GpsTrips
-from ..columns import text
-from ..stacking import stack
+from ..tables.columns import text
+from ..tables.stacking import stack
+from .context import Reading, fingerprints, having, id_order
+from .growing_array import Pile
 from .inputs import Batch
-from .pile import Pile
-from .reading import Reading, fingerprints, having, id_order
 from .shapes import lines_of
 
 # The POLYLINE format of the Porto taxi data (ECML/PKDD 2015) has a fix every 15 seconds.

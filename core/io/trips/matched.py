@@ -9,14 +9,14 @@ import polars as pl
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...errors import InputError
-from ...parallel import map_chunks
+from ...parallel.threads import map_chunks
 from ...roads.network import RoadNetwork
 from ...roads.trips import LONGEST_PAUSE_S, MatchedTrips, blank_records, distinct_ids
-from ..columns import text
-from ..stacking import stack
+from ..tables.columns import text
+from ..tables.stacking import stack
+from .context import Reading, fingerprints, having, id_order
+from .growing_array import Pile
 from .inputs import Batch
-from .pile import Pile
-from .reading import Reading, fingerprints, having, id_order
 
 _PUNCTUATION = " \t\r\n,;|[]()'\""
 _ROWS_AT_A_TIME = 10_000

@@ -12,11 +12,11 @@ from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
 from ..options import ReadOptions, Understood
-from .fixes import read_fix_batches, read_fixes
+from .context import Reading
+from .fixes.assembly import read_fix_batches, read_fixes
 from .inputs import Batch, Input, batches_of, open_inputs
 from .lines import read_lines
 from .matched import read_matched
-from .reading import Reading
 
 _READERS: dict[str, Callable[[Iterable[Batch], Reading], GpsTrips | MatchedTrips]] = {
     "fixes": read_fixes,

@@ -5,14 +5,14 @@ import re
 import polars as pl
 
 from ...errors import AmbiguousInputError, InputError
-from ..columns import Roles, find_columns, flags, numbers, require, text
-from ..layout import plain_name
 from ..options import ReadOptions
-from ..tables import Table
-from ..times import holds_spreadsheet_days
-from .clocks import lacks_date, only_dates, time_of_day_column
+from ..tables.columns import Roles, find_columns, flags, numbers, require, text
+from ..tables.dialect import plain_name
+from ..tables.table import Table
+from ..tables.times import holds_spreadsheet_days
 from .headerless import roles_from_cells, time_column
 from .shapes import GEOMETRY, holds_points
+from .split_times import lacks_date, only_dates, time_of_day_column
 
 _LARGEST_FLEET = 100_000
 _ROWS_OF_SOME_TRIPS = 20_000

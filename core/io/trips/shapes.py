@@ -8,9 +8,9 @@ import polars as pl
 
 from ...arrays import Bools, Floats, Ragged, starts_of
 from ...errors import InputError
-from ..columns import numbers, text
 from ..sources import Source
-from ..tables import Table, frame_table
+from ..tables.columns import numbers, text
+from ..tables.table import Table, frame_table
 
 FEATURE_SUFFIXES = {".geojson", ".json", ".gpkg", ".shp"}
 SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
@@ -21,8 +21,8 @@ def feature_table(source: Any, neighbours: Sequence[Source] = ()) -> tuple[Table
     """A GIS file or GeoDataFrame as a table with WKB geometry, and its coordinate system."""
     import shapely
 
-    from ..features import features_of
-    from ..geodata import read_features
+    from ..geo.features import features_of
+    from ..geo.geodata import read_features
 
     if isinstance(source, Source):
         name, features = source.name, read_features(source, beside=neighbours, layer="trips")

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ...arrays import Array, Floats, Ragged
-from ...parallel import map_chunks
+from ...parallel.threads import map_chunks
 from ...roads.network import CM_PER_M, RoadNetwork
 from . import overlaps, points
 

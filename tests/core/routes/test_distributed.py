@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pathlens.core import cluster
 from pathlens.core.arrays import Ragged
 from pathlens.core.errors import InputError
+from pathlens.core.parallel import dask as cluster
 from pathlens.core.progress import reporting_to
 from pathlens.core.routes import finder
 from pathlens.core.routes.finder import RouteFinder

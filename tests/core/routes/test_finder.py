@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from pathlens.core.arrays import Ragged
 from pathlens.core.errors import InputError, LimitError
 from pathlens.core.progress import Cancelled, reporting_to
-from pathlens.core.routes import finder, partitions, survey
+from pathlens.core.routes import finder
+from pathlens.core.routes.assignment.membership import assign_trips
 from pathlens.core.routes.elbow import suggest_k
 from pathlens.core.routes.finder import RouteFinder
-from pathlens.core.routes.membership import assign_trips
+from pathlens.core.routes.sampling import evaluation, partitions
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.routes.solution import UNSERVED
 from support import plain_ebd as plain
@@ -42,7 +43,7 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(finder, "SAMPLE_TRIPS", 60)
     monkeypatch.setattr("pathlens.core.limits.ROUTES", replace(finder.limits.ROUTES, most=40))
     monkeypatch.setattr(partitions, "PART_TRIPS", 170)
-    monkeypatch.setattr(survey, "BLOCK_TRIPS", 64)
+    monkeypatch.setattr(evaluation, "BLOCK_TRIPS", 64)
 
 
 @settings(max_examples=15)

@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
-from pathlens.core.routes.filters import TripFilter
-from pathlens.core.routes.solution import Route
-from pathlens.core.workspace.comparison import (
+from pathlens.core.analysis.compare.clusterings import (
     ABSENT,
     Cluster,
     Clustering,
@@ -16,10 +14,12 @@ from pathlens.core.workspace.comparison import (
     ribbons,
     road_difference,
 )
+from pathlens.core.routes.filters import TripFilter
+from pathlens.core.routes.solution import Route
+from pathlens.core.workspace.compared import RouteSide
 from pathlens.core.workspace.importing import import_trips
-from pathlens.core.workspace.openings import MORNING, NIGHT, route_opening
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.sides import RouteSide
+from pathlens.core.workspace.starting_queries import MORNING, NIGHT, route_opening
 from pathlens.core.workspace.workspace import Workspace
 from support.towns import grid_town, random_trips
 

@@ -4,7 +4,7 @@ import time
 import psutil
 
 from pathlens.core.errors import InputError
-from pathlens.core.parallel import map_threads
+from pathlens.core.parallel.threads import map_threads
 from pathlens.core.workspace.jobs import Jobs
 
 

@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from pathlens.core import cluster
+from pathlens.core.analysis.routes import trip_groups
 from pathlens.core.errors import InputError
+from pathlens.core.io import storage
 from pathlens.core.io.exports.routes import TRIP_FORMATS, write_export
+from pathlens.core.parallel import dask as cluster
 from pathlens.core.routes.filters import TripFilter
-from pathlens.core.workspace import Workspace, route_questions, storage
+from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import append_trips, import_trips
 from pathlens.core.workspace.route_query import RouteQuery
 from support.files import write_matched
@@ -46,12 +48,12 @@ def desks(tmp_path_factory):
 
 def answers(desk, query):
     study, solution = desk.study(query), desk.solve(query)
-    on_route = route_questions.route_trips(study, solution, [0, 2])
-    on_road = route_questions.road_trips(study, solution.routes[0].edges[:1])
+    on_route = trip_groups.route_trips(study, solution, [0, 2])
+    on_road = trip_groups.road_trips(study, solution.routes[0].edges[:1])
     return [
         repr(solution),
         repr(study.preview(3)),
-        repr(route_questions.validity(study, [solution])),
+        repr(trip_groups.validity(study, [solution])),
         repr(desk.filter_choices("town")),
         study.density(),
         *astuple(study.membership(solution)),

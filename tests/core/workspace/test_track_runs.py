@@ -6,7 +6,7 @@ import pytest
 
 from pathlens.core.errors import InputError
 from pathlens.core.tracks.settings import TrackSettings
-from pathlens.core.workspace.sides import TrackSide, side_of
+from pathlens.core.workspace.compared import TrackSide, side_of
 from pathlens.core.workspace.track_query import TrackQuery
 
 CELL = TrackQuery("scene", clusters=4)

@@ -9,16 +9,16 @@ import polars as pl
 import pytest
 import shapely
 
+from pathlens.core.analysis.routes.trip_groups import road_trips
 from pathlens.core.arrays import Ragged
 from pathlens.core.drawing.captions import matching_line
+from pathlens.core.io import storage
 from pathlens.core.io.exports.report import write_report
 from pathlens.core.roads.matching import match_trips
 from pathlens.core.roads.trips import MatchedTrips
 from pathlens.core.routes.filters import TripCounts, TripFilter
-from pathlens.core.workspace import storage
 from pathlens.core.workspace.importing import import_files, import_trips
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.route_questions import road_trips
 from support import REAL_DATA, needs_real_data
 from support.drives import Streets, chessboard, drive, listed, logged, lonlat, wander
 from support.files import write_network

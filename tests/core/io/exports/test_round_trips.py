@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pathlens.core.io.exports.routes import TRIP_FORMATS, write_matches
-from pathlens.core.io.geodata import read_lines
+from pathlens.core.io.geo.geodata import read_lines
 from pathlens.core.io.trips import read_trips
 from pathlens.core.roads.matching import match_trips
 from support.drives import Streets, chessboard, drive, logged

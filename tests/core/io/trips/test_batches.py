@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pathlens.core.errors import PathlensError
-from pathlens.core.io import tables
-from pathlens.core.io.trips import fixes, inputs, read_trip_batches, read_trips
+from pathlens.core.io.tables import table as tables
+from pathlens.core.io.trips import inputs, read_trip_batches, read_trips
+from pathlens.core.io.trips.fixes import assembly as fixes
 from support.files import gps_table
 from support.towns import grid_town, random_trips
 

@@ -18,9 +18,10 @@ from pyproj import Transformer
 
 from pathlens.core import limits
 from pathlens.core.errors import AmbiguousInputError, InputError, LimitError
-from pathlens.core.io import tables
 from pathlens.core.io.options import ReadOptions
-from pathlens.core.io.trips import fixes, inputs, read_trips
+from pathlens.core.io.tables import table as tables
+from pathlens.core.io.trips import inputs, read_trips
+from pathlens.core.io.trips.fixes import assembly as fixes
 from support import REAL_DATA, needs_real_data
 from support.towns import grid_town
 from support.trip_files import FIXES, MORNING, assert_same_fixes, ids, read_text

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.errors import InputError
-from pathlens.core.io.spreadsheets import write_csv
+from pathlens.core.io.tables.spreadsheets import write_csv
 from pathlens.core.io.trips import read_trip_batches, read_trips
 from support.towns import grid_town, random_trips
 from support.trip_files import ids, read_text

@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from pathlens.core.io.trips import fixes, inputs, read_trip_batches, read_trips
+from pathlens.core.io.trips import inputs, read_trip_batches, read_trips
+from pathlens.core.io.trips.fixes import assembly as fixes
 from support.trip_files import MORNING, assert_same_fixes
 
 DAY = 86_400

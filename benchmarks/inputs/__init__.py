@@ -1,0 +1,1 @@
+"""The real and simulated data that the benchmarks run on."""

@@ -1,0 +1,1 @@
+"""The other tools that pathlens is measured against."""

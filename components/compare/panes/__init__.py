@@ -1,0 +1,1 @@
+"""One result of a comparison, with its own controls."""

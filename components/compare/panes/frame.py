@@ -1,0 +1,118 @@
+"""The frame of a pane: its letter, title and buttons, around its sliders and its map or scene."""
+
+from collections.abc import Sequence
+
+import dash_mantine_components as dmc
+from dash import ALL, MATCH, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from ....core.drawing.captions import counted
+from ....core.workspace.compared import Side
+from ....core.workspace.params import Params
+from ...shell.wiring import clientside, workspace
+from ...widgets.icons import icon, icon_button
+from ...widgets.job_watch import JobWatch
+from ...widgets.widget import Part, Widget, attributes
+from ..state import ASKED, PANE_COLOURS, SHOWN, TAB, Picked
+from ..view import FEWEST_PANES, LETTERS
+
+# A longer list of where the members went would hide the map.
+NAMED_DESTINATIONS = 2
+
+
+class Pane(Widget):
+    """`screen` tells panes of routes from those of tracks."""
+
+    query = Part()  # `data`: the params that its controls ask for
+    shown = Part()  # `data`: the params of the result in it, once that is final
+    title = Part()
+    summary = Part()
+    light = Part()  # `children`: where the picked members are in this pane
+    adjust = Part()
+    duplicate = Part()
+    remove = Part()
+    keep = Part()
+
+    @property
+    def watch(self) -> JobWatch:
+        return JobWatch(self.screen, self.pane)
+
+    def layout(self, params: Params, count: int, sliders: Component, view: Component) -> Component:
+        letter = LETTERS[self.pane]
+        heading = [badge(letter), html.H2(id=self.title), *self._buttons(letter, count)]
+        notes = [html.P(id=self.summary), html.P(id=self.light, role="status"), self.watch.layout()]
+        return html.Section(
+            [
+                html.Div(heading, className="pane-heading"),
+                html.Div(sliders, className="pane-sliders"),
+                html.Div([view, html.Div(notes, className="pane-notes")], className="pane-view"),
+                dcc.Store(self.query, data=params),
+                dcc.Store(self.shown),
+            ],
+            className="pane",
+            **attributes(aria_label=f"Pane {letter}"),
+        )
+
+    def _buttons(self, letter: str, count: int) -> list[Component]:
+        is_full, is_needed = count == len(LETTERS), count == FEWEST_PANES
+        keep = dmc.Button(
+            "Keep",
+            id=self.keep,
+            leftSection=icon("save", 14),
+            variant="light",
+            size="compact-xs",
+            attributes={"root": {"title": "Save it as a run, and open it"}},
+        )
+        return [
+            icon_button("settings", f"Set up {letter}", id=self.adjust, size=26),
+            icon_button("copy", f"Duplicate {letter}", id=self.duplicate, **_small(is_full)),
+            icon_button("close", f"Remove {letter}", id=self.remove, **_small(is_needed)),
+            keep,
+        ]
+
+
+def _small(is_hidden: bool) -> dict[str, object]:
+    return {"size": 26, "display": "none" if is_hidden else None}
+
+
+def badge(letter: str) -> Component:
+    colour = PANE_COLOURS[LETTERS.index(letter)]
+    return html.Span(letter, className="pane-badge", style={"background": colour})
+
+
+def title_of(params: Params, phrases: Sequence[str]) -> Component:
+    """A saved run goes by its name."""
+    run = workspace().runs.find(params)
+    title = run.name if run else " · ".join(phrases)
+    return html.Span(title, title=title)
+
+
+def whereabouts(side: Side, pick: Picked) -> list[Component | str]:
+    """In words, what became of the picked members on this side."""
+    count = int(pick.members.sum())
+    spread = side.clustering.spread(pick.members)
+    here = sum(size for _, size in spread)
+    origin = f"{pick.letter} · {pick.cluster.title}"
+    if side is pick.side:
+        return [html.Strong(pick.cluster.title), f" has {counted(count, side.member)}."]
+    if not here:
+        return [f"No {side.member} of ", html.Strong(origin), " is in this pane."]
+    parts = [f"{size / here:.0%} {one.title.lower()}" for one, size in spread[:NAMED_DESTINATIONS]]
+    rest = [size for _, size in spread[NAMED_DESTINATIONS:]]
+    if round(sum(rest) / here, 2):
+        parts.append(f"{sum(rest) / here:.0%} in {len(rest)} more")
+    some = f" ({here:,} of {count:,} are here)" if here < count else ""
+    return [html.Strong(origin), f"{some}: {', '.join(parts)}."]
+
+
+EVERY, _any = Pane(ALL, ALL), Pane(MATCH, MATCH)
+
+clientside("compare.gather", Output(ASKED, "data"), Input(EVERY.query, "data"))
+clientside("compare.gather", Output(SHOWN, "data"), Input(EVERY.shown, "data"))
+clientside(
+    "compare.adjust",
+    Input(_any.adjust, "n_clicks"),
+    State(_any.adjust, "id"),
+    State(TAB, "id"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,100 @@
+"""The trips of the picked route, lit on the map of every pane that has them."""
+
+import dash_leaflet as dl
+import numpy as np
+from dash import ALL, Input, Output, State
+from dash.development.base_component import Component
+from flask import abort
+
+from ....core.drawing.mercator import on_map
+from ....core.drawing.roads import RoadLayer
+from ....core.records import digest_of
+from ....core.workspace.compared import RouteSide
+from ....core.workspace.params import Params
+from ....core.workspace.route_query import RouteQuery
+from ....core.workspace.workspace import Workspace
+from ...shell.wiring import callback, clientside, workspace
+from ...widgets.maps.density import fixed
+from ...widgets.maps.road_map import RoadMap
+from ...widgets.maps.tiles import tile_layer, tile_source
+from ..state import MATCHED, PICK, Picked, Results, picked, sides_of
+from ..view import LETTERS, read_pane, write_pane
+from .frame import Pane, whereabouts
+from .routes import SCREEN
+
+TAKERS = "compare-takers"  # a store: for each pane, the keys of its lit routes
+
+# A route in another pane is lit when it takes this share of the picked trips.
+LIT_SHARE = 0.1
+
+_maps = RoadMap(SCREEN, ALL)
+
+
+@callback(
+    Output(_maps.overlay, "children"),
+    Output(Pane(SCREEN, ALL).light, "children"),
+    Output(TAKERS, "data"),
+    Input(PICK, "data"),
+    Input(MATCHED, "data"),
+    State(_maps.overlay, "id"),
+    prevent_initial_call=True,
+)
+def light(pick: str | None, matched: Results | None, maps: list[object]) -> tuple[object, ...]:
+    sides = sides_of(matched)
+    chosen = picked(sides, pick)
+    lights = [
+        (_layers(side, chosen), whereabouts(side, chosen), _takers(side, chosen))
+        if isinstance(side, RouteSide) and chosen
+        else ([], None, [])
+        for side in map(sides.get, LETTERS[: len(maps)])
+    ]
+    return tuple(map(list, zip(*lights, strict=True))) or ([], [], [])
+
+
+def _takers(side: RouteSide, pick: Picked) -> list[int | None]:
+    spread = side.clustering.spread(pick.members)
+    least = LIT_SHARE * sum(size for _, size in spread)
+    return [cluster.key for cluster, size in spread if size >= least]
+
+
+def _layers(side: RouteSide, pick: Picked) -> list[Component]:
+    """The trips as shading, and in the other panes the route itself as a dashed line."""
+    assert isinstance(pick.side, RouteSide)
+    network, routes = workspace().routes.network(side.query.dataset), pick.side.solution.routes
+    params = [
+        *fixed(pick.side.query),
+        ("version", digest_of([route.edges for route in routes])),
+        ("picked", str(pick.cluster.key)),
+        ("within", write_pane(fixed(side.query))),
+    ]
+    courses = [
+        on_map(network, network.line_of(np.array(route.edges)))
+        for route in routes
+        if route.key == pick.cluster.key and side is not pick.side
+    ]
+    course = dl.Polyline(positions=courses, className="map-picked", interactive=False)
+    return [tile_layer(picked_trips(params)), course]
+
+
+@tile_source
+def picked_trips(served: Workspace, params: Params) -> RoadLayer:
+    given = dict(params)
+    origin = RouteSide(served, RouteQuery.from_params(params)).clustering
+    side = RouteSide(served, RouteQuery.from_params(read_pane(given["within"], given["dataset"])))
+    cluster = next((one for one in origin.clusters if str(one.key) == given["picked"]), None)
+    if cluster is None:
+        abort(404)
+    network = served.routes.network(given["dataset"])
+    return RoadLayer.of(network, side.density(origin.members(cluster)), cluster.colour)
+
+
+clientside(
+    "compare.pickOnMaps",
+    Output(_maps.selected, "data"),
+    Input(_maps.selected, "data"),
+    Input(_maps.clicked, "data"),
+    Input(TAKERS, "data"),
+    State(PICK, "data"),
+    State(PICK, "id"),
+    prevent_initial_call=True,
+)

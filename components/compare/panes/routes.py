@@ -1,0 +1,159 @@
+"""A pane of routes: its k slider, its filter and choices, and its map."""
+
+from dataclasses import replace
+
+import dash_mantine_components as dmc
+from dash import MATCH, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from ....core.drawing import captions
+from ....core.drawing.mercator import corners_of
+from ....core.limits import ROUTES
+from ....core.routes.finder import check_k
+from ....core.routes.solution import Solution
+from ....core.workspace.params import Params
+from ....core.workspace.route_query import RouteQuery
+from ....core.workspace.starting_queries import route_opening
+from ....core.workspace.store.datasets import Dataset
+from ...shell.wiring import callback, clientside, workspace
+from ...widgets.controls.fields import Number
+from ...widgets.controls.filters import Filters
+from ...widgets.controls.route_settings import Advanced, slider_end
+from ...widgets.job_watch import Tick
+from ...widgets.maps.density import density_url, roads_url
+from ...widgets.maps.road_map import RoadMap, drawn_routes
+from ...widgets.phrases import route_choices, trip_filter
+from ...widgets.route_search import search
+from .frame import Pane, title_of
+
+SCREEN = "compare-routes"
+# What a saved run or a link may hold, but no control of a pane changes.
+CARRIED = ("dataset", "revision", "updated-from", "pin-path")
+
+
+def opening(dataset: Dataset, first: Params | None) -> list[Params]:
+    query = RouteQuery.from_params(first) if first else None
+    return [one.to_params() for one in route_opening(workspace(), query, dataset.id)]
+
+
+def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
+    pane, query, desk = Pane(SCREEN, index), RouteQuery.from_params(params), workspace().routes
+    check_k(query.k)
+    known = desk.known(query)  # drawn at once, before any callback has run
+    network, routes = desk.network(dataset.id), known.routes if known else ()
+    road_map = RoadMap(SCREEN, index).layout(
+        density_url(query) if known else roads_url(dataset.id),
+        corners_of(network, routes),
+        routes=drawn_routes(network, routes, desk.names(dataset.id, routes)),
+        attribution=dataset.credit,
+    )
+    return pane.layout(query.to_params(), count, _slider(pane, query), road_map)
+
+
+def _slider(pane: Pane, query: RouteQuery) -> Component:
+    slider = dmc.Slider(
+        id=pane.id("k"),
+        value=query.k,
+        min=1,
+        max=slider_end(None, query.k),
+        disabled=query.capacity is not None,
+        labelAlwaysOn=True,
+        thumbLabel="Number of routes",
+        size="sm",
+    )
+    stores = [
+        dcc.Store(pane.id("carried"), data=[one for one in query.to_params() if one[0] in CARRIED]),
+        dcc.Store(pane.id("drawn")),  # the params of the routes on the map, even of a preview
+    ]
+    return html.Div([html.Span("Routes (k)"), slider, *stores], className="pane-k")
+
+
+def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
+    query = RouteQuery.from_params(params)
+    return [
+        html.H3("Filter"),
+        Filters(SCREEN, index).layout(dataset, query.filter),
+        html.H3("Advanced"),
+        Advanced(SCREEN, index).layout(query, slider_end(None, query.k)),
+    ]
+
+
+_pane, _map, _advanced = Pane(SCREEN, MATCH), RoadMap(SCREEN, MATCH), Advanced(SCREEN, MATCH)
+
+clientside(
+    "compare.routeQuery",
+    Output(_pane.query, "data"),
+    Input(_pane.id("k"), "value"),
+    Input(Filters(SCREEN, MATCH).value, "data"),
+    Input(_advanced.value, "data"),
+    State(_pane.id("carried"), "data"),
+    prevent_initial_call=True,
+)
+
+clientside("compare.frame", Input(_map.routes, "data"), prevent_initial_call=True)
+
+
+@callback(
+    Output(_pane.id("k"), "max"),
+    Output(_pane.id("k"), "disabled"),
+    Input(_advanced.max_k, "value"),
+    Input(_advanced.value, "data"),
+    State(_pane.id("k"), "value"),
+    prevent_initial_call=True,
+)
+def fit_slider(max_k: Number, advanced: Params, k: int) -> tuple[int, bool]:
+    return slider_end(max_k, k), "capacity" in dict(advanced)
+
+
+OUTPUTS = {
+    "status": Output(_pane.watch.status, "data"),
+    "title": Output(_pane.title, "children"),
+    "summary": Output(_pane.summary, "children"),
+    "routes": Output(_map.routes, "data"),
+    "roads": Output(_map.roads, "url"),
+    "drawn": Output(_pane.id("drawn"), "data"),
+    "shown": Output(_pane.shown, "data"),
+}
+
+
+@callback(
+    output=OUTPUTS,
+    inputs=[Input(_pane.query, "data"), Input(_pane.watch.tick, "data")],
+    state=[State(_pane.id("drawn"), "data")],
+)
+def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
+    query = RouteQuery.from_params(params)
+    is_on_map = drawn is not None and RouteQuery.from_params(drawn) == query
+    answer = search(tick, query, is_on_map=is_on_map)
+    phrases = [*route_choices(query), *(trip_filter(query.filter) or ["All trips"])]
+    if query.settings.seed:
+        phrases.append(f"seed {query.settings.seed}")
+    outputs: dict[str, object] = dict.fromkeys(OUTPUTS, no_update)
+    outputs |= {"status": answer.status, "title": title_of(query.to_params(), phrases)}
+    if answer.found:
+        final = None if answer.is_preview else params
+        return outputs | _picture(query, answer.found) | {"drawn": params, "shown": final}
+    if answer.status["state"] == "running" or is_on_map:
+        return outputs
+    # The routes of an earlier query must not pass for this one's.
+    return outputs | {"routes": [], "summary": None, "drawn": None, "shown": None}
+
+
+def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:
+    desk = workspace().routes
+    names = desk.names(query.dataset, solution.routes)
+    return {
+        "routes": drawn_routes(desk.network(query.dataset), solution.routes, names),
+        "roads": density_url(query),
+        "summary": [
+            html.Strong(captions.coverage_line(solution)),
+            html.Div(captions.sample_line(solution), className="hint"),
+        ],
+    }
+
+
+def variation(params: Params) -> Params:
+    """A query near this one, for a new pane."""
+    query = RouteQuery.from_params(params)
+    more = min(query.k + max(query.k // 2, 1), ROUTES.most)
+    return replace(query, k=more, capacity=None, updated_from=None).to_params()

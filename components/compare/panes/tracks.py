@@ -1,0 +1,122 @@
+"""A pane of tracks: its sliders for w and alpha, its choices, and its scene."""
+
+import numpy as np
+from dash import ALL, MATCH, Input, Output, State, ctx, html, no_update
+from dash.development.base_component import Component
+
+from ....core.drawing.captions import counted
+from ....core.tracks.grouping.grid import ALPHA_RANGE, ALPHAS
+from ....core.workspace.compared import TrackSide
+from ....core.workspace.params import Params
+from ....core.workspace.starting_queries import track_opening
+from ....core.workspace.store.datasets import Dataset
+from ....core.workspace.track_query import TrackQuery
+from ...shell.wiring import callback, clientside, workspace
+from ...widgets.controls.cell_sliders import CellSliders
+from ...widgets.controls.track_settings import TrackAdvanced
+from ...widgets.job_watch import Tick, follow, status_of
+from ...widgets.maps.scene import SceneView, dataset_source
+from ...widgets.phrases import track_cell, track_choices
+from ..state import MATCHED, PICK, Results, picked, sides_of
+from ..view import LETTERS
+from .frame import Pane, title_of, whereabouts
+
+SCREEN = "compare-tracks"
+
+
+def opening(dataset: Dataset, first: Params | None) -> list[Params]:
+    query = TrackQuery.from_params(first) if first else None
+    return [one.to_params() for one in track_opening(workspace(), query, dataset.id)]
+
+
+def variation(params: Params) -> Params:
+    """A query near this one, for a new pane."""
+    query = TrackQuery.from_params(params)
+    doubled = 2 * (query.alpha or ALPHAS[-1])
+    is_on_slider = doubled <= ALPHA_RANGE[1]
+    return query.at(query.w, doubled if is_on_slider else doubled / 4).to_params()
+
+
+def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
+    query = workspace().tracks.spelled_out(TrackQuery.from_params(params))
+    sliders = CellSliders(SCREEN, index).layout(query, hints=False)
+    scene = SceneView(SCREEN, index).layout(dataset_source(dataset.id), attribution=dataset.credit)
+    return Pane(SCREEN, index).layout(query.to_params(), count, sliders, scene)
+
+
+def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
+    chosen = workspace().tracks.spelled_out(TrackQuery.from_params(params)).settings
+    return [html.H3("Advanced"), TrackAdvanced(SCREEN, index).layout(chosen)]
+
+
+_pane, _sliders, _scenes = Pane(SCREEN, MATCH), CellSliders(SCREEN, MATCH), SceneView(SCREEN, ALL)
+
+clientside(
+    "compare.trackQuery",
+    Output(_pane.query, "data"),
+    Input(_sliders.value, "data"),
+    Input(TrackAdvanced(SCREEN, MATCH).value, "data"),
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    Output(_pane.watch.status, "data"),
+    Output(_pane.title, "children"),
+    Output(_pane.summary, "children"),
+    Output(SceneView(SCREEN, MATCH).groups, "data"),
+    Output(_pane.shown, "data"),
+    Output(_sliders.found, "data"),
+    Input(_pane.query, "data"),
+    Input(_pane.watch.tick, "data"),
+)
+def show(params: Params, tick: Tick) -> tuple[object, ...]:
+    query = TrackQuery.from_params(params)
+    side = TrackSide(workspace(), query)
+    job = follow(tick, query, lambda: side.cell)
+    status, cell = status_of(job), job.result
+    phrases = [*track_choices(query.settings), *(track_cell(query) or ["Suggested"])]
+    title = title_of(query.to_params(), phrases)
+    if cell is None:
+        # The groups of an earlier query must not pass for this one's.
+        earlier = no_update if status["state"] == "running" else None
+        return status, title, earlier, earlier, earlier, no_update
+    summary = html.Strong(counted(cell.group_count, "group"))
+    colours = cell.colour_keys[cell.groups].tolist()
+    return status, title, summary, colours, params, [cell.w, cell.alpha]
+
+
+@callback(
+    Output(PICK, "data", allow_duplicate=True),
+    Input(_scenes.clicked, "data"),
+    State(MATCHED, "data"),
+    State(PICK, "data"),
+    prevent_initial_call=True,
+)
+def pick_in_scene(
+    clicks: list[dict[str, int | None] | None], matched: Results | None, before: str | None
+) -> object:
+    if not any(clicks):
+        return no_update
+    index = ctx.triggered_id["pane"]
+    track, side = (clicks[index] or {})["track"], sides_of(matched).get(LETTERS[index])
+    if track is None or side is None:
+        return None
+    pick = f"{LETTERS[index]}{side.clustering.cluster_of[track]}"
+    return None if pick == before else pick
+
+
+@callback(
+    Output(_scenes.lit, "data"),
+    Output(Pane(SCREEN, ALL).light, "children"),
+    Input(PICK, "data"),
+    Input(MATCHED, "data"),
+    State(_scenes.lit, "id"),
+    prevent_initial_call=True,
+)
+def light(pick: str | None, matched: Results | None, scenes: list[object]) -> tuple[object, object]:
+    sides = sides_of(matched)
+    chosen = picked(sides, pick)
+    tracks = np.flatnonzero(chosen.members).tolist() if chosen else None
+    panes = map(sides.get, LETTERS[: len(scenes)])
+    return [tracks] * len(scenes), [side and chosen and whereabouts(side, chosen) for side in panes]

@@ -1,0 +1,1 @@
+"""The card on the map, about the selected routes or a road."""

@@ -1,0 +1,137 @@
+"""The trips of the selected routes: their density, a sample of them, and their hours."""
+
+import dash_leaflet as dl
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, ctx, html, no_update
+from dash.development.base_component import Component
+from werkzeug.datastructures import MultiDict
+
+from ....core.analysis.routes.trip_groups import TripGroup, route_trips
+from ....core.drawing.captions import RouteRow, route_rows
+from ....core.drawing.mercator import on_map
+from ....core.drawing.palette import ACCENT, colour_of
+from ....core.drawing.roads import RoadLayer
+from ....core.records import digest_of
+from ....core.routes.solution import Solution
+from ....core.workspace.params import Params
+from ....core.workspace.route_query import RouteQuery
+from ....core.workspace.routes import RouteDesk
+from ....core.workspace.workspace import Workspace
+from ...shell.wiring import callback, workspace
+from ...widgets.icons import icon
+from ...widgets.maps.density import fixed
+from ...widgets.maps.tiles import tile_layer, tile_source
+from ...widgets.panel import facts
+from ...widgets.widget import attributes
+from .. import pins
+from ..parts import crossing_marks, hours_chart, off_map_note, route_number
+from ..state import MAP, PINS, RENAMED, SHOWN, Shown, final_query
+from ..tabs import table
+
+
+def trips(desk: RouteDesk, query: RouteQuery, routes: list[int]) -> TripGroup:
+    return route_trips(desk.study(query), desk.solve(query), routes)
+
+
+def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Component | None]:
+    desk = workspace().routes
+    solution = desk.solve(query)
+    picked = [solution.routes[index] for index in routes]
+    row = route_rows(solution, desk.names(query.dataset, solution.routes))[routes[0]]
+    covers = sum(route.covered_m for route in picked) / (sum(r.travel_m for r in picked) or 1)
+    is_one = len(routes) == 1
+    return [
+        _name_field(row) if is_one else html.H2(f"{len(routes)} routes"),
+        facts(
+            trips=f"{group.count:,}",
+            long=f"{sum(route.length_m for route in picked) / 1000:.1f} km",
+            of_their_distance=f"{covers:.0%}",
+        ),
+        off_map_note(group),
+        hours_chart(group, _colour(solution, routes)),
+        html.P(
+            f"Shading: all these trips. Thin lines: {group.sample_size} of them.",
+            className="hint",
+        ),
+        _pin_button(row, routes[0]) if is_one else None,
+    ]
+
+
+def layers(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Component]:
+    desk = workspace().routes
+    network, solution = desk.network(query.dataset), desk.solve(query)
+    # An index means another route if a later release finds others, but a tile's URL must not.
+    version = ("routes", digest_of([route.edges for route in solution.routes]))
+    url = members([*fixed(query), version, *(("member-of", str(index)) for index in routes)])
+    sample = [on_map(network, network.line_of(path)) for path in group.sample]
+    lines = dl.Polyline(positions=sample, className="map-sample", interactive=False)
+    return [tile_layer(url), lines, crossing_marks(network, group)]
+
+
+@tile_source
+def members(served: Workspace, params: Params) -> RoadLayer:
+    desk, query = served.routes, RouteQuery.from_params(params)
+    routes = MultiDict(params).getlist("member-of", int)
+    density = trips(desk, query, routes).density
+    return RoadLayer.of(desk.network(query.dataset), density, _colour(desk.solve(query), routes))
+
+
+def _colour(solution: Solution, routes: list[int]) -> str:
+    return colour_of(solution.routes[routes[0]].key) if len(routes) == 1 else ACCENT
+
+
+def _name_field(row: RouteRow) -> Component:
+    name = dmc.TextInput(
+        id={"rename": row.key},
+        value=row.name,
+        debounce=True,
+        rightSection=icon("edit", 14),
+        rightSectionPointerEvents="none",
+        variant="filled",
+        size="xs",
+        flex=1,
+        **attributes(aria_label="Name of the route"),
+    )
+    return html.Div([route_number(row), name], className="card-title")
+
+
+def _pin_button(row: RouteRow, index: int) -> Component:
+    button: Component = dmc.Button(
+        "Unpin" if row.pinned else "Pin this route",
+        id={"pin": index},
+        leftSection=icon("pin", 14),
+        variant="default",
+        size="compact-xs",
+    )
+    return button
+
+
+@callback(
+    Output(RENAMED, "data", allow_duplicate=True),
+    Input({"rename": ALL}, "value"),
+    State(table.GRID, "rowData"),
+    State(SHOWN, "data"),
+    prevent_initial_call=True,
+)
+def rename(names: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
+    """Dash also calls this when the field appears, with the name unchanged."""
+    if not names:
+        return no_update
+    key = ctx.inputs_list[0][0]["id"]["rename"]
+    is_new = any(row["key"] == key and row["name"] != names[0] for row in rows)
+    return table.rename(shown, key, names[0]) if is_new and ctx.triggered_id else no_update
+
+
+@callback(
+    Output(PINS, "data", allow_duplicate=True),
+    Output(MAP.selected, "data", allow_duplicate=True),
+    Input({"pin": ALL}, "n_clicks"),
+    State(SHOWN, "data"),
+    prevent_initial_call=True,
+)
+def pin_or_unpin(clicks: list[int | None], shown: Shown | None) -> tuple[object, object]:
+    if not any(clicks) or (query := final_query(shown)) is None:
+        return no_update, no_update
+    route = workspace().routes.solve(query).routes[ctx.triggered_id["pin"]]
+    others = [path for path in query.settings.pinned if path != route.edges]
+    return pins.as_params(others if route.pinned else [*others, route.edges]), []

@@ -1,0 +1,1 @@
+"""Labelling the groups of an open cell."""

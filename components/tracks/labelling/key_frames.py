@@ -1,0 +1,27 @@
+"""Close-ups from the video of the track that stands for a card."""
+
+import threading
+
+from flask import Response, abort
+
+from ....core.workspace.store.datasets import Dataset
+from ...shell.wiring import endpoints, workspace
+from ...widgets.maps.scene import lasting_picture
+
+# Decoding would otherwise take every core from the labelling.
+_DECODER = threading.Lock()
+
+
+def folder(dataset: Dataset) -> str | None:
+    """The URL under which each track's key frames lie, if there are any."""
+    return f"/scenes/{dataset.id}/key-frames" if workspace().tracks.has_video(dataset.id) else None
+
+
+@endpoints.get("/scenes/<dataset>/key-frames/<int:track>.jpg")
+def send_key_frames(dataset: str, track: int) -> Response:
+    desk = workspace().tracks
+    if not desk.has_video(dataset) or track >= len(desk.tracks(dataset)):
+        abort(404)
+    with _DECODER:
+        jpeg = desk.key_frames(dataset, track)
+    return lasting_picture(jpeg) if jpeg else Response(status=204)

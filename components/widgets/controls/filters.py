@@ -1,0 +1,239 @@
+"""Which trips count: by time, length, any column, or an area drawn on the map."""
+
+from datetime import date
+
+import dash_leaflet as dl
+import dash_mantine_components as dmc
+import shapely
+from dash import MATCH, Input, NoUpdate, Output, State, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from ....core.errors import InputError
+from ....core.routes.filters import TripFilter
+from ....core.workspace.params import Params
+from ....core.workspace.route_query import WEEKDAYS, RouteQuery
+from ....core.workspace.store.datasets import Dataset
+from ...shell.wiring import callback, clientside, workspace
+from ..icons import icon
+from ..maps.road_map import RoadMap
+from ..widget import Part, Widget
+from .fields import Number, field, in_km, in_metres, number_input
+
+ALL_DAY = "0-24"
+PERIODS = {ALL_DAY: "All day", "7-10": "Morning", "16-19": "Evening", "22-6": "Night"}
+AREAS = {"starts_in": "Start in", "ends_in": "End in", "passes": "Pass through"}
+
+
+class Filters(Widget):
+    """Areas are drawn on the `RoadMap` of the same screen and pane, which must be on the page."""
+
+    value = Part()  # `data`: the filter, as `RouteQuery` params
+    dataset = Part()
+    times = Part()
+    period = Part()
+    from_hour = Part()
+    until_hour = Part()
+    weekdays = Part()
+    first_date = Part()
+    last_date = Part()
+    shortest = Part()
+    longest = Part()
+    where = Part()
+
+    def layout(self, dataset: Dataset, chosen: TripFilter) -> Component:
+        shortest, longest = chosen.length_m
+        lengths = [
+            number_input(self.shortest, "Shortest trip", in_km(shortest), " km"),
+            number_input(self.longest, "Longest trip", in_km(longest), " km"),
+        ]
+        where = dmc.TagsInput(
+            id=self.where,
+            label="Columns of the file",
+            placeholder="Choose, or type column=value",
+            value=[f"{column}={value}" for column, value in chosen.where],
+            splitChars=[],
+            allowDuplicates=True,  # or "a" would pass for a duplicate of "A"
+            limit=100,
+            size="xs",
+        )
+        areas = [self._area(name, getattr(chosen, name)) for name in AREAS]
+        return html.Div(
+            [
+                field("Area on the map", dmc.Group(areas, gap=6, grow=True)),
+                html.Fieldset(self._times(dataset, chosen), id=self.times, className="fields"),
+                dmc.Group(lengths, grow=True, gap="xs"),
+                where,
+                dcc.Store(self.dataset, data=dataset.id),
+                dcc.Store(self.value, data=as_params(chosen)),
+            ],
+            className="fields",
+        )
+
+    def _times(self, dataset: Dataset, chosen: TripFilter) -> list[Component]:
+        start, stop = chosen.hours or (0, 24)
+        period = dmc.SegmentedControl(
+            id=self.period,
+            data=[{"value": hours, "label": name} for hours, name in PERIODS.items()],
+            value=f"{start}-{stop}",
+            size="xs",
+            fullWidth=True,
+        )
+        hours = [
+            _hour_select(self.from_hour, "From", start, range(24)),
+            _hour_select(self.until_hour, "Until", stop or 24, range(1, 25)),
+        ]
+        days = dmc.ChipGroup(
+            [dmc.Chip(day.title(), value=str(n), size="xs") for n, day in enumerate(WEEKDAYS)],
+            id=self.weekdays,
+            value=[str(day) for day in chosen.weekdays],
+            multiple=True,
+        )
+        dates = [
+            _date_input(self.first_date, "First day", chosen.dates[0]),
+            _date_input(self.last_date, "Last day", chosen.dates[1]),
+        ]
+        return [
+            field(f"Start time ({dataset.time_zone})", period),
+            dmc.Group(hours, grow=True, gap="xs"),
+            field("Weekdays", html.Div(days, className="weekdays")),
+            dmc.Group(dates, grow=True, gap="xs"),
+        ]
+
+    def _area(self, name: str, wkt: str | None) -> Component:
+        button = dmc.Button(
+            AREAS[name], id=self.id(f"draw-{name}"), size="xs", px=6, fullWidth=True
+        )
+        return html.Div([button, dcc.Store(self.id(name), data=wkt or "")])
+
+
+def as_params(chosen: TripFilter) -> Params:
+    plain = RouteQuery("").to_params()
+    return [pair for pair in RouteQuery("", filter=chosen).to_params() if pair not in plain]
+
+
+def _hour_select(id: object, label: str, hour: int, hours: range) -> Component:
+    options = [{"value": str(one), "label": f"{one:02}:00"} for one in hours]
+    select: Component = dmc.Select(
+        id=id, label=label, data=options, value=str(hour), allowDeselect=False, size="xs"
+    )
+    return select
+
+
+def _date_input(id: object, label: str, day: date | None) -> Component:
+    picker: Component = dmc.DateInput(
+        id=id,
+        label=label,
+        value=day and day.isoformat(),
+        placeholder="Any",
+        valueFormat="YYYY-MM-DD",
+        clearable=True,
+        clearButtonProps={"aria-label": f"Clear the {label.lower()}"},
+        debounce=500,
+        size="xs",
+    )
+    return picker
+
+
+_any = Filters(MATCH, MATCH)
+
+
+@callback(
+    Output(_any.where, "data"),
+    Output(_any.times, "hidden"),
+    [
+        Output(part, end)
+        for part in (_any.first_date, _any.last_date)
+        for end in ("minDate", "maxDate")
+    ],
+    Input(_any.dataset, "data"),
+    State(_any.where, "value"),
+)
+def offer_choices(dataset: str, chosen: list[str]) -> tuple[object, ...]:
+    """Apart from the layout, as a large dataset takes a moment to list its values."""
+    choices = workspace().routes.filter_choices(dataset)
+    columns = sorted(choices.columns.items(), key=lambda column: len(column[1]))
+    offered = [f"{name}={value}" for name, values in columns for value in values]
+    tags = list(dict.fromkeys(offered + chosen))  # the field drops any tag that new data lacks
+    return tags, choices.first_date is None, *(choices.first_date, choices.last_date) * 2
+
+
+@callback(
+    Output(_any.period, "value"),
+    Output(_any.from_hour, "value"),
+    Output(_any.until_hour, "value"),
+    Input(_any.period, "value"),
+    Input(_any.from_hour, "value"),
+    Input(_any.until_hour, "value"),
+    prevent_initial_call=True,
+)
+def agree_on_hours(period: str, start: str, stop: str) -> tuple[str, str, str]:
+    if ctx.triggered_id["part"] == _any.period["part"]:
+        start, stop = period.split("-")
+    return f"{start}-{stop}", start, stop
+
+
+@callback(
+    Output(_any.value, "data"),
+    inputs={
+        "hours": (Input(_any.from_hour, "value"), Input(_any.until_hour, "value")),
+        "weekdays": Input(_any.weekdays, "value"),
+        "dates": (Input(_any.first_date, "value"), Input(_any.last_date, "value")),
+        "lengths": (Input(_any.shortest, "value"), Input(_any.longest, "value")),
+        "tags": Input(_any.where, "value"),
+        "areas": {name: Input(_any.id(name), "data") for name in AREAS},
+    },
+    state={"before": State(_any.value, "data")},
+    prevent_initial_call=True,
+)
+def collect(
+    hours: tuple[str, str],
+    weekdays: list[str],
+    dates: tuple[str | None, str | None],
+    lengths: tuple[Number, Number],
+    tags: list[str],
+    areas: dict[str, str],
+    before: Params,
+) -> Params | NoUpdate:
+    if unreadable := [tag for tag in tags if "=" not in tag]:
+        raise InputError(f"Write {unreadable[0]!r} as column=value.")
+    start, stop = map(int, hours)
+    first, last = (date.fromisoformat(day[:10]) if day else None for day in dates)
+    chosen = TripFilter(
+        hours=None if start == stop % 24 else (start, stop),
+        weekdays=tuple(sorted(map(int, weekdays))),
+        dates=(first, last),
+        length_m=(in_metres(lengths[0]), in_metres(lengths[1])),
+        where=tuple(tag.partition("=")[::2] for tag in tags),
+        **{name: wkt or None for name, wkt in areas.items()},
+    )
+    return no_update if chosen == RouteQuery.from_params(before).filter else as_params(chosen)
+
+
+@callback(
+    Output(RoadMap(MATCH, MATCH).area, "children"),
+    [Output(_any.id(f"draw-{name}"), "variant") for name in AREAS],
+    [Output(_any.id(f"draw-{name}"), "leftSection") for name in AREAS],
+    [Input(_any.id(name), "data") for name in AREAS],
+)
+def show_areas(*areas: str) -> tuple[object, ...]:
+    shapes = shapely.from_wkt([area or None for area in areas], on_invalid="ignore")
+    outlines = [
+        dl.Polygon(
+            positions=shapely.get_coordinates(ring)[:, ::-1].tolist(),
+            className="map-area",
+            interactive=False,
+        )
+        for ring in shapely.get_rings(shapely.get_parts(shapes))
+    ]
+    variants = ["light" if area else "default" for area in areas]
+    return outlines, *variants, *(icon("close" if area else "area", 14) for area in areas)
+
+
+for _name in AREAS:
+    clientside(
+        "area.drawOrClear",
+        Input(_any.id(f"draw-{_name}"), "n_clicks"),
+        State(_any.id(_name), "data"),
+        State(_any.id(_name), "id"),
+        prevent_initial_call=True,
+    )

@@ -1,0 +1,1 @@
+"""Maps of roads and routes, and a camera's scene."""

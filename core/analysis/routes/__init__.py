@@ -1,0 +1,1 @@
+"""Routes for one set of trips, and the trips behind them."""

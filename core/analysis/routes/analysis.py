@@ -1,0 +1,185 @@
+"""One set of trips under one choice of settings, for any k. Each result is computed once."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from ...arrays import Array, Bools, Longs
+from ...io.exports.routes import RouteExport
+from ...progress import report
+from ...records import digest_of, to_json
+from ...roads.network import RoadNetwork
+from ...roads.trips import MatchedTrips
+from ...routes.assignment.membership import assign_trips
+from ...routes.filters import TripCounts, TripFilter
+from ...routes.finder import PREVIEW_TRIPS, RouteFinder
+from ...routes.sampling.partitions import Trips
+from ...routes.settings import RouteSettings
+from ...routes.solution import Membership, Solution
+from ..cache import Cache, Recent
+from .trip_data import TripData
+
+
+class RouteStudy:
+    def __init__(
+        self,
+        data: TripData,
+        trip_filter: TripFilter,
+        settings: RouteSettings,
+        cache: Cache,
+    ) -> None:
+        self.data, self.network = data, data.network
+        self.filter, self.settings = trip_filter, settings
+        self.cache, self.key = cache, digest_of(data.digest, trip_filter, settings)
+        self.known_counts: TripCounts | None = None  # once `counts` has been called
+        self._busy = threading.Lock()
+        self._memberships = Recent[Membership](4)
+
+    @cached_property
+    def rows(self) -> Array:
+        """Which of the data's trips the filter keeps."""
+        if not self.filter:
+            return np.arange(len(self.data))
+        test = partial(_passed, self.filter, self.network, self.data.time_zone)
+        passed, timed = zip(*self.data.ask(test, "Filtering trips"), strict=True)
+        if not len(rows := np.flatnonzero(np.concatenate(passed))):
+            raise self.filter.refusal(any(timed))
+        return rows
+
+    @cached_property
+    def paths(self) -> Trips:
+        return self.data.paths(self.rows)
+
+    def density(self) -> Longs:
+        """Trips on each edge."""
+        key = ("density", self.data.digest, self.filter)
+        return self.cache.arrays(key, lambda: {"trips": self.data.density(self.rows)})["trips"]
+
+    def counts(self) -> TripCounts:
+        def count() -> TripCounts:
+            data = self.data
+            unmatched = self.filter.count(self.network, data.unmatched(), data.time_zone)
+            off_map = sum(data.ask(_off_map, "Counting trips", self.rows))
+            return TripCounts(len(self.rows), unmatched, off_map)
+
+        key = ("counts", self.data.digest, self.filter)
+        self.known_counts = self.known_counts or self.cache.record(key, TripCounts, count)
+        return self.known_counts
+
+    def known(self, k: int, capacity: int | None = None) -> Solution | None:
+        return self.cache.known(self._result_key(k, capacity), Solution)
+
+    def known_curve(self, max_k: int) -> list[Solution]:
+        """The elbow's points from k = 1, as far as they are computed."""
+        curve: list[Solution] = []
+        while len(curve) < max_k and (solution := self.known(len(curve) + 1)):
+            curve.append(solution)
+        return curve
+
+    def solve(self, k: int, capacity: int | None = None) -> Solution:
+        """The k best routes; or, with a capacity, as many as keep each route within it."""
+
+        def compute() -> Solution:
+            with self._finding() as finder:
+                return finder.solve(k) if capacity is None else finder.solve_capacity(capacity)
+
+        return self.cache.record(self._result_key(k, capacity), Solution, compute)
+
+    def elbow(self, max_k: int) -> list[Solution]:
+        """`solve(k)` for k from 1; fewer than `max_k` where there are fewer distinct trips."""
+        length_key = (self.key, "curve", max_k)
+        curve = self.known_curve(max_k)
+        if len(curve) in (max_k, self.cache.known(length_key, int)) and curve:
+            return curve
+        with self._finding() as finder:
+            sweep = finder.sweep(max_k)
+        curve = []
+        while True:
+            with self._finding():  # one step at a time, so that a slider need not wait for all
+                solution = next(sweep, None)
+            if solution is None:
+                break
+            curve.append(solution)
+            self.cache.write(self._result_key(len(curve)), to_json(solution))
+            report("Drawing the elbow", len(curve), max_k)
+        self.cache.write(length_key, to_json(len(curve)))
+        return curve
+
+    def preview(self, k: int) -> Solution:
+        """Routes from a sample of the trips, with figures scaled up: a first picture."""
+        spread = self.rows[:: max(len(self.rows) // PREVIEW_TRIPS, 1)]
+        finder = RouteFinder(self.network, self.data.take(spread).paths, self.settings)
+        return _scaled(finder.preview(k), len(self.rows))
+
+    def membership(self, solution: Solution) -> Membership:
+        return self._memberships.get(
+            solution.routes,
+            lambda: assign_trips(self.network, self.paths, solution, self.data.scheduler),
+        )
+
+    def export(
+        self, solution: Solution, names: Sequence[str], selected: Sequence[int] | None = None
+    ) -> RouteExport:
+        routes = range(len(solution.routes)) if selected is None else selected
+        return RouteExport(
+            self.network,
+            lambda: self.data.in_turn(self.rows),
+            lambda trips: assign_trips(self.network, trips.paths, solution),
+            self.density,
+            solution,
+            names,
+            routes,
+            self.counts,
+        )
+
+    def _result_key(self, k: int, capacity: int | None = None) -> object:
+        return (self.key, k) if capacity is None else (self.key, "capacity", capacity)
+
+    @cached_property
+    def _finder(self) -> RouteFinder:
+        return RouteFinder(self.network, self.paths, self.settings, scheduler=self.data.scheduler)
+
+    @contextmanager
+    def _finding(self) -> Iterator[RouteFinder]:
+        while not self._busy.acquire(timeout=0.1):
+            report("Finding routes")  # lets a job that waits be cancelled
+        try:
+            yield self._finder
+        finally:
+            self._busy.release()
+
+
+def _passed(
+    trip_filter: TripFilter, network: RoadNetwork, zone: str, trips: MatchedTrips, _: Array
+) -> tuple[Bools, bool]:
+    return trip_filter.passed(network, trips, zone), trips.is_timed
+
+
+def _off_map(trips: MatchedTrips, rows: Array) -> int:
+    return int(trips.leaves_map[rows].sum())
+
+
+def _scaled(found: Solution, trips: int) -> Solution:
+    factor = trips / found.trips
+    routes = tuple(
+        replace(
+            route,
+            trips=round(route.trips * factor),
+            travel_m=route.travel_m * factor,
+            covered_m=route.covered_m * factor,
+        )
+        for route in found.routes
+    )
+    return replace(
+        found,
+        routes=routes,
+        objective_m=found.objective_m * factor,
+        trips=trips,
+        unserved=round(found.unserved * factor),
+        travel_m=found.travel_m * factor,
+        sample_size=found.sample_size or found.trips,
+    )

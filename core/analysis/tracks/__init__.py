@@ -1,0 +1,1 @@
+"""Groups for one set of tracks, and how good they are."""

@@ -1,0 +1,1 @@
+"""Shapes from GIS files, and coordinate systems."""

@@ -1,0 +1,84 @@
+"""Which coordinates a file's x and y are, and their way to WGS 84 longitude and latitude."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from ...errors import AmbiguousInputError
+from ...roads.network import RoadNetwork
+
+WGS84 = "EPSG:4326"
+# Trips leave a network and come back, but most of their fixes stay this near it.
+_NEAR_DEGREES = 0.5
+_SAMPLE = 2_000
+
+
+@dataclass(frozen=True)
+class Axes:
+    crs: str = WGS84
+    swapped: bool = False
+
+    def to_lonlat(self, points: Floats) -> Floats:
+        """NaN where a point is nowhere on Earth. Longitudes of 180 to 360 become negative."""
+        lonlat = np.array(points[:, ::-1] if self.swapped else points, order="C")
+        if self.crs != WGS84:
+            from .features import to_lonlat
+
+            lonlat = to_lonlat(lonlat, self.crs)
+        lon, lat = lonlat.T
+        lonlat[~((lon >= -180) & (lon <= 360) & (np.abs(lat) <= 90))] = np.nan
+        lon[lon > 180] -= 360
+        return lonlat
+
+
+def is_position(points: Floats) -> Bools:
+    """Receivers write 0,0 when they do not know where they are."""
+    x, y = points.T
+    return np.asarray(np.isfinite(x) & np.isfinite(y) & ((x != 0) | (y != 0)))
+
+
+def find_axes(points: Floats, crs: str | None, network: RoadNetwork | None) -> Axes:
+    """The reading that puts most `points` near the network, or failing that, on Earth."""
+    sample = points[:: len(points) // _SAMPLE + 1]
+    x, y = np.median(np.abs(sample), axis=0)
+    degrees = [Axes(), Axes(swapped=True)] if max(x, y) <= 360 else []
+    given = [Axes(crs), Axes(crs, swapped=True)] if crs and crs != WGS84 else []
+    if not degrees and not given:
+        raise AmbiguousInputError(
+            f"Coordinates such as {sample[0, 0]:.10g}, {sample[0, 1]:.10g} are not degrees. "
+            "Say which system they are in with --crs, such as --crs EPSG:32629 for UTM zone 29N.",
+            "crs",
+        )
+    # One --crs serves the network too, so trips in degrees may come with a projected system.
+    readings = degrees + given if given and _is_projected(given[0]) else given + degrees
+
+    def merit(axes: Axes) -> tuple[bool, float, bool]:
+        lonlat = axes.to_lonlat(sample)
+        near = 0.0 if network is None else float(_is_near(lonlat, network).mean())
+        return near > 0, round(near, 1), bool(np.isfinite(lonlat[:, 0]).mean() > 0.5)
+
+    return max(readings, key=merit)
+
+
+def zone_at(lonlat: Floats) -> str:
+    from tzfpy import get_tz
+
+    lonlat = lonlat[np.isfinite(lonlat[:, 0])]
+    if not len(lonlat):
+        return "UTC"
+    lon, lat = lonlat[np.argsort(lonlat[:, 0])[len(lonlat) // 2]]
+    return get_tz(lon, lat) or "UTC"
+
+
+def _is_projected(axes: Axes) -> bool:
+    probe = np.array([[10.0, 10.0]])
+    return not np.allclose(axes.to_lonlat(probe), probe, atol=0.1)
+
+
+def _is_near(lonlat: Floats, network: RoadNetwork) -> Bools:
+    def from_centre(points: Floats) -> Floats:
+        return np.abs((points - network.centre + 180) % 360 - 180)
+
+    reach = from_centre(network.lines.values).max(axis=0) + _NEAR_DEGREES
+    return np.asarray((from_centre(lonlat) <= reach).all(axis=1))

@@ -1,0 +1,175 @@
+"""The one guarded way to open GeoJSON, GeoPackage, Shapefile and GeoParquet."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import polars as pl
+import shapely
+from shapely.errors import ShapelyError
+
+from ...arrays import Array, Floats
+from ...errors import InputError
+from ..sources import Paths, Source, list_sources
+from ..tables.columns import text
+from ..tables.table import PARQUET_SUFFIXES, open_parquet
+from .coordinates import WGS84
+from .features import Features, features_of, lines_of, to_lonlat
+from .gdal import read_geopackage, read_shapefile
+from .geojson import parse_geojson
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
+# Files, parsed GeoJSON or a GeoDataFrame.
+Shapes: TypeAlias = "Paths | Mapping[str, Any] | GeoDataFrame"
+
+_SUFFIXES = {".geojson", ".json", ".gpkg", ".shp"}
+_LINE_NAMES = ("name", "route_name", "route_short_name", "route_long_name", "ref", "line", "route")
+
+
+def is_geodata(file: Path | Source) -> bool:
+    source = _as_source(file)
+    if source.suffix not in PARQUET_SUFFIXES:
+        return source.suffix in _SUFFIXES
+    with open_parquet(source) as parquet:
+        return b"geo" in (parquet.metadata.metadata or {})
+
+
+def read_features(
+    file: Path | Source,
+    *,
+    beside: Sequence[Source] = (),
+    kind: str = "LineString",
+    layer: str | None = None,
+) -> Features:
+    """Of several layers, the one called `layer` is read, or else the only one of this `kind`.
+
+    `beside` holds the other files of its archive, among which a Shapefile finds its parts.
+    """
+    source = _as_source(file)
+    if not is_geodata(source):
+        raise _not_geodata(source.name)
+    with _explaining(source.name):
+        if source.suffix == ".gpkg":
+            return read_geopackage(source, kind, layer)
+        if source.suffix == ".shp":
+            return read_shapefile(source, beside)
+        if source.suffix in PARQUET_SUFFIXES:
+            return _read_geoparquet(source)
+        return parse_geojson(json.loads(source.read()), source.name)
+
+
+def read_lines(source: Shapes) -> list[tuple[str, Floats]]:
+    """The name and (lon, lat) points of each line, such as a bus line.
+
+    Parts of a feature that follow on from each other make one line.
+    """
+    features = _read_shapes(source, "LineString", "routes")
+    shapes = _in_degrees(features)
+    in_parts = shapely.get_num_geometries(shapes) > 1
+    shapes[in_parts] = [_chained(shape) for shape in shapes[in_parts]]
+    lines, rows = lines_of(shapes)
+    if not len(lines):
+        raise InputError("There is no line among the shapes. Give LineString features.")
+    columns = {column.name.lower(): column for column in features.table}
+    names = next((text(columns[name]) for name in _LINE_NAMES if name in columns), None)
+    return [
+        ((None if names is None else names[row]) or f"Line {row + 1}", line)
+        for row, line in zip(rows.tolist(), lines, strict=True)
+    ]
+
+
+def read_area(source: Shapes) -> shapely.Polygon | shapely.MultiPolygon:
+    """All the polygons as one shape, in (lon, lat). An outline that crosses itself is mended."""
+    parts = shapely.get_parts(shapely.get_parts(_in_degrees(_read_shapes(source, "Polygon"))))
+    polygons = parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON]
+    area = shapely.union_all(shapely.make_valid(polygons, method="structure", keep_collapsed=False))
+    if area.is_empty or not isinstance(area, shapely.Polygon | shapely.MultiPolygon):
+        raise InputError("There is no area among the shapes. Give a Polygon feature.")
+    return area
+
+
+def _read_shapes(source: Shapes, kind: str, layer: str | None = None) -> Features:
+    if isinstance(source, Mapping):
+        with _explaining("The GeoJSON"):
+            return parse_geojson(source, "the GeoJSON")
+    if not isinstance(source, str | os.PathLike | Sequence):
+        return features_of(source)
+    files = list_sources(source)
+    found = [file for file in files if is_geodata(file)]
+    if not found:
+        raise _not_geodata(files[0].name)
+    if len(found) > 1:
+        raise InputError(f"Give one file of shapes, not both {found[0].name} and {found[1].name}.")
+    return read_features(found[0], beside=files, kind=kind, layer=layer)
+
+
+def _in_degrees(features: Features) -> Array:
+    shapes = shapely.transform(features.geometry, lambda xy: to_lonlat(xy, features.crs or WGS84))
+    if not (np.abs(shapely.get_coordinates(shapes)) <= (360, 90)).all():
+        raise InputError("The shapes are not in longitude and latitude. Save them in WGS 84.")
+    return shapes
+
+
+def _chained(shape: shapely.Geometry) -> shapely.Geometry:
+    """Parts in travel order are kept so, even where the line visits a junction twice."""
+    parts, _ = lines_of(np.array([shape]))
+    if len(parts) and np.array_equal(parts.firsts[1:], parts.lasts[:-1]):
+        return shapely.LineString(np.delete(parts.values, parts.starts[1:-1], axis=0))
+    return shapely.line_merge(shape)
+
+
+def _as_source(file: Path | Source) -> Source:
+    return file if isinstance(file, Source) else list_sources(file)[0]
+
+
+def _not_geodata(name: str) -> InputError:
+    return InputError(f"{name} is not a GeoJSON, GeoPackage, Shapefile or GeoParquet file.")
+
+
+@contextmanager
+def _explaining(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        AttributeError,  # this and the next four: JSON of another shape than the format's
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        ValueError,
+        OSError,
+        RuntimeError,  # GDAL's and PROJ's errors
+        UnboundLocalError,  # pyogrio's, for a .prj that is not UTF-8
+        ShapelyError,
+        sqlite3.Error,
+        pl.exceptions.PolarsError,
+    ) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
+        raise InputError(f"{name} is damaged, or not what its name says ({cause}).") from error
+
+
+def _read_geoparquet(source: Source) -> Features:
+    with open_parquet(source) as file:
+        arrow, about = file.read(), json.loads(file.metadata.metadata[b"geo"])
+    arrow.validate(full=True)
+    name = about["primary_column"]
+    if about["columns"][name]["encoding"] != "WKB":
+        raise InputError(f"Save {source.name} with WKB geometry, which is GeoParquet's default.")
+    crs = about["columns"][name].get("crs", WGS84)
+    table = pl.DataFrame(arrow.drop_columns(name))
+    shapes = shapely.from_wkb(arrow[name].to_pylist(), on_invalid="ignore")
+    return Features("GeoParquet", table, shapes, crs and _crs_text(crs))
+
+
+def _crs_text(crs: str | dict[str, Any]) -> str:
+    if isinstance(crs, str):
+        return crs
+    return "{authority}:{code}".format_map(crs["id"]) if "id" in crs else json.dumps(crs)

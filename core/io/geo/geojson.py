@@ -1,0 +1,58 @@
+"""GeoJSON, read without GDAL: no link is followed, and ids and dates stay as they are written."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+import shapely
+
+from ...errors import InputError
+from .coordinates import WGS84
+from .features import Features, column_of
+
+
+def parse_geojson(document: Mapping[str, Any], name: str) -> Features:
+    if document["type"] == "FeatureCollection":
+        features = document["features"]
+    else:
+        features = [document if document["type"] == "Feature" else {"geometry": document}]
+    records = [
+        ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
+        for feature in features
+    ]
+    keys = dict.fromkeys(key for record in records for key in record)
+    table = pl.DataFrame([column_of(key, [row.get(key) for row in records]) for key in keys])
+    geometry = np.array([_shape(feature.get("geometry")) for feature in features], object)
+    return Features("GeoJSON", table, geometry, _crs(document.get("crs"), name))
+
+
+def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:
+    if not geometry:
+        return None
+    if geometry["type"] == "LineString":
+        points = _flat(geometry["coordinates"])
+        return shapely.LineString(points * 2 if len(points) == 1 else points)  # a trip of one fix
+    if geometry["type"] == "MultiLineString":
+        geometry = geometry | {"coordinates": [_flat(line) for line in geometry["coordinates"]]}
+    elif geometry["type"] == "Point":
+        geometry = geometry | {"coordinates": geometry["coordinates"][:2]}
+    return shapely.geometry.shape(geometry)
+
+
+def _flat(positions: list[list[float]]) -> list[list[float]]:
+    """Without the heights and measures that some positions, or all, may have."""
+    return [position[:2] for position in positions]
+
+
+def _crs(member: dict[str, Any] | None, file_name: str) -> str | None:
+    name = str(member["properties"].get("name")) if member else "CRS84"
+    if name.endswith("CRS84"):
+        return WGS84 if member else None
+    if code := re.search(r"EPSG\b.*\b(\d+)$", name, re.IGNORECASE):
+        return f"EPSG:{code[1]}"
+    raise InputError(
+        f"The coordinate system of {file_name} is a link or an unknown name, and pathlens follows "
+        "no links. Save the file in WGS 84, or with an EPSG code."
+    )

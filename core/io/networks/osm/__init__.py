@@ -1,0 +1,1 @@
+"""Roads from OpenStreetMap: its files, its rules of access, and downloads."""

@@ -1,0 +1,1 @@
+"""Tables from delimited text, Excel, Parquet and DataFrames, and what their cells mean."""

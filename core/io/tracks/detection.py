@@ -1,0 +1,130 @@
+"""Which files hold tracks, and in which format, told by their content."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from ... import limits
+from ...errors import InputError
+from ..options import ReadOptions
+from ..sources import Paths, Source, list_sources
+from ..tables.columns import known_names
+from ..tables.table import Frame, Table, is_frame, open_table
+from .boxes import geometry_roles
+from .formats import cvat, ottrk, positional
+from .formats import pedestrian_lists as listings
+from .formats.mot_folder import is_companion, with_companions
+from .manifest import Export, find_export, is_manifest, restored
+from .parsed_file import Sheet
+from .table import ROLES, is_from_camera, read_table, track_columns
+
+# Each format's test and reader, in the order in which they are tried.
+_DOCUMENTS: dict[str, tuple[Callable[[bytes], bool], Callable[[Source, int | None], Sheet]]] = {
+    "cvat": (cvat.is_cvat, cvat.read_cvat),
+    "ottrk": (ottrk.is_ottrk, ottrk.read_ottrk),
+    "edinburgh": (listings.is_edinburgh, listings.read_edinburgh),
+    "ucy": (listings.is_ucy, listings.read_ucy),
+}
+_POSITIONAL: dict[str, tuple[Callable[[Table], bool], Callable[[Table, int | None], Sheet]]] = {
+    "sdd": (positional.is_stanford, positional.read_stanford),
+    "eth": (positional.is_eth, positional.read_eth),
+    "mot": (positional.is_mot, positional.read_mot),
+}
+FORMATS = ("table", *_POSITIONAL, *_DOCUMENTS)
+DEFAULTS = ReadOptions()
+
+_PICTURES = ".jpg .jpeg .png .webp .bmp .tif .tiff .gif .mp4 .mov .avi .mkv .webm .mpg .h264"
+_FILES_LOOKED_AT = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Recognised:
+    format: str
+    source: Source | None  # None for a DataFrame
+    table: Table | None = None  # None for a format that is no table
+    export: Export | None = None
+    companions: Sequence[Source] = ()  # files that may say more about MOT ground truth
+
+    def has_positions(self, options: ReadOptions) -> bool:
+        if self.format != "table" or not self.table:
+            return True
+        return bool(geometry_roles(track_columns(self.table, options)))
+
+    def read(self, options: ReadOptions, max_rows: int | None, one_of_many: bool) -> Sheet:
+        if options.columns and self.format != "table":
+            raise InputError(f"The {self.format} format has fixed columns. Leave out --column.")
+        if not self.table:
+            sheet = _DOCUMENTS[self.format][1](cast("Source", self.source), max_rows)
+        elif self.format in _POSITIONAL:
+            sheet = _POSITIONAL[self.format][1](self.table, max_rows)
+        else:
+            only_id = self.source.stem if self.source and one_of_many else None
+            sheet = read_table(self.table, options, max_rows, only_id)
+        if self.export:
+            return restored(sheet, self.export)
+        if self.format == "mot" and self.source:
+            return with_companions(sheet, self.source, self.companions)
+        return sheet
+
+
+def looks_like_tracks(paths: Paths, options: ReadOptions = DEFAULTS) -> bool:
+    """Whether the files hold camera tracks and not GPS trips, judged by their first rows."""
+    if options.format and options.format != "table":
+        return options.format in FORMATS
+    for source in list(filter(may_hold_tracks, list_sources(paths)))[:_FILES_LOOKED_AT]:
+        try:
+            file = recognise(source, options)
+            if file.format != "table" or (file.table and is_from_camera(file.table, options)):
+                return True
+        except InputError:
+            continue  # whichever reader gets the file will say what is wrong with it
+    return False
+
+
+def track_files(given: "Paths | Frame", options: ReadOptions) -> tuple[list[Recognised], list[str]]:
+    """The files to read, and a note on any others, such as the labels in a data set's folder."""
+    if is_frame(given):
+        return [recognise(cast("Frame", given), options)], []
+    sources = list_sources(cast("Paths", given))
+    manifests = list(filter(is_manifest, sources))
+    companions = list(filter(is_companion, sources))
+    files: list[Recognised] = []
+    skipped: list[Recognised] = []
+    for source in filter(may_hold_tracks, sources):
+        export = find_export(source, manifests)
+        told = replace(options, format="mot") if export and export.format == "mot" else options
+        file = replace(recognise(source, told), export=export, companions=companions)
+        (files if file.has_positions(options) else skipped).append(file)
+        limits.TRACKS.check(len(files), "The input")
+    if not files and not skipped:
+        raise InputError("There is no file of tracks here, only pictures, videos or manifests.")
+    if len(formats := sorted({file.format for file in files})) > 1:
+        raise InputError(
+            f"The files are of different formats ({', '.join(formats)}). Import them one by one."
+        )
+    names = ", ".join(file.source.name for file in skipped if file.source)
+    # With no file to read, reading the first says which columns it lacks.
+    return files or skipped[:1], [f"No tracks were found in {names[:400]}."] if skipped else []
+
+
+def recognise(item: "Source | Frame", options: ReadOptions = DEFAULTS) -> Recognised:
+    wanted = options.format
+    if wanted and wanted not in FORMATS:
+        raise InputError(f'--format: "{wanted}" is not one of {", ".join(FORMATS)}.')
+    source = item if isinstance(item, Source) else None
+    if source:
+        head = source.head()
+        for name, (fits, _) in _DOCUMENTS.items():
+            if name == wanted or (not wanted and fits(head)):
+                return Recognised(name, source)
+    elif wanted in _DOCUMENTS:
+        raise InputError(f"A DataFrame cannot be read as {wanted}. Give the file.")
+    table = open_table(item, known_names(ROLES, options.columns))
+    if not wanted and not options.columns:
+        wanted = next((name for name, (fits, _) in _POSITIONAL.items() if fits(table)), None)
+    return Recognised(wanted or "table", source, table)
+
+
+def may_hold_tracks(source: Source) -> bool:
+    is_picture = source.suffix in _PICTURES.split()
+    return not (is_picture or is_manifest(source) or is_companion(source))

@@ -1,0 +1,115 @@
+"""OpenTrafficCam's .ottrk files: JSON, usually packed with bzip2."""
+
+import io
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from math import inf
+from typing import Any
+
+import polars as pl
+
+from ....errors import InputError
+from ....tracks.tracks import MOST_FRAMES, Timing
+from ...sources import Source
+from ..parsed_file import Sheet, gather
+
+_FIELDS = ("track-id", "frame", "x", "y", "w", "h")
+_KEPT = ("class", "confidence", "occurrence", "interpolated-detection")
+_BZIP2 = b"BZh"
+
+
+def is_ottrk(head: bytes) -> bool:
+    names = (b'"otdet_version"', b'"ottrk_version"', b'"track-id"')
+    is_json = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    return head.startswith(_BZIP2) or (is_json and any(name in head for name in names))
+
+
+def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
+    """x and y are a box's corner, or up to otdet version 1.0 its centre.
+
+    Frames count from 1, but often from the first detection and not from the video's start. Such
+    frames are numbered anew by their times, from 0.
+    """
+    content = _unpacked(source).text()
+    try:
+        document = json.loads(content, parse_int=str, parse_float=str)
+        metadata, detections = document["metadata"], document["data"]["detections"][:max_rows]
+        cells = pl.DataFrame(
+            {name: [_cell(row.get(name)) for row in detections] for name in _FIELDS + _KEPT},
+            dict.fromkeys(_FIELDS + _KEPT, pl.String),
+        )
+        centred = metadata.get("otdet_version") == "1.0"
+        video = metadata.get("video", {})
+        size = (int(float(video.get("width", 0))), int(float(video.get("height", 0))))
+        in_pixels = not metadata.get("detection", {}).get("normalized_bbox")
+        timing, run = _timing(video), _run(metadata.get("tracking", {}))
+        skipped = _frames_skipped(detections[0], timing) if detections else 0
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        raise InputError(
+            f"{source.name} is not an OpenTrafficCam track file, or it is damaged."
+        ) from error
+    cells = cells.with_columns(pl.col("track-id").str.strip_suffix(".0"))
+    corner = ("x_centre", "y_centre") if centred else ("left", "top")
+    return Sheet(
+        gather([cells], "track-id", source.name),
+        dict(zip(("id", "frame", *corner, "width", "height"), _FIELDS, strict=True)),
+        first_frame=0 if skipped else 1,
+        frame_size=size if in_pixels and min(size) > 0 else None,
+        timing=timing,
+        frame_shift=skipped - 1 if skipped else 0,
+        run=run,
+    )
+
+
+def _timing(video: Mapping[str, Any]) -> Timing:
+    rates = (float(video.get(name) or 0) for name in ("actual_fps", "recorded_fps"))
+    rate = next((rate for rate in rates if 0 < rate < inf), None)
+    return Timing(rate=rate, start=_unix_time(video.get("recorded_start_date")))
+
+
+def _run(tracking: Mapping[str, Any]) -> str | None:
+    """Version 1.0 has no id for a run, but gives the times at which its videos start and end."""
+    for names in (
+        ("tracking_run_id", "frame_group"),
+        ("first_tracked_video_start", "last_tracked_video_end"),
+    ):
+        if tracking.get(names[0]) is not None:
+            return " ".join(str(tracking.get(name)) for name in names)
+    return None
+
+
+def _frames_skipped(detection: Mapping[str, Any], timing: Timing) -> int:
+    """How many frames of the video come before the one that the file calls 1."""
+    seen = _unix_time(detection.get("occurrence"))
+    if seen is None or timing.start is None or not timing.rate:
+        return 0
+    in_video = round((seen - timing.start) * timing.rate)
+    skipped = in_video - (int(float(detection["frame"])) - 1)
+    return skipped if in_video >= 0 and abs(skipped) < MOST_FRAMES else 0
+
+
+def _unix_time(value: str | None) -> float | None:
+    """Early versions write a date and time, in UTC."""
+    if not value:
+        return None
+    if ":" in value:
+        return datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp()
+    return float(value)
+
+
+def _unpacked(source: Source) -> Source:
+    if source.head(len(_BZIP2)) != _BZIP2:
+        return source
+    return Source(f"{source.name}.bz2", source.size, lambda: io.BytesIO(source.read()))
+
+
+def _cell(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value)

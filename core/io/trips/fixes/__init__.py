@@ -1,0 +1,1 @@
+"""Trips from tables with a row per fix."""

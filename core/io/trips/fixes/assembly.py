@@ -1,0 +1,268 @@
+"""Tables with a row per fix, in any order."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from .... import limits
+from ....arrays import Array, Bools, Floats, Ragged, starts_of
+from ....progress import report
+from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
+from ...geo.coordinates import WGS84
+from ...tables.columns import flags, numbers, text
+from ...tables.stacking import stack
+from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
+from ..context import Reading, having, id_order
+from ..growing_array import Pile
+from ..inputs import Batch
+from ..shapes import points_of
+from .ordering import place_repeated_times, travel_order
+from .spill import spilling
+
+# Trips are put in order this many fixes at a time, which bounds the temporary arrays.
+_FIXES_AT_A_TIME = 1_000_000
+FIXES_PER_BATCH = 8_000_000  # 250 MB
+_COARSE_CLOCKS = "Trips whose times lack the seconds, or are too coarse to tell fixes apart: {}."
+
+
+def read_fixes(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
+    log = _Log(reading)
+    for batch in batches:
+        log.add(having("id", batch, reading))
+    return log.trips()
+
+
+def read_fix_batches(batches: Iterable[Batch], reading: Reading) -> Iterator[GpsTrips]:
+    """`read_fixes`, in parts of whole trips. The last row may be any trip's, so all rows are read
+    first, and wait on disk."""
+    log = _Log(reading)
+    with spilling() as spill:
+        for batch in batches:
+            log.add(having("id", batch, reading))
+            if log.sizes.sum() - len(spill) > FIXES_PER_BATCH:
+                spill.add(log.take_columns())
+        if not len(spill):
+            yield log.trips()
+            return
+        spill.add(log.take_columns())
+        table, parts, row = log.parts()
+        # The parts of one name may be one trip, so they share a batch.
+        names = parts["name"].to_numpy()
+        batch_of = starts_of(parts["size"])[names.searchsorted(names)] // FIXES_PER_BATCH
+        _, firsts, group = np.unique(batch_of, return_index=True, return_inverse=True)
+        groups = spill.groups(group.astype(np.uint16)[row], len(firsts))
+        for first, stop in pairwise([*firsts.tolist(), len(table)]):
+            yield log.assemble(table[first:stop], parts[first:stop], row - first, next(groups))
+
+
+class _Log:
+    """Fixes as they arrive, as numbers. Text is kept only for the first fix of each part.
+
+    A part is the rows of one id in one file, and for a trip's id within a few hours. Parts that
+    continue one another become one trip at the end.
+    """
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        # Polars forgets the categories once no series has their type.
+        self.numbering = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
+        self.piles = {
+            "trip": Pile(np.int32),  # the number of the part
+            "lonlat": Pile(np.float64, 2),
+            "when": Pile(np.float64),  # the time, or failing that the place in the trip
+            "dated": Pile(np.bool_),  # whether `when` is a time
+            "repeats_after": Pile(np.uint8),  # in quarters of an hour
+            "occupied": Pile(np.int8),  # -1 where unknown
+        }
+        self.count = 0
+        self.earliest = np.empty(0)  # this and the next: by the part's number
+        self.sizes = np.empty(0, np.int64)
+        self.first_keys: list[pl.DataFrame] = []
+        self.first_rows: list[pl.DataFrame] = []
+        self.timed = self.tells_occupied = False
+
+    def add(self, batch: Batch) -> None:
+        lonlat, faults = self.reading.locate(self._points(batch), batch.crs)
+        when, repeats_after, dated = self._when(batch)
+        untimed = np.isnan(when)
+        faults["the time is empty or unreadable"] = untimed & ~np.isnan(lonlat[:, 0])
+        for reason, rows in faults.items():
+            self.reading.reject(batch, rows, reason)
+        usable = ~untimed & ~np.isnan(lonlat[:, 0])
+        # A trip with no usable position is still a trip. A row of totals or units is not.
+        counted = ~untimed | ~np.isnan(lonlat[:, 0])
+        times = when if dated else np.full(len(batch), np.nan)
+        trip = self._note_parts(batch, np.where(usable, when, np.inf), times, lonlat, counted)
+        occupied = np.full(len(batch), -1, np.int8)
+        if "occupied" in batch.cells:
+            occupied = flags(batch.cells["occupied"]).cast(pl.Int8).fill_null(-1).to_numpy()
+        columns: list[Array] = [
+            trip,
+            lonlat,
+            when,
+            np.full(len(batch), dated),
+            repeats_after / QUARTER_HOUR,
+            occupied,
+        ]
+        for pile, column in zip(self.piles.values(), columns, strict=True):
+            pile.add(column if usable.all() else column[usable])
+        self.count += len(batch)
+        before, self.sizes = self.sizes, np.bincount(trip[usable], minlength=len(self.earliest))
+        self.sizes[: len(before)] += before
+        self.tells_occupied |= bool((occupied[usable] >= 0).any())
+
+    def take_columns(self) -> dict[str, Array]:
+        return {name: pile.take() for name, pile in self.piles.items()}
+
+    def _points(self, batch: Batch) -> Floats:
+        if "line" in batch.cells:
+            return points_of(batch.cells["line"])
+        degrees = self.reading.options.crs in (None, WGS84)
+        return np.column_stack(
+            [numbers(batch.cells[axis], small=degrees).to_numpy() for axis in "xy"]
+        )
+
+    def _when(self, batch: Batch) -> tuple[Floats, Floats, bool]:
+        cells, never = batch.cells, np.zeros(len(batch))
+        if "time" in cells and (self.timed or cells["time"].count()):
+            self.timed = True
+            instants = self.reading.times(cells["time"])
+            return instants.seconds, instants.repeats_after, True
+        if "order" in cells:
+            return numbers(cells["order"]).to_numpy(), never, False
+        self.reading.note("There are no times, so each trip's fixes are taken in the file's order.")
+        return np.arange(self.count, self.count + len(batch), dtype=float), never, False
+
+    def _note_parts(
+        self, batch: Batch, when: Floats, times: Floats, lonlat: Floats, counted: Bools
+    ) -> Array:
+        """Number each row's part, and keep the rows that may turn out to be a part's first."""
+        keys = self._keys(batch, times)
+        opens = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+        runs, run = keys.filter(opens), np.cumsum(opens.to_numpy()) - 1
+        numbered = runs.select(pl.concat_str(pl.all(), separator="\0")).to_series()
+        part = numbered.cast(self.numbering.dtype).to_physical().to_numpy()[run]
+        more = int(part.max(initial=0)) + 1 - len(self.earliest)
+        self.earliest = np.r_[self.earliest, np.full(max(more, 0), np.inf)]
+        np.minimum.at(self.earliest, part, when)
+        rows = np.flatnonzero((when == self.earliest[part]) & counted)
+        x, y = lonlat[rows].T
+        firsts = {"number": part[rows], "when": when[rows], "started": times[rows], "x": x, "y": y}
+        self.first_keys.append(keys[rows].select("name", "file").hstack(pl.DataFrame(firsts)))
+        self.first_rows.append(batch[rows].trip_table)
+        return np.asarray(part)
+
+    def _keys(self, batch: Batch, times: Floats) -> pl.DataFrame:
+        """What the rows of one part share."""
+        names = batch.cells["id"]
+        if "vehicle" in batch.cells:  # each vehicle may number its trips from 1
+            names = names + "\0" + text(batch.cells["vehicle"]).fill_null("")
+        keys = pl.DataFrame({"name": names, "file": batch.cells["file"]})
+        if self.reading.are_logs:
+            return keys
+        hours = np.where(times > EARLIEST_UNIX_TIME, np.floor(times / LONGEST_PAUSE_S), 0)
+        return keys.with_columns(hours=hours.astype(np.int32))
+
+    def parts(self) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
+        """The parts by id and time: their own columns, what is known of them, and the row of each
+        part's number."""
+        keys = pl.concat(self.first_keys).with_row_index()
+        keys = keys.sort("number", "when", "started", "x", "y", maintain_order=True)
+        keys = keys.filter(pl.col("number").is_first_distinct())
+        table = stack(self.first_rows)[keys["index"]]
+        order = id_order(table["trip_id"], *keys["name", "started", "when", "x", "y"])
+        keys, number = keys[order], keys["number"].to_numpy()[order]
+        row = np.zeros(len(self.earliest), np.int32)
+        row[number] = np.arange(len(order))
+        parts = keys.select(pl.col("name").rle_id(), "file", "started", size=self.sizes[number])
+        table = table[order]
+        _check_sizes(table, self.sizes[number])
+        return table, parts, row
+
+    def trips(self) -> GpsTrips:
+        return self.assemble(*self.parts(), self.take_columns())
+
+    def assemble(
+        self, table: pl.DataFrame, parts: pl.DataFrame, row: Array, columns: dict[str, Array]
+    ) -> GpsTrips:
+        """The trips of these parts, given all their fixes."""
+        started = parts["started"].to_numpy()
+        if parts["name"].n_unique() < len(parts):
+            part = row[columns["trip"]]
+            firsts, trip = np.unique(_first_parts(parts, part, columns), return_inverse=True)
+            if parts["file"].n_unique() > 1:
+                columns["file"] = parts["file"].to_numpy()[part]
+            row, table, started = trip.take(row, mode="clip"), table[firsts], started[firsts]
+            again = len(firsts) - parts["name"].n_unique()
+            self.reading.note("Trips that share another's id, but do not continue it: {}.", again)
+        sizes = _group(columns, row.astype(np.int32), len(table))
+        _check_sizes(table, sizes)
+        sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.reading)
+        kept = {name: column[: sizes.sum()] for name, column in columns.items()}
+        kept["when"][~kept["dated"]] = np.nan
+        fixes = Ragged(starts_of(sizes), kept["lonlat"])
+        occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
+        started = started.copy()
+        started[sizes > 0] = kept["when"][fixes.starts[:-1][sizes > 0]]
+        return GpsTrips(table, fixes, kept["when"], occupied, started, self.reading.are_logs)
+
+
+def _first_parts(parts: pl.DataFrame, part: Array, columns: dict[str, Array]) -> Array:
+    """`part` is that of each fix."""
+    from .continuations import first_parts
+
+    rows = np.flatnonzero(parts["name"].is_duplicated().to_numpy()[part])
+    x, y = columns["lonlat"][rows].T
+    times = {name: columns[name][rows] for name in ("when", "dated")}
+    return first_parts(parts, pl.DataFrame({"part": part[rows], **times, "x": x, "y": y}))
+
+
+def _check_sizes(table: pl.DataFrame, sizes: Array) -> None:
+    if len(sizes):
+        limits.FIXES_PER_TRIP.check(sizes.max(), f"Trip {table['trip_id'][int(sizes.argmax())]}")
+
+
+def _filled(occupied: Array, fixes: Ragged) -> Bools:
+    """An empty flag is as the one before it in its trip, or else as the first one after."""
+    if (occupied >= 0).all():
+        return np.asarray(occupied == 1)
+    known = pl.DataFrame({"flag": pl.Series(occupied).replace(-1, None), "trip": fixes.owners})
+    filled = known.select(pl.col("flag").forward_fill().backward_fill().over("trip") == 1)
+    return filled.to_series().fill_null(False).to_numpy(writable=True)
+
+
+def _group(columns: dict[str, Array], row: Array, count: int) -> Array:
+    """Bring each trip's fixes together, one column at a time, and return the trips' sizes."""
+    trip = pl.Series(row).gather(pl.Series(columns.pop("trip").view(np.uint32)))
+    if not trip.is_sorted():
+        order = trip.arg_sort().to_numpy()  # stable, so the file's order holds within a trip
+        trip = trip.gather(order)
+        for name in columns:
+            columns[name] = columns[name][order]
+    return np.diff(np.searchsorted(trip.to_numpy(), np.arange(count + 1, dtype=np.int32)))
+
+
+def _put_in_travel_order(
+    columns: dict[str, Array], sizes: Array, ids: pl.Series, reading: Reading
+) -> Array:
+    """Sort each trip and close the gaps that duplicates leave, in place. Returns the new sizes."""
+    starts, new_sizes, written = starts_of(sizes), sizes.copy(), 0
+    cuts = np.searchsorted(starts[:-1], np.arange(0, starts[-1], _FIXES_AT_A_TIME))
+    for first, last in zip(cuts, np.r_[cuts, len(sizes)][1:], strict=True):
+        report("Ordering fixes", first, len(sizes))
+        part = {name: column[starts[first] : starts[last]] for name, column in columns.items()}
+        trip = np.repeat(np.arange(last - first), sizes[first:last])
+        if part["repeats_after"].any():
+            later = part["repeats_after"] * float(QUARTER_HOUR)
+            place_repeated_times(trip, part["when"], later, ids[int(first) : int(last)])
+        files = part.get("file", np.zeros(len(trip), np.uint32))
+        order, coarse = travel_order(trip, part["when"], part["lonlat"], part["dated"], files)
+        reading.note(_COARSE_CLOCKS, coarse)
+        for name, column in columns.items():
+            column[written : written + len(order)] = part[name].take(order, axis=0)
+        new_sizes[first:last] = np.bincount(trip[order], minlength=last - first)
+        written += len(order)
+    reading.note("Duplicate rows, read once: {}.", starts[-1] - written)
+    return new_sizes

@@ -1,0 +1,1 @@
+"""Work on this machine's threads, or on the workers of a Dask cluster."""

@@ -1,0 +1,221 @@
+"""EBD through the inverted index (§6.1): EBD(T, μ) = max(|T|, |μ|) − |T ∩ μ| (Eq. 4).
+
+Each trip's overlap with each route is kept. When a route changes, only the lists of the roads that
+it gained or lost are walked.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Array, Ints, Longs, starts_of
+from ...compiled import kernel
+from ..kpaths.lloyd import Assignment, Path
+from .edge_uses import EncodedTrips, Slots
+
+MOST_TRIPS = 2**16  # in one index, so that a trip's number takes two bytes
+FAR = np.iinfo(np.int32).max
+_TILE = 1024  # trips whose running minimum stays in the fastest cache
+
+
+@dataclass(frozen=True, eq=False)
+class InvertedIndex:
+    starts: Longs
+    trips: Array  # those on slot s are trips[starts[s]:starts[s + 1]]
+    length_cm: Ints  # of each trip
+
+    @classmethod
+    def of(cls, trips: EncodedTrips) -> Self:
+        assert len(trips) <= MOST_TRIPS
+        starts = starts_of(trips.trips_on)
+        lists = np.empty(starts[-1], np.uint16)
+        _fill_lists(trips.slots.starts, trips.slots.values, starts.astype(np.uint64), lists)
+        return cls(starts, lists, trips.length_cm)
+
+    def __len__(self) -> int:
+        return len(self.length_cm)
+
+    def add_overlaps(self, overlap: Ints, changes: Longs) -> None:
+        """For each (row, slot, cm) of `changes`, add cm to that row for the trips on the slot."""
+        _add_overlaps(self.starts, self.trips, changes, overlap)
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """What turns the overlaps with one list of routes into those with another."""
+
+    route_cm: Ints
+    cleared: list[int]  # rows that are quicker to start again
+    changes: Longs
+
+
+class _Row(NamedTuple):
+    route: Path | None
+    slots: frozenset[int]
+    length_cm: int
+
+
+_NO_ROUTE = _Row(None, frozenset(), 0)
+
+
+class Editor:
+    """Follows a changing list of routes."""
+
+    def __init__(self, slots: Slots) -> None:
+        self._slots = slots
+        self._rows: list[_Row] = []
+
+    def edit_to(self, routes: Sequence[Path]) -> Edit:
+        rows = (self._rows + [_NO_ROUTE] * len(routes))[: len(routes)]
+        cleared, runs, slots = [], [], list[int]()
+        for number, (route, row) in enumerate(zip(routes, rows, strict=True)):
+            if route is row.route:
+                continue
+            new = rows[number] = self._row_of(route)
+            gained, lost = new.slots - row.slots, row.slots - new.slots
+            if 2 * len(lost) >= len(row.slots):
+                cleared.append(number)
+                gained, lost = new.slots, frozenset()
+            runs += [(number, 1, len(gained)), (number, -1, len(lost))]
+            slots += [*gained, *lost]
+        self._rows = rows
+        numbers, signs, sizes = np.array(runs, np.int64).reshape(-1, 3).T
+        changed = np.array(slots, np.int64)
+        cm = signs.repeat(sizes) * self._slots.length_cm[changed]
+        changes = np.column_stack([numbers.repeat(sizes), changed, cm])
+        return Edit(np.array([row.length_cm for row in rows], np.int32), cleared, changes)
+
+    def _row_of(self, route: Path) -> _Row:
+        slots = self._slots.of(route)
+        return _Row(route, frozenset(slots), int(self._slots.length_cm.take(slots).sum()))
+
+
+class Overlaps:
+    """|T ∩ μ| for each route μ and each trip T of one index."""
+
+    def __init__(self, index: InvertedIndex, rows: int = 0) -> None:
+        self._index = index
+        self._route_cm = np.empty(0, np.int32)
+        self._overlap = np.empty((rows, len(index)), np.int32)
+
+    def apply(self, edit: Edit) -> None:
+        if (rows := len(edit.route_cm)) > len(self._overlap):
+            kept, self._overlap = self._overlap, np.empty((2 * rows, len(self._index)), np.int32)
+            self._overlap[: len(kept)] = kept
+        self._overlap[edit.cleared] = 0
+        self._index.add_overlaps(self._overlap, edit.changes)
+        self._route_cm = edit.route_cm
+
+    def assignment(self) -> tuple[Assignment, Ints]:
+        """Each trip's nearest route, and its overlap with that route."""
+        nearest, distance, shared = (np.empty(len(self._index), np.int32) for _ in range(3))
+        _nearest(self._overlap, self._route_cm, self._index.length_cm, nearest, distance, shared)
+        return Assignment(nearest, distance), shared
+
+    def objective(self) -> int:
+        """The sum of the distances, several times faster than through `assignment`."""
+        distance = np.empty(len(self._index), np.int32)
+        return _objective(self._overlap, self._route_cm, self._index.length_cm, distance)
+
+    def losses(self, rows: Longs) -> Longs:
+        """With only the routes in `rows`, how far the objective rises for want of each."""
+        losses, scratch = np.zeros(len(rows), np.int64), np.empty((3, _TILE), np.int32)
+        _losses(self._overlap, self._route_cm, self._index.length_cm, rows, scratch, losses)
+        return losses
+
+    def distances(self) -> Ints:
+        """EBD of each route (a row) to each trip."""
+        return self.longer() - self._overlap[: len(self._route_cm)]
+
+    def longer(self) -> Ints:
+        """max(|T|, |μ|), laid out like `distances`."""
+        return np.maximum(self._route_cm[:, None], self._index.length_cm)
+
+
+class IndexAssigner:
+    def __init__(self, slots: Slots, index: InvertedIndex) -> None:
+        self._editor, self._overlaps = Editor(slots), Overlaps(index)
+
+    def overlaps(self, routes: Sequence[Path]) -> Overlaps:
+        self._overlaps.apply(self._editor.edit_to(routes))
+        return self._overlaps
+
+    def __call__(self, routes: Sequence[Path]) -> Assignment:
+        return self.overlaps(routes).assignment()[0]
+
+
+@kernel
+def _fill_lists(starts: Longs, slots: Array, next_place: Array, lists: Array) -> None:
+    for trip in range(len(starts) - 1):
+        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+            place = next_place[slots[at]]
+            lists[place] = trip
+            next_place[slots[at]] = place + np.uint64(1)
+
+
+@kernel
+def _add_overlaps(starts: Longs, trips: Array, changes: Longs, overlap: Ints) -> None:
+    for change in range(len(changes)):
+        row, slot, cm = overlap[changes[change, 0]], changes[change, 1], changes[change, 2]
+        for at in range(np.uint64(starts[slot]), np.uint64(starts[slot + 1])):
+            row[trips[at]] += cm
+
+
+@kernel
+def _nearest(
+    overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
+) -> None:
+    """Ties go to the larger overlap, then to the earlier route. Branch-free, so it vectorises."""
+    for trip in range(len(trip_cm)):
+        distance[trip] = FAR
+    for first in range(0, len(trip_cm), _TILE):
+        last = first + _TILE if first + _TILE < len(trip_cm) else len(trip_cm)
+        for route in range(len(route_cm)):
+            row, length = overlap[route], route_cm[route]
+            for trip in range(np.uint64(first), np.uint64(last)):
+                ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
+                least, most = distance[trip], shared[trip]
+                better = (ebd < least) | ((ebd == least) & (row[trip] > most))
+                nearest[trip] += (route - nearest[trip]) * better
+                shared[trip] = most + (row[trip] - most) * better
+                distance[trip] = ebd if ebd < least else least
+
+
+@kernel
+def _losses(
+    overlap: Ints, route_cm: Ints, trip_cm: Ints, rows: Longs, scratch: Ints, losses: Longs
+) -> None:
+    """Σ over a route's trips of the EBD to the second nearest route, less that to the nearest."""
+    nearest, least, second = scratch[0], scratch[1], scratch[2]
+    for first in range(0, len(trip_cm), _TILE):
+        tile_cm = trip_cm[first : first + _TILE]
+        for trip in range(len(tile_cm)):
+            nearest[trip], least[trip], second[trip] = 0, FAR, FAR
+        for route in range(len(rows)):
+            row, length = overlap[rows[route]][first:], route_cm[rows[route]]
+            for trip in range(len(tile_cm)):
+                ebd = np.int32((length if length > tile_cm[trip] else tile_cm[trip]) - row[trip])
+                d1, d2, was = least[trip], second[trip], nearest[trip]
+                nearest[trip] = np.int32(route) if ebd < d1 else was
+                least[trip], second[trip] = min(ebd, d1), min(max(ebd, d1), d2)
+        for trip in range(len(tile_cm)):
+            losses[nearest[trip]] += second[trip] - least[trip]
+
+
+@kernel
+def _objective(overlap: Ints, route_cm: Ints, trip_cm: Ints, distance: Ints) -> int:
+    """Σ over trips of the least EBD (Eq. 1)."""
+    for trip in range(len(trip_cm)):
+        distance[trip] = FAR
+    for route in range(len(route_cm)):
+        row, length = overlap[route], route_cm[route]
+        for trip in range(len(trip_cm)):
+            ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
+            least = distance[trip]
+            distance[trip] = ebd if ebd < least else least
+    total = 0
+    for trip in range(len(trip_cm)):
+        total += distance[trip]
+    return total

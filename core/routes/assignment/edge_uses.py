@@ -1,0 +1,112 @@
+"""Paths as sets, so that EBD can count a road that is driven twice.
+
+The first use of edge e is slot e. Each further use has a slot of its own, after the edges.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ... import limits
+from ...arrays import Array, Ints, Longs, Ragged, starts_of
+from ...compiled import kernel
+from ...roads.network import CM_PER_M
+from ..kpaths.lloyd import Path
+
+
+def unsigned(edges: Array) -> Array:
+    """Edges as kernels take them: always read-only, so that one compiled version serves."""
+    view = np.ascontiguousarray(edges, np.int32).view(np.uint32)
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedTrips:
+    slots: Ragged
+    length_cm: Ints
+    trips_on: Longs  # for each slot
+    repeats: Longs  # for each edge, the most times that one trip comes back to it
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+
+@dataclass(frozen=True, eq=False)
+class Slots:
+    """The slots that routes can have. Uses beyond them share a last slot that is on no route."""
+
+    edge_cm: Ints
+    first_repeat: Longs  # edge e's further uses are the slots first_repeat[e]:first_repeat[e + 1]
+
+    @classmethod
+    def covering(cls, edge_cm: Ints, paths: Ragged) -> Self:
+        """Enough slots for these paths, and for any path that uses no edge twice."""
+        plain = cls(edge_cm, np.full(len(edge_cm) + 1, len(edge_cm), np.int64))
+        return cls(edge_cm, len(edge_cm) + starts_of(plain.encode(paths).repeats))
+
+    def __len__(self) -> int:
+        return int(self.first_repeat[-1]) + 1
+
+    @cached_property
+    def length_cm(self) -> Ints:
+        repeats = np.repeat(self.edge_cm, np.diff(self.first_repeat))
+        return np.concatenate([self.edge_cm, repeats, [0]]).astype(np.int32)
+
+    def of(self, path: Path) -> list[int]:
+        if len(set(path)) == len(path):
+            return list(path)
+        uses = Counter(path)
+        return list(uses) + [
+            int(self.first_repeat[edge]) + repeat
+            for edge, count in uses.items()
+            for repeat in range(count - 1)
+        ]
+
+    def encode(self, trips: Ragged) -> EncodedTrips:
+        slots = np.empty(len(trips.values), np.uint32)
+        length_cm = np.empty(len(trips), np.int64)
+        trips_on, repeats = np.zeros(len(self), np.int64), np.zeros(len(self.edge_cm), np.int64)
+        marks = np.full(len(self.edge_cm), -1, np.int64)
+        starts = trips.starts.astype(np.int64)
+        _encode(
+            starts, unsigned(trips.values), self.edge_cm.astype(np.int32), self.first_repeat,
+            marks, slots, length_cm, trips_on, repeats,
+        )  # fmt: skip
+        limits.TRIP_METRES.check(length_cm.max(initial=0) / CM_PER_M, "The longest trip")
+        return EncodedTrips(Ragged(starts, slots), length_cm.astype(np.int32), trips_on, repeats)
+
+
+@kernel
+def _encode(
+    starts: Longs,
+    edges: Array,
+    edge_cm: Ints,
+    first_repeat: Longs,
+    marks: Longs,
+    slots: Array,
+    length_cm: Longs,
+    trips_on: Longs,
+    repeats: Longs,
+) -> None:
+    """`marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing."""
+    for trip in range(len(length_cm)):
+        start, length = starts[trip], 0
+        for at in range(np.uint64(start), np.uint64(starts[trip + 1])):
+            edge = slot = edges[at]
+            length += edge_cm[edge]
+            if marks[edge] < start:
+                marks[edge] = start
+            else:
+                repeat = marks[edge] - start
+                marks[edge] += 1
+                if repeat >= repeats[edge]:
+                    repeats[edge] = repeat + 1
+                known = first_repeat[edge] + repeat < first_repeat[edge + 1]
+                slot = np.uint32(first_repeat[edge] + repeat if known else len(trips_on) - 1)
+            slots[at] = slot
+            trips_on[slot] += 1
+        length_cm[trip] = length

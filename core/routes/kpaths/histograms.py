@@ -1,0 +1,107 @@
+"""Edge and length histograms (§5.3.1), which price a route without touching a trip."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Array, Ints, Longs
+from ...compiled import kernel
+from ..assignment.edge_uses import EncodedTrips
+
+LENGTH_BINS = 512
+
+
+def length_bins(length_cm: Ints) -> Longs:
+    """Upper ends of bins with about as many different lengths each; the last is open."""
+    lengths = np.unique(length_cm)[::-1]
+    ends = lengths[:: ceil(len(lengths) / LENGTH_BINS)][::-1]
+    return np.append(ends.astype(np.int64), np.iinfo(np.int32).max)
+
+
+@dataclass(frozen=True, eq=False)
+class Histograms:
+    """A row per cluster. Those of different trips add up."""
+
+    trips_on: Ints  # EH: for each slot
+    lengths: Longs  # LH: for each length bin, the number of trips and their total length
+
+    @classmethod
+    def empty(cls, clusters: int, slots: int, bins: int) -> Self:
+        return cls(np.zeros((clusters, slots), np.int32), np.zeros((clusters, bins, 2), np.int64))
+
+
+class Cluster(NamedTuple):
+    """One cluster's histograms, with the lengths accumulated."""
+
+    trips_on: Ints
+    bins: Longs
+    shorter: Longs  # row i: the number and total length of the trips in the first i bins
+
+    @classmethod
+    def of(cls, histograms: Histograms, row: int, bins: Longs) -> Self:
+        shorter = np.zeros((len(bins) + 1, 2), np.int64)
+        np.cumsum(histograms.lengths[row], axis=0, out=shorter[1:])
+        return cls(histograms.trips_on[row], bins, shorter)
+
+    def excess(self, length_cm: Array) -> Longs:
+        """ALH (Eq. 13): Σ max(0, |μ| − |T|), but for the few trips in the bin that |μ| cuts."""
+        trips, total = self.shorter[self.bins.searchsorted(length_cm, "right")].T
+        return np.asarray(trips * length_cm - total)
+
+    def cost(self, slots: Array, slot_cm: Ints) -> int:
+        """Eq. 12 less its constant ‖G‖: ALH[|μ|] − Σ EH(e)."""
+        cm = slot_cm[slots].astype(np.int64)
+        return int(self.excess(cm.sum()) - cm @ self.trips_on[slots])
+
+
+class RunningHistograms:
+    """The histograms of one set of trips, changed only for the trips that move."""
+
+    def __init__(self, trips: EncodedTrips, bins: Longs) -> None:
+        self._trips, self._bins = trips, bins
+        self._bin_of = bins.searchsorted(trips.length_cm)
+        self._nearest = np.full(len(trips), -1, np.int32)
+        self.histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
+
+    def follow(self, nearest: Ints, clusters: int) -> Longs:
+        """Take up a new assignment. Returns how many trips joined or left each cluster."""
+        old = self.histograms
+        if clusters > (rows := len(old.trips_on)):
+            self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
+            self.histograms.trips_on[:rows] = old.trips_on
+            self.histograms.lengths[:rows] = old.lengths
+        turnover = np.zeros(len(self.histograms.trips_on), np.int64)
+        _move_trips(
+            self._trips.slots.starts, self._trips.slots.values, self._trips.length_cm, self._bin_of,
+            self._nearest, nearest, self.histograms.trips_on, self.histograms.lengths, turnover,
+        )  # fmt: skip
+        return turnover[:clusters]
+
+
+@kernel
+def _move_trips(
+    starts: Longs,
+    slots: Array,
+    length_cm: Ints,
+    bin_of: Longs,
+    before: Ints,
+    after: Ints,
+    trips_on: Ints,
+    lengths: Longs,
+    turnover: Longs,
+) -> None:
+    """HistogramUpdate of Algorithm 1, for each trip whose cluster differs from `before`."""
+    for trip in range(len(before)):
+        if before[trip] == after[trip]:
+            continue
+        for cluster, sign in ((before[trip], -1), (after[trip], 1)):
+            if cluster >= 0:
+                row = trips_on[cluster]
+                for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+                    row[slots[at]] += sign
+                lengths[cluster, bin_of[trip], 0] += sign
+                lengths[cluster, bin_of[trip], 1] += sign * length_cm[trip]
+                turnover[cluster] += 1
+        before[trip] = after[trip]

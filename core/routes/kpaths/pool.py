@@ -1,0 +1,48 @@
+"""Routes that the search has refined, kept so that any of them can come back by an exact swap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Longs
+from ..assignment.ebd_index import FAR, IndexAssigner
+from ..sampling.sample import Sample
+from .lloyd import Path
+from .swaps import SwapTable
+
+
+class RoutePool:
+    """Holds `size` routes besides the pinned. Those furthest from a swap make way for new ones."""
+
+    def __init__(self, sample: Sample, size: int, pinned: int) -> None:
+        size, self._pinned = size + pinned, pinned
+        self._assigner = IndexAssigner(sample.slots, sample.index)
+        self._table = SwapTable(sample.encoded.length_cm, size)
+        self._distances = np.zeros((size, len(sample)), np.int16)
+        self._paths: list[Path] = [()] * size
+        self._best_swap = np.full(size, FAR)  # the objective that it gave; FAR for a vacant place
+
+    def admit(self, routes: Sequence[Path]) -> Longs:
+        """Make room for the routes. Returns their places."""
+        if new := [route for route in dict.fromkeys(routes) if route not in self._paths]:
+            wanted = np.array([path in routes for path in self._paths])
+            places = np.lexsort((-self._best_swap, wanted))[: len(new)]
+            distances = self._table.rounded(self._assigner.overlaps(new).distances())
+            self._table.put(places, distances)
+            self._distances[places], self._best_swap[places] = distances, 0
+            for place, route in zip(places, new, strict=True):
+                self._paths[place] = route
+        return np.array([self._paths.index(route) for route in routes])
+
+    def improve(self, routes: Sequence[Path]) -> list[Path]:
+        """Make the best swap for as long as one lowers the objective."""
+        chosen = self.admit(routes)
+        while True:
+            objective = self._table.follow(self._distances, chosen)
+            swapped = self._table.swapped()[self._pinned : len(chosen)]
+            swapped[:, self._best_swap == FAR] = FAR
+            self._best_swap = swapped.min(axis=0)
+            if swapped.min() >= objective:
+                return [self._paths[place] for place in chosen]
+            row, place = divmod(int(swapped.argmin()), len(self._paths))
+            chosen[self._pinned + row] = place

@@ -1,0 +1,119 @@
+"""The refinement step: a better route for each cluster, from its histograms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Array, Bools, Ints, Longs
+from ...compiled import kernel
+from ...roads.network import RoadNetwork
+from ..sampling.sample import Sample
+from ..settings import RouteSettings
+from .cpep import LengthRange, PathSearch
+from .histograms import Cluster, RunningHistograms
+from .lloyd import Assignment, Path
+
+# A cluster keeps its route until this share of its trips has changed: less seldom moves it.
+TURNOVER = 0.08
+# CPEP seldom needs a member to start from, so while routes still move only clusters this small are
+# scanned. The last refinement scans them all.
+SMALL_CLUSTER = 128
+
+
+class RouteChooser:
+    """Chooses one cluster's route, as `settings.refine` says.
+
+    `trips_on` is the edge histogram of all the trips that the clusters are made of.
+    """
+
+    def __init__(
+        self, network: RoadNetwork, sample: Sample, settings: RouteSettings, trips_on: Longs
+    ) -> None:
+        self._sample, self._cpep = sample, settings.refine == "cpep"
+        self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
+        lengths = LengthRange.of(settings)
+        self.search = PathSearch(network, sample.slots, lengths)
+        self._allowed: Bools = lengths.holds(sample.encoded.length_cm) & sample.is_connected
+        slots = sample.encoded.slots  # UB1 (Eq. 14): no cluster is busier than all trips together
+        self._weight = np.add.reduceat(
+            (trips_on * sample.slots.length_cm)[slots.values], slots.starts[:-1]
+        )
+
+    def choose(self, route: Path, cluster: Cluster, members: Array) -> Path:
+        """The best of `route` and `members` (rows of the sample), which CPEP then improves."""
+        if cluster.shorter[-1, 0] == 0:  # no trips
+            return route
+        if len(members):
+            route = self.best_member(route, cluster, members[self._allowed[members]])
+        return self.search.improve(route, cluster) if self._cpep else route
+
+    def best_member(self, route: Path, cluster: Cluster, members: Array) -> Path:
+        """The histogram scan of §5.3.2, with the tighter of its two upper bounds."""
+        trips = self._sample.encoded
+        slot_cm, length_cm = self._sample.slots.length_cm, trips.length_cm[members]
+        excess, weight = cluster.excess(length_cm), self._weight[members]
+        if len(members) > SMALL_CLUSTER:  # for fewer, the sort behind UB2 costs more than it saves
+            weight = np.minimum(weight, most_weight(cluster, slot_cm, length_cm))
+        best = _scan(
+            trips.slots.starts, trips.slots.values, members, excess, excess - weight,
+            self.search.cost(route, cluster), cluster.trips_on, slot_cm,
+        )  # fmt: skip
+        return route if best < 0 else self._sample.path(best)
+
+
+def most_weight(cluster: Cluster, slot_cm: Ints, length_cm: Ints) -> Longs:
+    """UB2 (Eq. 15) in metres: Σ EH(e) if a path of that length had only the busiest roads."""
+    used = np.flatnonzero(cluster.trips_on)
+    used = used[np.argsort(-cluster.trips_on[used])]
+    cm = np.r_[0, slot_cm[used]].astype(np.int64)
+    weight = np.cumsum(cm * np.r_[0, cluster.trips_on[used]])
+    return np.asarray(np.interp(length_cm, np.cumsum(cm), weight) + 1, np.int64)
+
+
+class Refiner:
+    """Refines the routes of the sample's clusters, skipping those that have hardly changed."""
+
+    def __init__(self, chooser: RouteChooser, sample: Sample, pinned: int) -> None:
+        self._chooser, self._bins, self._pinned = chooser, sample.bins, pinned
+        self._running = RunningHistograms(sample.encoded, sample.bins)
+        self._settled: dict[int, tuple[Path, int]] = {}  # a row's route, and its turnover since
+
+    def __call__(self, routes: Sequence[Path], assignment: Assignment) -> list[Path]:
+        turnover = self._running.follow(assignment.nearest, len(routes)).tolist()
+        histograms = self._running.histograms
+        sizes = histograms.lengths[: len(routes), :, 0].sum(axis=1).tolist()
+        refined = list(routes)
+        for row in range(self._pinned, len(routes)):
+            settled, changed = self._settled.get(row, ((), 0))
+            changed += turnover[row]
+            if routes[row] != settled or changed > TURNOVER * sizes[row]:
+                scan = sizes[row] <= self._chooser.worth_scanning
+                members = np.flatnonzero(assignment.nearest == row if scan else ())
+                cluster = Cluster.of(histograms, row, self._bins)
+                refined[row], changed = self._chooser.choose(routes[row], cluster, members), 0
+            self._settled[row] = refined[row], changed
+        return refined
+
+
+@kernel
+def _scan(
+    starts: Longs,
+    slots: Array,
+    members: Longs,
+    excess: Longs,
+    bound: Longs,
+    least: int,
+    trips_on: Ints,
+    slot_cm: Ints,
+) -> int:
+    """The member whose cost (Eq. 12) is lowest and below `least`, or -1."""
+    best = -1
+    for member in range(len(members)):
+        if bound[member] >= least:
+            continue
+        trip, cost = members[member], excess[member]
+        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+            cost -= np.int64(trips_on[slots[at]]) * slot_cm[slots[at]]
+        if cost < least:
+            best, least = trip, cost
+    return best

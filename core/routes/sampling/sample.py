@@ -1,0 +1,105 @@
+"""A sample of trips that depends on what the trips are, and not on their order or partition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ... import limits
+from ...arrays import Array, Bools, Longs, Ragged
+from ...compiled import kernel
+from ...roads.network import RoadNetwork
+from ..assignment.ebd_index import InvertedIndex
+from ..assignment.edge_uses import EncodedTrips, Slots, unsigned
+from ..kpaths.histograms import Cluster, RunningHistograms, length_bins
+from ..kpaths.lloyd import Path
+
+
+def fingerprints(trips: Ragged, edge_count: int, seed: int) -> Array:
+    """64 bits for each trip: equal for equal paths, and otherwise as good as random."""
+    keys = np.random.default_rng(seed).integers(2**64, size=edge_count, dtype=np.uint64)
+    prints = np.empty(len(trips), np.uint64)
+    _fingerprint(trips.starts.astype(np.int64), unsigned(trips.values), keys, prints)
+    return prints
+
+
+def evenly_spaced(ordered: Array, size: int) -> Array:
+    """Up to `size` of them. Among sorted fingerprints, a path driven often keeps its share."""
+    size = min(size, len(ordered))
+    return ordered[np.arange(size) * len(ordered) // max(size, 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    prints: Array  # of the trips drawn, shuffled so that any first few are a fair sample too
+    distinct: int  # among all the trips
+
+    @classmethod
+    def of(cls, ordered: Array, size: int, seed: int) -> Self:
+        drawn = np.random.default_rng(seed).permutation(evenly_spaced(ordered, size))
+        is_new = np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
+        if len(seen := np.unique(drawn)) < limits.ROUTES.most:
+            # Rare paths join the end, so that there is a trip to seed any k with.
+            rare = np.setdiff1d(ordered[is_new][: limits.ROUTES.most], seen)
+            drawn = np.r_[drawn, rare]
+        return cls(drawn, int(is_new.sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The trips that routes are searched on."""
+
+    paths: Ragged
+    prints: Array
+    slots: Slots
+    is_connected: Bools  # only such a trip can be a route as it is
+
+    @classmethod
+    def of(cls, network: RoadNetwork, paths: Ragged, prints: Array, given: Sequence[Path]) -> Self:
+        """`given` are paths from elsewhere that will be routes."""
+        routes = Ragged.join([paths, Ragged.of(given)])
+        pieces = np.diff(network.connected_pieces(paths).starts.searchsorted(paths.starts))
+        return cls(paths, prints, Slots.covering(network.length_cm, routes), pieces == 1)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def take(self, rows: Array) -> "Sample":
+        return Sample(self.paths.take(rows), self.prints[rows], self.slots, self.is_connected[rows])
+
+    def path(self, row: int) -> Path:
+        return tuple(self.paths[row].tolist())
+
+    @cached_property
+    def encoded(self) -> EncodedTrips:
+        return self.slots.encode(self.paths)
+
+    @cached_property
+    def index(self) -> InvertedIndex:
+        return InvertedIndex.of(self.encoded)
+
+    @cached_property
+    def whole(self) -> Cluster:
+        """All its trips as one cluster."""
+        running = RunningHistograms(self.encoded, self.bins)
+        running.follow(np.zeros(len(self), np.int32), 1)
+        return Cluster.of(running.histograms, 0, self.bins)
+
+    @cached_property
+    def bins(self) -> Longs:
+        return length_bins(self.encoded.length_cm)
+
+    @cached_property
+    def distinct_rows(self) -> Longs:
+        return np.sort(np.unique(self.prints, return_index=True)[1])
+
+
+@kernel
+def _fingerprint(starts: Longs, edges: Array, keys: Array, prints: Array) -> None:
+    for trip in range(len(prints)):
+        mixed = np.uint64(0)
+        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+            mixed = ((mixed << np.uint64(5)) | (mixed >> np.uint64(59))) + keys[edges[at]]
+        prints[trip] = mixed

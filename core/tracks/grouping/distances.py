@@ -1,0 +1,83 @@
+"""dist_euclid, dist_T, dist_HMM and dist_Com (Eq. 1 to 10): weighted sums of terms."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Array, Ragged
+from ...progress import report
+from ..settings import TrackSettings
+from .presets import METHODS
+from .terms import Features, Soften
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One term of the distance, among the known paths."""
+
+    describe: Callable[[Ragged], Features]
+    soften: Soften
+    features: Features
+    square: Array
+    unit: float
+
+    @classmethod
+    def of(cls, name: str, paths: Ragged, block: float, settings: TrackSettings) -> Self:
+        report(f"Comparing tracks: {name}")
+        method = METHODS[settings.preset]
+        recipe = method.recipes[name]
+        describe = partial(_describe, name, block, settings)
+        features = describe(paths)
+        square = features.distances(features, recipe.soften)
+        np.fill_diagonal(square, 0)
+        return cls(describe, recipe.soften, features, square, method.unit(square))
+
+    def to_known(self, paths: Ragged, shortlists: Array) -> Array:
+        """From each of other paths to the known ones in its row of `shortlists`."""
+        columns, places = np.unique(shortlists, return_inverse=True)
+        distances = self.describe(paths).distances(self.features.take(columns), self.soften)
+        return np.take_along_axis(distances, places, axis=1)
+
+
+def _describe(name: str, block: float, settings: TrackSettings, paths: Ragged) -> Features:
+    return METHODS[settings.preset].recipes[name].describe(paths, block, settings.engine)
+
+
+def shared_terms(paths: Ragged, settings: TrackSettings) -> dict[str, Term]:
+    """The terms that are the same for every block size."""
+    recipes = METHODS[settings.preset].recipes
+    names = [name for name in settings.shares if not recipes[name].uses_blocks]
+    return {name: Term.of(name, paths, 1.0, settings) for name in names}
+
+
+class Metric:
+    """The chosen distance among some known paths, and from other paths to them."""
+
+    def __init__(
+        self, known: Ragged, block: float, settings: TrackSettings, shared: Mapping[str, Term]
+    ) -> None:
+        self._shares = settings.shares
+        self._terms = {
+            name: shared.get(name) or Term.of(name, known, block, settings)
+            for name in settings.shares
+        }
+
+    def square(self) -> Array:
+        return self._combine({name: term.square for name, term in self._terms.items()})
+
+    def to_known(self, paths: Ragged, shortlists: Array, shared: Mapping[str, Array]) -> Array:
+        """As `Term.to_known`, given its result for the shared terms."""
+        return self._combine(
+            {
+                name: shared[name] if name in shared else term.to_known(paths, shortlists)
+                for name, term in self._terms.items()
+            }
+        )
+
+    def _combine(self, parts: Mapping[str, Array]) -> Array:
+        """Eq. 9 and 10."""
+        weights = {name: self._shares[name] / self._terms[name].unit for name in parts}
+        return np.asarray(sum(part * weights[name] for name, part in parts.items()))

@@ -1,0 +1,99 @@
+"""The published method and the default one, side by side."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Floats, Ragged
+from ..hmm import sequences
+from ..settings import Engine, Preset
+from . import linkage
+from .terms import Features, Fitted, Points, Soften
+
+# Far-apart ends add this much, times their weight, to a default distance. It is about what the
+# position term gives to two paths a few blocks apart, so the ends never outvote the route.
+_FAR_ENDS = 9.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one term of the distance is made."""
+
+    describe: Callable[[Ragged, float, Engine], Features]  # from paths and a block size
+    soften: Soften = lambda distances: distances
+    uses_blocks: bool = True
+
+
+@dataclass(frozen=True)
+class Method:
+    recipes: Mapping[str, Recipe]
+    unit: Callable[[Array], float]  # what a term is divided by, given its square matrix
+    link: Callable[[Array], linkage.Tree]
+    suggested_alpha: float
+    most_groups: Callable[[int], int]  # in the suggested cell, for a number of tracks
+
+
+def _modelled(
+    sequences_of: Callable[[Ragged, float], sequences.Sequences],
+) -> Callable[[Ragged, float, Engine], Fitted]:
+    return lambda paths, block, engine: Fitted.of(sequences_of(paths, block), engine)
+
+
+def _ends(paths: Ragged) -> Floats:
+    return np.stack([paths.firsts, paths.lasts], axis=1)[..., :2]
+
+
+def _logarithm(losses: Array) -> Array:
+    """A loss grows with the square of a gap, so far pairs would drown out near ones. Softening
+    the two directions apart also keeps a broken track near the whole ones that explain it."""
+    return np.asarray(np.log1p(np.maximum(losses, 0)))
+
+
+def _level_off(blocks: Array) -> Array:
+    """Past a block or two, how much further off a track was found or lost says nothing more."""
+    return np.asarray(_FAR_ENDS * blocks**2 / (1 + blocks**2))
+
+
+def _worth_labelling(tracks: int) -> int:
+    """A group for every 8 tracks; but a handful may form 6, and 200 are enough for one sitting."""
+    return min(max(tracks // 8, 6), 200)
+
+
+METHODS: dict[Preset, Method] = {
+    "published": Method(
+        recipes={
+            "position": Recipe(_modelled(sequences.block_positions)),
+            "speed": Recipe(_modelled(sequences.block_speeds)),
+            "orientation": Recipe(_modelled(sequences.block_headings)),
+            "ends": Recipe(lambda paths, block, _: Points(_ends(sequences.blocks(paths, block)))),
+            "euclid": Recipe(lambda paths, block, _: Points(sequences.block_points(paths, block))),
+        },
+        unit=lambda square: float(square.mean(dtype=np.float64)) or 1.0,
+        link=linkage.conditional_complete,
+        suggested_alpha=10.0,
+        most_groups=lambda tracks: tracks,
+    ),
+    "default": Method(
+        recipes={
+            "position": Recipe(_modelled(sequences.route_positions), _logarithm),
+            "speed": Recipe(
+                _modelled(lambda paths, _: sequences.route_speeds(paths)),
+                _logarithm,
+                uses_blocks=False,
+            ),
+            "orientation": Recipe(
+                _modelled(lambda paths, _: sequences.route_headings(paths)),
+                _logarithm,
+                uses_blocks=False,
+            ),
+            "ends": Recipe(lambda paths, block, _: Points(_ends(paths) / block), _level_off),
+            "euclid": Recipe(lambda paths, block, _: Points(sequences.route_points(paths, block))),
+        },
+        # Dividing by the mean would blow up a term in which the tracks differ only by noise.
+        unit=lambda square: 1.0,
+        link=linkage.smoothed_ward,
+        suggested_alpha=2.5,
+        most_groups=_worth_labelling,
+    ),
+}

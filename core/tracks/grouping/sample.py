@@ -1,0 +1,124 @@
+"""The tracks that are compared pair by pair, and how any other track finds the nearest of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...arrays import Array, Ints, Ragged
+from ...parallel.threads import map_chunks, map_threads, thread_count
+from ..hmm.sequences import profiles
+from ..scene import Scene, distinct
+from ..settings import TrackSettings
+from ..tracks import Tracks
+from .distances import Metric, Term, shared_terms
+
+# Time and memory grow with the square of this. A path that 1 track in 500 takes is still sampled.
+SAMPLE_SIZE = 3000
+# A track outside the sample is scored against this many sampled ones with the closest profiles.
+_SHORTLIST = 16
+_PATHS_PER_CHUNK = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlisted:
+    """Some paths outside the sample, and what is known of them whatever the block size."""
+
+    rows: Array
+    paths: Ragged
+    shortlists: Array  # for each, the sampled paths with the closest profiles
+    shared: dict[str, Array]  # its distances to those, by shared term
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """All the work that does not depend on the block size."""
+
+    settings: TrackSettings
+    scene: Scene
+    paths: Ragged  # the different paths of all the tracks
+    which: Ints  # the path of each track
+    profiles: Array  # of each path
+    picked: Array  # the sampled paths, which become the leaves
+    shared: dict[str, Term]
+
+    @classmethod
+    def of(cls, tracks: Tracks, settings: TrackSettings, size: int = SAMPLE_SIZE) -> Self:
+        scene = Scene.of(tracks)
+        paths, which = distinct(scene.paths(tracks))
+        shuffled = np.random.default_rng(settings.seed).permutation(len(paths))
+        picked = np.sort(shuffled[:size])
+        shared = shared_terms(paths.take(picked), settings)
+        return cls(settings, scene, paths, which, profiles(paths), picked, shared)
+
+    def metric(self, w: float) -> Metric:
+        return Metric(self.paths.take(self.picked), self.scene.block(w), self.settings, self.shared)
+
+    def leaves(self, metric: Metric) -> Ints:
+        """For each track, its own place in the sample or that of the nearest sampled track."""
+        leaves = np.empty(len(self.paths), np.int32)
+        leaves[self.picked] = np.arange(len(self.picked))
+        leaves[self._rest] = _nearest(metric, self._rest_shortlisted)
+        return leaves[self.which]
+
+    def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
+        """Given their profiles. Paths that are alike share a chunk, and most of its shortlists."""
+        if not len(paths):
+            return []
+        from scipy.spatial import KDTree
+
+        tree = KDTree(self.profiles[self.picked])
+        ranks = list(range(1, min(_SHORTLIST, len(self.picked)) + 1))
+        shortlists = np.asarray(tree.query(outlines, ranks, workers=thread_count())[1])
+        order = np.argsort(np.argsort(tree.indices)[shortlists[:, 0]], kind="stable")
+
+        def chunk(start: int, stop: int) -> Shortlisted:
+            rows = order[start:stop]
+            some, lists = paths.take(rows), shortlists[rows]
+            shared = {name: term.to_known(some, lists) for name, term in self.shared.items()}
+            return Shortlisted(rows, some, lists, shared)
+
+        return map_chunks(chunk, len(paths), _PATHS_PER_CHUNK, "Shortlisting tracks")
+
+    @cached_property
+    def _rest(self) -> Array:
+        return np.setdiff1d(np.arange(len(self.paths)), self.picked)
+
+    @cached_property
+    def _rest_shortlisted(self) -> list[Shortlisted]:
+        return self.shortlisted(self.paths.take(self._rest), self.profiles[self._rest])
+
+
+def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> Array:
+    """For each of the shortlisted paths, in their first order, the nearest sampled one."""
+    found = np.empty(sum(len(chunk.rows) for chunk in chunks), np.intp)
+
+    def work(chunk: Shortlisted) -> None:
+        best = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared).argmin(axis=1)
+        found[chunk.rows] = chunk.shortlists[np.arange(len(best)), best]
+
+    map_threads(work, chunks, "Placing tracks")
+    return found
+
+
+def place_tracks(
+    new: Tracks, known: Tracks, groups: ArrayLike, w: float, settings: TrackSettings
+) -> Array:
+    """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
+    sample = Sample.of(known, settings)
+    paths = sample.scene.paths(new)
+    leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))
+    _, track_of_path = np.unique(sample.which, return_index=True)
+    return np.asarray(groups)[track_of_path[sample.picked[leaves]]]
+
+
+def sample_distances(
+    tracks: Tracks, w: float, settings: TrackSettings, most: int = 1000
+) -> tuple[Array, Array]:
+    """The indices of at most `most` different tracks, and the square matrix of their distances."""
+    sample = Sample.of(tracks, settings, most)
+    _, track_of_path = np.unique(sample.which, return_index=True)
+    return track_of_path[sample.picked], sample.metric(w).square().astype(np.float64)

@@ -1,0 +1,172 @@
+"""One side of a comparison. Routes and groups of tracks answer the same questions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from ..analysis.compare.clusterings import ABSENT, GREY, Cluster, Clustering
+from ..analysis.routes import trip_groups
+from ..arrays import Bools, Longs
+from ..drawing.captions import number_of
+from ..drawing.palette import colour_of
+from ..drawing.tracks import COLOURS
+from ..quality.indices import INDICES, Validity, validity
+from ..routes.solution import UNSERVED, Solution
+from ..tracks.grouping.grid import mislabelled
+from .params import Params
+from .route_query import RouteQuery
+from .store.runs import Run
+from .track_query import TrackQuery
+from .tracks import EditedCell
+from .workspace import Workspace
+
+VALIDITY_TRACKS = 1_000
+
+
+@dataclass(frozen=True)
+class Score:
+    title: str
+    value: float | None
+    shape: str = "{:,.0f}"
+    reading: str = ""
+    higher_is_better: bool | None = None  # None where neither is
+
+    def __str__(self) -> str:
+        return "–" if self.value is None else self.shape.format(self.value)
+
+
+@dataclass(frozen=True)
+class RouteSide:
+    workspace: Workspace
+    query: RouteQuery
+
+    member: ClassVar = "trip"
+    cluster: ClassVar = "route"
+    yardstick: ClassVar = "by EBD, whatever found the routes"
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.workspace.routes.solve(self.query)
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        desk, routes = self.workspace.routes, self.solution.routes
+        names = desk.names(self.query.dataset, routes)
+        clusters = [
+            Cluster(route.key, f"Route {number_of(route)}", colour_of(route.key), name)
+            for route, name in zip(routes, names, strict=True)
+        ]
+        study = desk.study(self.query)
+        nearest = study.membership(self.solution).route
+        cluster_of = np.full(self.workspace.datasets.get(self.query.dataset).size, ABSENT, np.int32)
+        cluster_of[study.rows] = np.where(nearest == UNSERVED, len(routes), nearest)
+        return Clustering([*clusters, Cluster(UNSERVED, "No route", GREY)], cluster_of)
+
+    @property
+    def size(self) -> int:
+        return self.solution.trips
+
+    def density(self, members: Bools) -> Longs:
+        """On each edge, how many of these trips this side holds."""
+        data = self.workspace.routes.study(self.query).data
+        return data.density(np.flatnonzero(members & self.clustering.present))
+
+    def scores(self) -> list[Score]:
+        found = self.solution
+        length_km = sum(route.length_m for route in found.routes) / 1000
+        detour_km, unserved = found.objective_m / found.trips / 1000, found.unserved / found.trips
+        return [
+            Score("Routes (k)", len(found.routes)),
+            Score("Trips", found.trips),
+            Score("Length, km", length_km, "{:,.1f}", "Of all the routes together."),
+            Score("Travel covered", found.coverage, "{:.1%}", "What lies on its route.", True),
+            Score("Trips unserved", unserved, "{:.1%}", "They share no road with theirs.", False),
+            Score("Detour per trip, km", detour_km, "{:.2f}", "The objective (EBD).", False),
+        ]
+
+    def validity(self) -> Validity:
+        study = self.workspace.routes.study(self.query)
+        return trip_groups.validity(study, [self.solution])[0]
+
+    def keep(self, name: str) -> Run:
+        """The saved run of this result. If there is none, it is saved under `name`."""
+        desk = self.workspace.routes
+        saved = self.workspace.runs.find(desk.fixed(self.query).to_params())
+        return saved or desk.save_run(name, self.query)
+
+
+@dataclass(frozen=True)
+class TrackSide:
+    workspace: Workspace
+    query: TrackQuery
+
+    member: ClassVar = "track"
+    cluster: ClassVar = "group"
+    yardstick: ClassVar = "by course and speed, whatever made the groups"
+
+    @cached_property
+    def cell(self) -> EditedCell:
+        return self.workspace.tracks.cell(self.query)
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        clusters = [
+            Cluster(group, f"Group {group + 1}", COLOURS[key % len(COLOURS)])
+            for group, key in enumerate(self.cell.colour_keys)
+        ]
+        return Clustering(clusters, self.cell.groups)
+
+    @property
+    def size(self) -> int:
+        return len(self.cell.groups)
+
+    def scores(self) -> list[Score]:
+        groups = self.cell.groups
+        sizes, labels = np.bincount(groups), self.workspace.tracks.label_of_each(self.query.dataset)
+        scores = [
+            Score("Groups", len(sizes), reading="Each takes one label."),
+            Score("Largest group", int(sizes.max())),
+            Score("Groups of one", int(np.sum(sizes == 1))),
+        ]
+        reading = "Labelled tracks that differ from the most of their group."
+        wrong = Score(
+            "Mislabelled", mislabelled(groups, np.array(labels, object)), "{:,}", reading, False
+        )
+        return [*scores, wrong] if any(labels) else scores
+
+    def validity(self) -> Validity:
+        """By the tracks' profiles: a run's own distance changes with w, so no two would compare."""
+        from scipy.spatial.distance import cdist
+
+        profiles = self.workspace.tracks.study(self.query).hierarchy(self.cell.w).profiles
+        rows = np.random.default_rng(0).permutation(len(profiles))[:VALIDITY_TRACKS]
+        distances = cdist(profiles[rows], profiles[rows])
+        return Validity(validity(distances, self.cell.groups[rows]), len(rows))
+
+    def keep(self, name: str) -> Run:
+        """The saved run of this result. If there is none, it is saved under `name`."""
+        desk = self.workspace.tracks
+        return desk.run_of(self.cell) or desk.save_run(name, self.query)
+
+
+Side = RouteSide | TrackSide
+
+
+def side_of(workspace: Workspace, params: Params) -> Side:
+    if workspace.datasets.get(dict(params).get("dataset", "")).kind == "trips":
+        return RouteSide(workspace, RouteQuery.from_params(params))
+    return TrackSide(workspace, TrackQuery.from_params(params))
+
+
+def validity_scores(side: Side, found: Validity | None) -> list[Score]:
+    """The indices as rows of a table, blank while they are not `found`."""
+    scores = []
+    for index in INDICES:
+        value = found.values[index.name] if found else None
+        in_metres = index.is_distance and isinstance(side, RouteSide)
+        title = f"{index.title}, m" if in_metres else index.title
+        shape = "{:,.0f}" if value and value >= 99.9 else "{:#.3g}"
+        scores.append(Score(title, value, shape, index.reading, index.higher_is_better))
+    return scores

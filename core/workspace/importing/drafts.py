@@ -1,0 +1,136 @@
+"""An import that is being prepared: what its files are, and what the user has corrected."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from ...errors import InputError
+from ...io.options import ReadOptions
+from ...records import digest_of
+
+Kind = Literal["trips", "network", "tracks", "picture", "video", "labels", "unused"]
+
+NO_COLUMN = "(none)"  # as the choice for a role
+_SCENE: tuple[Kind, ...] = ("picture", "video", "labels")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the user sees as one thing: a file, a Shapefile's parts, or a folder of like files."""
+
+    name: str
+    files: tuple[str, ...]
+    size: int
+    written: int  # tells a file from an earlier one of its name
+    guess: Kind
+
+    @property
+    def choice(self) -> str:
+        return f"kind.{self.name}"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`choices` holds only what the user has said, under these keys:
+
+    - `kind.NAME`: what an entry is.
+    - `trips.ROLE`, `tracks.ROLE`, `network.ROLE`: a column; `trips.format`, `tracks.format`.
+    - `crs`, `time_zone`, `date_order`, `interval`, `mode`, `two_way`: as in `ReadOptions`.
+    - `roads`: the dataset whose network to use; `append`: whether to add the trips to it.
+    """
+
+    entries: tuple[Entry, ...] = ()
+    choices: dict[str, str] = field(default_factory=dict)
+
+    def corrected(self, choices: Mapping[str, str | None]) -> Self:
+        guesses = {entry.choice: entry.guess for entry in self.entries}
+        merged = {**self.choices, **choices}.items()
+        return replace(self, choices={k: v for k, v in merged if v and v != guesses.get(k)})
+
+    @property
+    def version(self) -> str:
+        return digest_of(self)
+
+    def kind_of(self, entry: Entry) -> str:
+        return self.choices.get(entry.choice, entry.guess)
+
+    def holding(self, kind: Kind) -> list[Entry]:
+        return [entry for entry in self.entries if self.kind_of(entry) == kind]
+
+    def files(self, kind: Kind) -> list[str]:
+        return [file for entry in self.holding(kind) for file in entry.files]
+
+    @property
+    def subject(self) -> Literal["trips", "tracks"]:
+        """The kind of dataset that these files are for, even while its main file is missing."""
+        is_scene = any(map(self.holding, _SCENE)) and not self.holding("network")
+        return (
+            "tracks"
+            if self.holding("tracks") or (is_scene and not self.holding("trips"))
+            else "trips"
+        )
+
+    @property
+    def roads_from(self) -> str | None:
+        """The id of the dataset that lends its roads. A network among the files comes first."""
+        borrows = self.subject == "trips" and not self.holding("network")
+        return self.choices.get("roads") if borrows else None
+
+    @property
+    def appends_to(self) -> str | None:
+        return self.roads_from if "append" in self.choices else None
+
+    @property
+    def name(self) -> str:
+        """A name for the dataset."""
+        first = next(iter(self.holding(self.subject) or self.entries), None)
+        return (first and first.name.split("/")[0].split(".")[0][:100].strip("* ")) or self.subject
+
+    @property
+    def options(self) -> ReadOptions:
+        columns, said = self._columns(self.subject), self.choices.get
+        both = ReadOptions(format=columns.pop("format", None), columns=columns)
+        if self.subject == "tracks":
+            return both
+        return replace(
+            both,
+            crs=said("crs"),
+            time_zone=said("time_zone"),
+            date_order=said("date_order"),
+            interval=_seconds(said("interval")),
+            network_columns=self._columns("network"),
+            mode=said("mode", both.mode),
+            two_way={"yes": True, "no": False}.get(said("two_way", "")),
+        )
+
+    def check(self) -> None:
+        """Refuse files that cannot make one dataset."""
+        strangers = ("trips", "network") if self.subject == "tracks" else _SCENE
+        if odd := next((one for one in self.entries if self.kind_of(one) in strangers), None):
+            other = "camera tracks" if self.subject == "tracks" else "trips on roads"
+            raise InputError(
+                f"{odd.name} does not go with {other}. Leave it out, or say what it is."
+            )
+        for kind in _SCENE:
+            if len(names := [entry.name for entry in self.holding(kind)]) > 1:
+                raise InputError(f"{names[0]} or {names[1]}? Leave one of them out.")
+        if not self.holding(self.subject):
+            raise InputError(
+                f"Now add the {self.subject}. If one of these files holds them, say so beside it."
+            )
+
+    def _columns(self, kind: Kind) -> dict[str, str]:
+        return {
+            key.removeprefix(f"{kind}."): "" if name == NO_COLUMN else name
+            for key, name in self.choices.items()
+            if key.startswith(f"{kind}.")
+        }
+
+
+def _seconds(text: str | None) -> float | None:
+    """What is not a number is NaN, which the reader refuses in its own words."""
+    try:
+        return None if text is None else float(text.replace(",", "."))
+    except ValueError:
+        return math.nan

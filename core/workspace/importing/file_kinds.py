@@ -1,0 +1,98 @@
+"""What a file holds, guessed from its name and its first rows. The user can correct a guess."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+from ...errors import InputError
+from ...io.geo.geodata import is_geodata
+from ...io.networks.files import is_osm
+from ...io.networks.network_table import EDGE_ROLES
+from ...io.options import ReadOptions
+from ...io.sources import Source
+from ...io.tables.columns import find_columns, known_names
+from ...io.tables.table import Table, open_table
+from ...io.tracks.detection import recognise
+from ...io.tracks.table import ROLES as TRACK_ROLES
+from ...io.tracks.table import is_from_camera
+from ...io.trips import ROLES as TRIP_ROLES
+from ...io.trips.gpx import gpx_table
+from ...io.trips.shapes import FEATURE_SUFFIXES, GEOMETRY, feature_table, holds_points
+from .drafts import Kind
+
+_SUFFIXES: dict[Kind, str] = {
+    "picture": ".jpg .jpeg .png .webp .bmp .tif .tiff .gif",
+    "video": ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .wmv .flv .ogv .h264",
+    "network": ".osm .pbf .graphml .arcs .nodes .shx .dbf .prj",
+    "trips": ".gpx .track",
+    "unused": ".md .pdf .doc .docx .pptx .html .ini .py .ipynb .qgz .exe",
+}
+_PAPERWORK = re.compile("(.*[-_ ])?(readme|licen[cs]e|copying|copyright)", re.I)
+_WORDS: dict[Kind, re.Pattern[str]] = {
+    "labels": re.compile("label", re.I),
+    "trips": re.compile("trip|traj|gps|ride|trace|track", re.I),
+    "network": re.compile("edge|link|node|vert(ex|ices)|road|street|network", re.I),
+}
+_TRIP_SIGNS = {"id": TRIP_ROLES["id"], "polyline": ("polyline",), "edges": TRIP_ROLES["edges"]}
+_TRACK_ID, _LABEL = {"id": TRACK_ROLES["id"]}, {"label": ("label",)}
+_CLOCKS = {"time": ("time", "timestamp", "datetime", "t"), "frame": TRACK_ROLES["frame"]}
+
+
+def kind_by_name(name: str) -> Kind | None:
+    return next((kind for kind, words in _WORDS.items() if words.search(name)), None)
+
+
+def kind_by_suffix(suffix: str) -> Kind | None:
+    return next((kind for kind, known in _SUFFIXES.items() if suffix in known.split()), None)
+
+
+def guess_kind(source: Source, beside: Sequence[Source]) -> Kind:
+    """`beside` holds the files among which a Shapefile finds its parts."""
+    if _PAPERWORK.fullmatch(source.stem):
+        return "unused"
+    if kind := kind_by_suffix(source.suffix):
+        return kind
+    named = kind_by_name(source.stem)
+    try:
+        return _by_content(source, beside, named)
+    except InputError:  # its reader will say what is wrong
+        return named or ("network" if source.suffix in FEATURE_SUFFIXES else "trips")
+
+
+def table_in(source: Source, beside: Sequence[Source]) -> Table:
+    """The file's rows, whichever kind it is."""
+    if source.suffix == ".gpx":
+        return gpx_table(source)
+    if is_geodata(source):
+        return feature_table(source, beside)[0]
+    usual = (known_names(roles, {}) for roles in (TRIP_ROLES, TRACK_ROLES, EDGE_ROLES))
+    return open_table(source, chain(*usual))
+
+
+def _by_content(source: Source, beside: Sequence[Source], named: Kind | None) -> Kind:
+    if is_osm(source):
+        return "network"
+    if not is_geodata(source) and recognise(source).format != "table":
+        return "tracks"
+    return _by_columns(table_in(source, beside), named)
+
+
+def _by_columns(table: Table, named: Kind | None) -> Kind:
+    clocks, signs = (find_columns(table, roles, {}) for roles in (_CLOCKS, _TRIP_SIGNS))
+    road = find_columns(table, EDGE_ROLES, {})
+    shapes = GEOMETRY if GEOMETRY in table.columns else road.get("geometry")
+    if named == "network" and not (clocks or signs):
+        return "network"
+    if not shapes and is_from_camera(table, ReadOptions()):
+        return "tracks"
+    if clocks or signs.keys() - {"id"}:
+        return "trips"
+    has_ends = {"from", "to"} <= road.keys()
+    is_list = table.has_header and len(table.columns) == 2 and find_columns(table, _TRACK_ID, {})
+    if not (shapes or has_ends) and (
+        is_list or named == "labels" or find_columns(table, _LABEL, {})
+    ):
+        return "labels"
+    has_lines = shapes and not holds_points(table.head[shapes])
+    is_like_roads = has_lines or has_ends
+    return "network" if is_like_roads and not signs and named != "trips" else "trips"

@@ -1,0 +1,47 @@
+"""What became of a file's trips or tracks, in sentences whose figures add up to the file's."""
+
+from collections import Counter
+
+from ...drawing.captions import counted
+from ..store.datasets import Batch, Dataset
+
+
+def account_of(batch: Batch, kind: str) -> str:
+    made = f", and made {batch.extra:,} more by splitting" if batch.extra else ""
+    outcomes = ", ".join(f"{count:,} {name}" for name, count in batch.outcomes.items())
+    return f"Read {counted(batch.read, kind.removesuffix('s'))}{made}: {outcomes}."
+
+
+def account_of_taking_back(dataset: Dataset) -> str:
+    """For a dataset whose last revision took an append back."""
+    batch = dataset.batches[-1]
+    later = [dataset.batches[n - 1] for n in dataset.undoable if n > (batch.takes_back or 0)]
+    overlapping = [source for one in later if one.repeated for source in one.sources]
+    account = f"Took back {counted(batch.size, 'trip')} of {', '.join(batch.sources)}."
+    if overlapping:
+        account += f" Some may also be in {', '.join(overlapping)}: append that again to keep them."
+    return account
+
+
+def reasons_of(batch: Batch, kind: str) -> dict[str, dict[str, int]]:
+    """Why things were set aside, under a heading for whole trips or tracks and one for rows."""
+    if batch.lost and not batch.left_out:  # format 1 counted them together
+        return {"Trips and rows set aside": batch.set_aside}
+    rows = Counter(batch.set_aside) - Counter(batch.left_out if kind == "trips" else {})
+    tables = {f"{kind.capitalize()} set aside": batch.left_out, "Rows set aside": dict(rows)}
+    return {heading: reasons for heading, reasons in tables.items() if reasons}
+
+
+def remarks_on(batch: Batch) -> list[str]:
+    remarks = []
+    if batch.split:
+        trips = counted(batch.split + batch.extra, "trip")
+        remarks.append(f"Splitting {counted(batch.split, 'log')} at stops gave {trips}.")
+    if batch.counts_pieces:
+        remarks.append(
+            f"An earlier release cut {counted(batch.cut, 'trip')} into pieces, and each piece "
+            "counts as a trip. Import the file again to count each trip once."
+        )
+    elif batch.cut:
+        remarks.append(f"Gaps or the network's edge cut {counted(batch.cut, 'trip')} into pieces.")
+    return remarks

@@ -1,0 +1,184 @@
+"""A quick look at an upload: how its first rows are understood, or why they are not."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from PIL.Image import Image
+
+from ...analysis.cache import Recent
+from ...arrays import Floats, Ragged
+from ...errors import InputError
+from ...io.networks import files as network_files
+from ...io.networks.network_table import EDGE_ROLES
+from ...io.options import Understood
+from ...io.sources import list_sources
+from ...io.tables.columns import Roles, find_columns, text
+from ...io.tables.times import EARLIEST_UNIX_TIME
+from ...io.tracks import read_labels, read_tracks
+from ...io.tracks.table import ROLES as TRACK_ROLES
+from ...io.trips import ROLES as TRIP_ROLES
+from ...io.trips import read_trips
+from ...roads.network import RoadNetwork
+from ...roads.trips import GpsTrips, MatchedTrips
+from ...tracks.tracks import Tracks
+from ..workspace import Workspace
+from .drafts import Draft
+from .file_kinds import table_in
+from .upload_import import extras_of, options_of, paths_of, roads_credit, roads_of
+from .uploads import Upload
+
+SHOWN_ROWS = 5
+# About as many points as a browser draws at once. A row that is a whole trip holds some fifty.
+_POINTS, _WHOLE_TRIPS = 20_000, 200
+_LONGEST_CELL = 80
+_YEAR_9000 = 2.2e11  # calendars end soon after
+
+_previews = Recent["Preview"](8)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Of trips, tracks or a network. With a `problem`, `understood` is what could be told."""
+
+    understood: Understood = field(default_factory=lambda: Understood(""))
+    rows: pl.DataFrame = field(default_factory=pl.DataFrame)  # the first few, as text
+    problem: InputError | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    draft: Draft
+    problem: InputError | None = None  # with the files as a whole
+    data: Reading = field(default_factory=Reading)
+    roads: Reading = field(default_factory=Reading)
+    network: RoadNetwork | None = None
+    credit: str = ""
+    trips: Ragged | None = None  # (lon, lat) of the first ones
+    began: float | None = None  # the earliest time among them, in Unix seconds
+    tracks: Tracks | None = None
+    picture: Image | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        is_whole = self.tracks is not None or (self.trips is not None and self.network is not None)
+        return is_whole and not (self.problem or self.data.problem or self.roads.problem)
+
+    @property
+    def share_on_network(self) -> float:
+        """Of the first fixes, those within the network's rectangle."""
+        if self.network is None or self.trips is None:
+            return 1
+        roads, fixes = (self._from_centre(one.values) for one in (self.network.lines, self.trips))
+        return float(((fixes >= roads.min(0)) & (fixes <= roads.max(0))).all(axis=1).mean())
+
+    def _from_centre(self, lonlat: Floats) -> Floats:
+        assert self.network is not None
+        return (lonlat - self.network.centre + 180) % 360 - 180
+
+
+def preview_of(workspace: Workspace, upload: Upload, draft: Draft) -> Preview:
+    def look() -> Preview:
+        preview = Preview(draft)
+        try:
+            draft.check()
+        except InputError as error:
+            preview = replace(preview, problem=error)
+        if draft.subject == "tracks":
+            return _with_tracks(_with_extras(preview, upload), upload)
+        return _with_trips(_with_roads(preview, workspace, upload), workspace, upload)
+
+    return _previews.get((upload.folder, draft.version), look)
+
+
+def _with_roads(preview: Preview, workspace: Workspace, upload: Upload) -> Preview:
+    draft = preview.draft
+    glance = _glance(paths_of(upload, draft, "network"), EDGE_ROLES, are_roads=True)
+    try:
+        roads = roads_of(workspace, upload, draft)
+    except InputError as error:
+        return replace(preview, roads=replace(glance, problem=error))
+    if roads is None:
+        return preview
+    reading, credit = Reading(roads.understood, glance.rows), roads_credit(workspace, draft, roads)
+    return replace(preview, roads=reading, network=roads.network, credit=credit)
+
+
+def _with_trips(preview: Preview, workspace: Workspace, upload: Upload) -> Preview:
+    if not (paths := paths_of(upload, preview.draft, "trips")):
+        return preview
+    glance, network = _glance(paths, TRIP_ROLES), preview.network
+    try:
+        options = options_of(workspace, preview.draft)
+        file = read_trips(paths, network, options, max_rows=_rows_to_read(glance))
+    except InputError as error:
+        return replace(preview, data=replace(glance, problem=error))
+    lines, times = _lines_and_times(file.trips, network)
+    zone = file.understood.time_zone or (network.time_zone if network else None)
+    data = Reading(replace(file.understood, time_zone=zone), glance.rows)
+    dated = times[(times > EARLIEST_UNIX_TIME) & (times < _YEAR_9000)]
+    began = float(dated.min()) if len(dated) else None
+    return replace(preview, data=data, trips=lines, began=began)
+
+
+def _rows_to_read(glance: Reading) -> int:
+    widest = max((len(cell or "") for row in glance.rows.rows() for cell in row), default=0)
+    return _WHOLE_TRIPS if widest >= _LONGEST_CELL else _POINTS
+
+
+def _lines_and_times(
+    trips: GpsTrips | MatchedTrips, network: RoadNetwork | None
+) -> tuple[Ragged, Floats]:
+    if isinstance(trips, GpsTrips):
+        lines, times = trips.fixes, trips.times
+    else:
+        assert network is not None  # edge ids cannot be read without one
+        paths = trips.pieces.slice(0, min(len(trips), _WHOLE_TRIPS))
+        lines, times = Ragged.of(map(network.line_of, paths), np.float64), trips.started
+    fitting = int(np.searchsorted(lines.starts[1:], _POINTS)) + 1
+    return lines.slice(0, min(fitting, len(lines))), times
+
+
+def _with_extras(preview: Preview, upload: Upload) -> Preview:
+    extras = extras_of(upload, preview.draft)
+    try:
+        preview = replace(preview, picture=extras.picture())
+        if extras.labels:
+            read_labels(extras.labels)
+    except InputError as error:
+        return replace(preview, problem=error)
+    return preview
+
+
+def _with_tracks(preview: Preview, upload: Upload) -> Preview:
+    if not (paths := paths_of(upload, preview.draft, "tracks")):
+        return preview
+    try:
+        file = read_tracks(paths, preview.draft.options, max_rows=_POINTS)
+    except InputError as error:
+        return replace(preview, data=replace(_glance(paths, TRACK_ROLES), problem=error))
+    is_table = file.understood.format == "table"
+    rows = _glance(paths, TRACK_ROLES).rows if is_table else _as_text(file.tracks.rows)
+    return replace(preview, data=Reading(file.understood, rows), tracks=file.tracks)
+
+
+def _glance(paths: Sequence[Path], roles: Roles, *, are_roads: bool = False) -> Reading:
+    """The first table's columns and rows, which the user needs most when its reader fails."""
+    with suppress(InputError):
+        sources = list_sources(paths)
+        first = (network_files.choose(sources) if are_roads else sources)[0]
+        if network_files.is_osm(first):
+            return Reading(Understood("OpenStreetMap"))
+        if first.suffix != ".graphml":
+            table = table_in(first, sources)
+            understood = Understood("", find_columns(table, roles, {}), table.columns)
+            return Reading(understood, _as_text(table.head))
+    return Reading()
+
+
+def _as_text(rows: pl.DataFrame) -> pl.DataFrame:
+    columns = (column for column in rows.head(SHOWN_ROWS) if column.dtype != pl.Binary)
+    return pl.DataFrame([text(column).str.slice(0, _LONGEST_CELL) for column in columns])

@@ -1,0 +1,105 @@
+"""From a file of trips, raw or matched, to paths on the network."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ...analysis.cache import Cache
+from ...io import storage
+from ...io.options import ReadOptions, Understood
+from ...io.trips import TripFile, read_trip_batches, read_trips
+from ...records import digest_of_content
+from ...roads.matching import match_batches, match_trips
+from ...roads.network import RoadNetwork
+from ...roads.trips import GpsTrips, MatchedTrips, nothing_set_aside, source_ids
+
+
+@dataclass(eq=False)
+class Tally:
+    """What has become of a file's trips so far: `read + added == matched + lost`."""
+
+    understood: Understood = field(default_factory=lambda: Understood("matched"))
+    read: int = 0  # trips or logs in the file
+    split: int = 0  # logs that gave several trips
+    added: int = 0  # the trips that they gave, beyond one each
+    matched: int = 0
+    lost: int = 0  # trips that became no path
+    cut: int = 0  # matched trips whose paths are in several pieces
+    left_out: pl.DataFrame = field(default_factory=nothing_set_aside)  # trips and rows, and why
+    match_s: float = 0
+
+    def count(self, trips: MatchedTrips, file: TripFile | None = None) -> None:
+        found = len(trips) + len(trips.set_aside)
+        self.read += found
+        if file and isinstance(file.trips, GpsTrips) and (added := found - len(file.trips)):
+            self.read, self.added = self.read - added, self.added + added
+            self.split += _logs_split(file.trips, trips)
+        self.matched += len(trips)
+        self.lost += len(trips.set_aside)
+        self.cut += int((trips.piece_counts > 1).sum())
+        left_out = [self.left_out, trips.set_aside, *([file.rejected] if file else [])]
+        self.left_out = pl.concat(left_out, how="diagonal_relaxed")
+        self.understood = file.understood if file else self.understood
+
+
+def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
+    """How many ids have more trips than they had rows."""
+    found = pl.concat([part.source_ids for part in (trips, trips.unmatched) if part])
+    before, after = source_ids(gps.table["trip_id"]).value_counts(), found.value_counts()
+    return len(after.join(before, on=after.columns, how="anti"))
+
+
+def read_whole(
+    files: Sequence[Path], network: RoadNetwork, options: ReadOptions, tally: Tally, cache: Cache
+) -> MatchedTrips:
+    file = read_trips(files, network, options)
+    began, trips = time.perf_counter(), file.trips
+    if isinstance(trips, GpsTrips):
+        trips = _remembered_match(cache, network, trips)
+        tally.match_s = time.perf_counter() - began
+    tally.count(trips, file)
+    return trips
+
+
+def read_in_batches(
+    files: Sequence[Path],
+    network: RoadNetwork,
+    options: ReadOptions,
+    tally: Tally,
+    scheduler: str | None,
+) -> Iterator[MatchedTrips]:
+    """For files of any size: only a batch or two are in memory at a time."""
+    unread = read_trip_batches(files, network, options)
+    waiting = deque([next(unread)])
+    are_raw = isinstance(waiting[0].trips, GpsTrips)
+
+    def in_turn() -> Iterator[Any]:
+        yield waiting[0].trips
+        for file in unread:
+            waiting.append(file)
+            yield file.trips
+
+    began = time.perf_counter()
+    for trips in match_batches(network, in_turn(), scheduler=scheduler) if are_raw else in_turn():
+        tally.match_s += time.perf_counter() - began if are_raw else 0
+        tally.count(trips, waiting.popleft())
+        yield trips
+        began = time.perf_counter()
+
+
+def _remembered_match(cache: Cache, network: RoadNetwork, gps: GpsTrips) -> MatchedTrips:
+    key = digest_of_content(network, gps)
+    if stored := cache.read(("matched", key)):
+        table = pl.read_parquet(stored)
+        return storage.trips_from_table(table).setting_aside(table["reason"].drop_nulls())
+    trips = match_trips(network, gps)
+    table = storage.trips_as_table(MatchedTrips.join([p for p in (trips, trips.unmatched) if p]))
+    reasons = trips.set_aside["reason"]
+    table = table.with_columns(pl.concat([reasons.clear(len(trips)), reasons]))
+    cache.write(("matched", key), storage.as_parquet(table))
+    return trips

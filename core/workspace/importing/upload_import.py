@@ -1,0 +1,100 @@
+"""From an upload to a dataset, with roads from a file, another dataset or OpenStreetMap."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...analysis.cache import Recent
+from ...errors import InputError
+from ...io.networks import NetworkFile, read_network
+from ...io.networks.osm.download import DownloadPlan, download_network, plan_download
+from ...io.options import ReadOptions, Understood
+from ...io.trips import read_trip_batches
+from ...roads.trips import GpsTrips
+from ..store.datasets import Dataset, checked_name
+from ..workspace import Workspace
+from . import (
+    OSM_CREDIT,
+    TrackExtras,
+    append_trips,
+    credit_of,
+    import_track_files,
+    import_trip_files,
+)
+from .drafts import Draft, Kind
+from .uploads import Upload
+
+DOWNLOADED_ROADS = "OpenStreetMap roads.osm.pbf"
+
+# A correction to the trips, and the import itself, do not read the network again.
+_networks = Recent[NetworkFile](2)
+
+
+def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Dataset:
+    """The upload is removed once its dataset is safe, and kept if anything goes wrong."""
+    upload.renew()
+    draft = upload.draft
+    draft.check()
+    files, name = paths_of(upload, draft, draft.subject), checked_name(name.strip() or draft.name)
+    options = options_of(workspace, draft)
+    if draft.subject == "tracks":
+        dataset = import_track_files(workspace, files, extras_of(upload, draft), name, options)
+    elif draft.appends_to:
+        dataset = append_trips(workspace, draft.appends_to, files, options)
+    elif roads := roads_of(workspace, upload, draft):
+        credit = roads_credit(workspace, draft, roads)
+        dataset = import_trip_files(workspace, files, roads, name, options, credit)
+    else:
+        raise InputError("Trips need a road network. Add one first.")
+    upload.discard()
+    return dataset
+
+
+def paths_of(upload: Upload, draft: Draft, kind: Kind) -> list[Path]:
+    return [upload.path(file) for file in draft.files(kind)]
+
+
+def extras_of(upload: Upload, draft: Draft) -> TrackExtras:
+    kinds: tuple[Kind, ...] = ("picture", "video", "labels")
+    firsts = (next(iter(draft.files(kind)), None) for kind in kinds)
+    return TrackExtras(*(upload.path(file) if file else None for file in firsts))
+
+
+def options_of(workspace: Workspace, draft: Draft) -> ReadOptions:
+    """Appended trips keep their dataset's time zone, unless told otherwise."""
+    if draft.appends_to and not draft.options.time_zone:
+        return replace(draft.options, time_zone=workspace.datasets.get(draft.appends_to).time_zone)
+    return draft.options
+
+
+def roads_of(workspace: Workspace, upload: Upload, draft: Draft) -> NetworkFile | None:
+    if draft.roads_from:
+        lender = workspace.datasets.get(draft.roads_from)
+        understood = lender.network_understood or Understood("pathlens")
+        return NetworkFile(workspace.routes.network(lender.id), understood)
+    if not (paths := paths_of(upload, draft, "network")):
+        return None
+    said = draft.options
+    options = replace(said, format=None, columns={}, time_zone=None, date_order=None, interval=None)
+    key = (upload.folder, *draft.holding("network"), repr(options))
+    return _networks.get(key, lambda: read_network(paths, options))
+
+
+def roads_credit(workspace: Workspace, draft: Draft, roads: NetworkFile) -> str:
+    """Borrowed roads keep their credit. The rest of the lender's is about its own trips."""
+    lent = workspace.datasets.get(draft.roads_from).credit if draft.roads_from else ""
+    return OSM_CREDIT if "OpenStreetMap" in lent else credit_of(roads)
+
+
+def plan_roads(upload: Upload) -> DownloadPlan:
+    """Reads every trip, so that the area covers them all. Nothing is sent."""
+    draft = upload.draft
+    files = read_trip_batches(paths_of(upload, draft, "trips"), None, draft.options)
+    raw = (file.trips for file in files if isinstance(file.trips, GpsTrips))
+    return plan_download(raw, draft.options.mode)
+
+
+def download_roads(upload: Upload, plan: DownloadPlan) -> None:
+    """The roads become one more file of the upload."""
+    download_network(plan, upload.path(DOWNLOADED_ROADS))
+    upload.sort()
+    upload.correct({f"kind.{DOWNLOADED_ROADS}": None, "mode": plan.mode})

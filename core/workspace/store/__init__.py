@@ -1,0 +1,1 @@
+"""What a workspace keeps: its database, datasets, runs and labels."""

@@ -1,0 +1,244 @@
+"""Track queries answered from a workspace's datasets, with the analyst's labels and edits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..analysis.cache import Recent
+from ..analysis.tracks.analysis import TrackStudy
+from ..analysis.tracks.regrouping import regrouped
+from ..arrays import Array, Ints
+from ..drawing.tracks import Sketch, key_frames, key_moments, to_jpeg
+from ..errors import InputError
+from ..io import storage
+from ..io.video import load_image, read_frames
+from ..records import digest_of
+from ..tracks.grouping.grid import ALPHAS, Cell
+from ..tracks.tracks import Tracks
+from .dataset_access import DATASETS_IN_MEMORY, Desk
+from .store.labels import Labels
+from .store.runs import Run, command_line
+from .track_query import TrackQuery
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+_STUDIES_IN_MEMORY = 16
+
+
+@dataclass(frozen=True, eq=False)
+class EditedCell(Cell):
+    """A cell after any splitting, merging and moving by hand."""
+
+    colour_keys: Ints  # of each group; an edit leaves those of the other groups as they were
+    query: TrackQuery  # with nothing left for the data to choose
+    unedited: Ints  # the groups before any edit
+    hand_made: dict[str, str]  # the edits: for some tracks, by id, the name of a new group
+
+    @property
+    def sheet(self) -> str:
+        return _sheet_of(self.query)
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    """What a run keeps of its cell."""
+
+    alpha: float
+    groups: list[int]  # before any edit
+    hand_made: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ImportedLabels:
+    taken: int
+    differing: int  # tracks that had another label before
+
+
+class TrackDesk(Desk):
+    kind = "tracks"
+
+    def __init__(self, workspace: "Workspace") -> None:
+        super().__init__(workspace)
+        self._tracks = Recent[Tracks](DATASETS_IN_MEMORY)
+        self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
+        self._studies = Recent[TrackStudy](_STUDIES_IN_MEMORY)
+
+    def tracks(self, dataset: str) -> Tracks:
+        path = self._datasets.path(self._dataset(dataset).id, storage.TRACKS_FILE)
+        return self._tracks.get(path, lambda: storage.load_tracks(path))
+
+    def sketch(self, dataset: str) -> Sketch:
+        found = self._dataset(dataset)
+
+        def draw() -> Sketch:
+            path = found.background and self._datasets.path(found.id, found.background)
+            return Sketch.of(self.tracks(found.id), load_image(path) if path else None)
+
+        return self._sketches.get(found.id, draw)
+
+    def has_video(self, dataset: str) -> bool:
+        """Whether there is one in which these tracks can be found."""
+        counts_frames = self.tracks(dataset).counts_frames
+        is_attached = self._dataset(dataset).video is not None
+        return is_attached and counts_frames and self.sketch(dataset).is_on_picture
+
+    def key_frames(self, dataset: str, track: int) -> bytes | None:
+        """A JPEG of close-ups, unless the track lies past the video's end or in a damaged part."""
+        found, tracks = self._dataset(dataset), self.tracks(dataset)
+        video, rows = self._datasets.path(found.id, found.video or ""), key_moments(tracks, track)
+
+        def cut() -> bytes:
+            frames = read_frames(video, (tracks.frames[rows] - tracks.first_frame).tolist())
+            return to_jpeg(key_frames(tracks, rows, frames, self.sketch(dataset).picture_size))
+
+        try:
+            return self._cache.blob(("key frames", found.id, track), cut)
+        except InputError:
+            return None
+
+    def study(self, query: TrackQuery) -> TrackStudy:
+        found = self._dataset(query.dataset)
+        tracks, digest = self.tracks(found.id), found.batches[0].digest
+        settings = self.spelled_out(query).settings
+        return self._studies.get(
+            (found.id, settings),
+            lambda: TrackStudy(tracks, digest, settings, self._cache, self._scheduler),
+        )
+
+    def spelled_out(self, query: TrackQuery) -> TrackQuery:
+        """For a query that names a saved run, that run's whole query. Any other is kept."""
+        if query.run is None:
+            return query
+        run = self._runs.get(query.run)
+        if run.kind != "tracks":
+            raise InputError(f"The run {run.name!r} holds routes, not groups of tracks.")
+        dataset = self._dataset(query.dataset or run.dataset).id
+        for name, text in replace(query, dataset=dataset, run=run.id).to_params():
+            if (name, text) not in run.params:
+                raise InputError(
+                    f"The run {run.name!r} was not saved with {name} {text}. Leave out one of them."
+                )
+        return TrackQuery.from_params(run.params)
+
+    def cell(self, query: TrackQuery) -> EditedCell:
+        if query.run is not None:
+            return self._saved_cell(self.spelled_out(query))
+        cell = self.study(query).cell(query.w, query.alpha, query.clusters)
+        fixed = replace(
+            query,
+            dataset=self._dataset(query.dataset).id,
+            w=cell.w,
+            alpha=None if query.clusters else cell.alpha,
+        )
+        return self._edited(cell, fixed, self.labels(query.dataset).hand_made(_sheet_of(fixed)))
+
+    def finished_cells(self, query: TrackQuery) -> list[EditedCell]:
+        """The cells of the query's grid that take no more work, row by row."""
+        study = self.study(query)
+        ws = [w for w in study.block_sizes if study.known(w)]
+        return [self.cell(query.at(w, alpha)) for alpha in ALPHAS for w in ws]
+
+    def labels(self, dataset: str) -> Labels:
+        return Labels(self._database, self._dataset(dataset).id)
+
+    def label_of_each(self, dataset: str) -> list[str | None]:
+        """In the order of the tracks."""
+        labels = self.labels(dataset).all()
+        return [labels.get(track) for track in self.tracks(dataset).ids.to_list()]
+
+    def import_labels(
+        self, dataset: str, labels: Mapping[str, str], author: str = "", *, replacing: bool = False
+    ) -> ImportedLabels:
+        """Labels by track id. Unless `replacing`, a track that has a label keeps it."""
+        known = {track: labels[track] for track in self.tracks(dataset).ids if track in labels}
+        if not known:
+            raise InputError("None of the labels has the id of one of these tracks.")
+        differing = len(self.labels(dataset).differing_from(known))
+        self.labels(dataset).label_each(known, author, replacing)
+        return ImportedLabels(len(known) - (0 if replacing else differing), differing)
+
+    # Edits name tracks by index, never groups by number: another tab may have renumbered those.
+
+    def split(self, query: TrackQuery, groups: Sequence[Sequence[int]], author: str) -> None:
+        """Part each of these lists of tracks in two."""
+        cell, parts = self.cell(query), []
+        tree = self.study(query).hierarchy(cell.w)
+        for members in [tracks for tracks in groups if len(tracks) > 1] or groups:
+            side = tree.split(members)
+            parts += [np.asarray(members)[side == part] for part in (0, 1)]
+        self._regroup(cell, parts, "split", author)
+
+    def merge(
+        self, query: TrackQuery, tracks: Sequence[int], author: str, description: str = "merge"
+    ) -> None:
+        """Make one group of these tracks and no others. To move tracks, merge them with a group."""
+        self._regroup(self.cell(query), [np.asarray(tracks, np.intp)], description, author)
+
+    def restore(self, query: TrackQuery, author: str) -> TrackQuery:
+        """Give a saved run's groups back to its cell, as one edit, and give that cell's query."""
+        saved = self.cell(query)
+        cell = self.cell(replace(saved.query, run=None))
+        if not np.array_equal(cell.groups, saved.groups):
+            groups = [np.flatnonzero(saved.groups == group) for group in range(saved.group_count)]
+            self._regroup(cell, groups, "take a run's groups", author)
+        return cell.query
+
+    def export(
+        self, path: Path, query: TrackQuery, tracks: Sequence[int] | None, format: str | None = None
+    ) -> list[Path]:
+        """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
+        study, cell = self.study(query), self.cell(query)
+        labels = self.labels(query.dataset).all()
+        manifest = {
+            "dataset": self._dataset(query.dataset).name,
+            "command": command_line("tracks", cell.query.to_params()),
+        }
+        return study.export(path, cell, tracks, labels, manifest, format)
+
+    def save_run(self, name: str, query: TrackQuery) -> Run:
+        """Keep the cell with its edits so far. Later ones leave the run as it is."""
+        cell = self.cell(query)
+        summary = f"{cell.group_count:,} groups of {len(cell.groups):,} tracks"
+        params = replace(cell.query, run=None).to_params()
+        result = SavedCell(cell.alpha, cell.unedited.tolist(), cell.hand_made)
+        return self._runs.save(name, "tracks", params, summary, result)
+
+    def run_of(self, cell: EditedCell) -> Run | None:
+        """A run that was saved from this cell, and has the groups that it has now."""
+        if cell.query.run:
+            return self._runs.get(cell.query.run)
+        for run in self._runs.all():
+            query = replace(cell.query, run=run.id)
+            is_from_here = list(run.params) == query.to_params()
+            if is_from_here and np.array_equal(self.cell(query).groups, cell.groups):
+                return run
+        return None
+
+    def _saved_cell(self, query: TrackQuery) -> EditedCell:
+        saved = self._runs.result(query.to_params(), SavedCell)
+        if saved is None or query.w is None:
+            raise InputError("This run is no longer saved.")
+        cell = Cell(query.w, saved.alpha, np.array(saved.groups, np.int32))
+        return self._edited(cell, query, saved.hand_made)
+
+    def _edited(self, cell: Cell, query: TrackQuery, hand_made: dict[str, str]) -> EditedCell:
+        groups, keys = regrouped(cell.groups, self.tracks(query.dataset).ids, hand_made)
+        return EditedCell(cell.w, cell.alpha, groups, keys, query, cell.groups, hand_made)
+
+    def _regroup(
+        self, cell: EditedCell, groups: Sequence[Array], description: str, author: str
+    ) -> None:
+        if cell.query.run:
+            raise InputError("A saved run keeps its groups. Edit them in its cell.")
+        dataset = cell.query.dataset
+        members = [self.tracks(dataset).ids.gather(group) for group in groups]
+        self.labels(dataset).regroup(cell.sheet, members, description, author)
+
+
+def _sheet_of(query: TrackQuery) -> str:
+    """Where the edits of this cell are kept."""
+    return digest_of(query.to_params())

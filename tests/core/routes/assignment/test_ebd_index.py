@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pathlens.core.arrays import Ragged
+from pathlens.core.errors import LimitError
+from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
+from pathlens.core.routes.assignment.edge_uses import Slots
+from pathlens.core.routes.kpaths.histograms import Cluster, RunningHistograms, length_bins
+from pathlens.core.routes.kpaths.swaps import SwapTable
+from support import plain_ebd as plain
+
+# Few edges, of few lengths, make repeats and ties common.
+CM = np.array([100, 100, 200, 200, 300, 700], np.int32)
+paths = st.lists(st.integers(0, len(CM) - 1), min_size=1, max_size=7).map(tuple)
+path_lists = st.lists(paths, min_size=1, max_size=8)
+
+
+def assigner(cm, trips, routes):
+    slots = Slots.covering(cm, Ragged.of(routes))
+    return IndexAssigner(slots, InvertedIndex.of(slots.encode(Ragged.of(trips))))
+
+
+def table(cm, trips, routes):
+    return assigner(cm, trips, routes).overlaps(routes).distances()
+
+
+def test_the_papers_example_has_ebd_4():
+    assert table(np.ones(33, np.int32), [(19, 3, 5, 1, 32, 6)], [(2, 5, 1, 4)]) == [[4]]
+
+
+@given(paths, paths, paths)
+def test_ebd_is_a_metric(a, b, c):
+    distance = table(CM, [a, b, c], [a, b, c])
+    assert not distance.diagonal().any()
+    assert (distance == distance.T).all()
+    assert distance[0, 2] <= distance[0, 1] + distance[1, 2]
+
+
+@given(path_lists, st.lists(path_lists, min_size=1, max_size=4))
+def test_overlaps_follow_any_change_of_routes(trips, route_lists):
+    assign = assigner(CM, trips, [route for routes in route_lists for route in routes])
+    for routes in route_lists:
+        overlaps = assign.overlaps(routes)
+        assignment, shared = overlaps.assignment()
+        rows = [plain.nearest(CM, trip, routes) for trip in trips]
+        pairs = [(trip, routes[row]) for trip, row in zip(trips, rows, strict=True)]
+        assert assignment.nearest.tolist() == rows
+        assert assignment.distance.tolist() == [plain.ebd(CM, *pair) for pair in pairs]
+        assert shared.tolist() == [plain.overlap(CM, *pair) for pair in pairs]
+        assert overlaps.objective() == plain.objective(CM, trips, routes)
+
+
+@given(path_lists, paths, st.randoms())
+def test_running_histograms_price_a_route_as_the_trips_would(trips, route, random):
+    slots = Slots.covering(CM, Ragged.of([route]))
+    encoded = slots.encode(Ragged.of(trips))
+    bins = length_bins(encoded.length_cm)
+    running = RunningHistograms(encoded, bins)
+    for clusters in (1, 5, 2):
+        nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
+        running.follow(nearest, clusters)
+        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == 0]
+        cost = Cluster.of(running.histograms, 0, bins).cost(slots.of(route), slots.length_cm)
+        travel = sum(plain.length(CM, trip) for trip in members)
+        assert travel + cost == plain.objective(CM, members, [route])
+
+
+@given(path_lists, path_lists, st.lists(path_lists, min_size=1, max_size=3))
+def test_the_swap_table_predicts_each_addition_and_swap(trips, candidates, route_lists):
+    trips = [*trips, (5,) * 7, (5,) * 7]  # the longest there can be, so that nothing is clipped
+    slots = Slots.covering(CM, Ragged.of(candidates))
+    encoded = (slots.encode(Ragged.of(rows)) for rows in (trips, candidates))
+    swaps = SwapTable.of(*encoded, slots.length_cm)
+    for routes in route_lists:
+        objective = swaps.follow(swaps.rounded(table(CM, trips, routes)), np.arange(len(routes)))
+        assert objective == plain.objective(CM, trips, routes)
+        candidates[-1] = routes[-1]
+        swaps.put(np.array([len(candidates) - 1]), swaps.rounded(table(CM, trips, routes[-1:])))
+        for column, path in enumerate(candidates):
+            assert swaps.added()[column] == plain.objective(CM, trips, [*routes, path])
+            assert swaps.swapped()[0, column] == plain.objective(CM, trips, [path, *routes[1:]])
+
+
+@given(path_lists, st.lists(paths, min_size=3, max_size=8))
+def test_a_routes_loss_is_the_rise_in_objective_without_it(trips, routes):
+    rows = np.arange(len(routes))[:0:-1]
+    losses = assigner(CM, trips, routes).overlaps(routes).losses(rows.copy())
+    whole = plain.objective(CM, trips, routes[1:])
+    for row, loss in zip(rows, losses, strict=True):
+        assert whole + loss == plain.objective(CM, trips, routes[1:row] + routes[row + 1 :])
+
+
+def test_a_trip_too_long_for_32_bits_is_refused():
+    slots = Slots.covering(np.array([10**9], np.int32), Ragged.of([[0]]))
+    with pytest.raises(LimitError, match="longest trip"):
+        slots.encode(Ragged.of([[0, 0, 0]]))

@@ -1,0 +1,155 @@
+import errno
+import io
+import os
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pathlens.core.errors import InputError, WorkspaceError
+from pathlens.core.workspace.importing.preview import preview_of
+from pathlens.core.workspace.importing.upload_import import import_upload, plan_roads
+from pathlens.core.workspace.importing.uploads import ABANDONED_AFTER_S, Upload, waiting_uploads
+from support import REAL_DATA, needs_real_data
+from support.files import fan_of_tracks, gps_table, write_matched, write_network
+from support.road_files import frame_of
+from support.towns import grid_town, random_trips
+
+TOWN = grid_town()
+GPS = gps_table(TOWN, random_trips(TOWN, 20)).write_csv()
+
+
+def upload_with(workspace, files):
+    upload = Upload.begin(workspace)
+    for name, content in files.items():
+        upload.receive(
+            name, 0, io.BytesIO(content.encode() if isinstance(content, str) else content)
+        )
+    upload.sort()
+    return upload
+
+
+def kinds(upload):
+    return {entry.name: (entry.guess, len(entry.files)) for entry in upload.draft.entries}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(["..", "/", "\\", ".", "a", "C:", "\0", " ", "~"])).map("".join))
+def test_no_name_leads_out_of_the_upload(workspace, name):
+    upload = Upload.begin(workspace)
+    before = set(workspace.path.parent.rglob("*"))
+    try:
+        upload.receive(name, 0, io.BytesIO(b"x"))
+    except InputError:
+        assert upload.names() == []
+    made = set(workspace.path.parent.rglob("*")) - before
+    assert all(upload.folder / "files" in path.parents for path in made)
+    upload.discard()
+
+
+def test_pieces_must_follow_one_another(workspace):
+    upload = Upload.begin(workspace)
+    upload.receive("a.csv", 0, io.BytesIO(b"one"))
+    upload.receive("a.csv", 3, io.BytesIO(b"two"))
+    with pytest.raises(InputError, match="a part of it is lost"):
+        upload.receive("a.csv", 9, io.BytesIO(b"four"))
+    assert upload.path("a.csv").read_bytes() == b"onetwo"
+
+
+def test_a_disk_that_fills_gets_a_message(workspace, monkeypatch):
+    def fill(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("shutil.copyfileobj", fill)
+    with pytest.raises(WorkspaceError, match="No space left"):
+        Upload.begin(workspace).receive("a.csv", 0, io.BytesIO(b"one"))
+
+
+def test_abandoned_uploads_are_removed_and_others_wait(workspace):
+    old, recent = (upload_with(workspace, {"gps.csv": GPS}) for _ in range(2))
+    os.utime(old.folder, (0, old.folder.stat().st_mtime - ABANDONED_AFTER_S - 1))
+    assert [upload.id for upload in waiting_uploads(workspace)] == [recent.id]
+    assert not old.folder.exists()
+
+
+def test_content_tells_what_a_file_is_whatever_its_name(workspace, tmp_path):
+    files = {
+        "a.csv": write_network(tmp_path / "a", TOWN).read_bytes(),
+        "b.geojson": frame_of(TOWN).to_json(),
+        "road survey.csv": GPS,
+        "c.csv": write_matched(tmp_path / "c", random_trips(TOWN, 5)).read_bytes(),
+        "street.csv": fan_of_tracks().write_csv(),
+        "d.csv": "track_id,label\n1,left\n",
+        "README.txt": "Hello",
+        ".DS_Store": "",
+    }
+    guesses = {name: guess for name, (guess, _) in kinds(upload_with(workspace, files)).items()}
+    assert guesses == {
+        "a.csv": "network",
+        "b.geojson": "network",
+        "road survey.csv": "trips",
+        "c.csv": "trips",
+        "street.csv": "tracks",
+        "d.csv": "labels",
+        "README.txt": "unused",
+    }
+
+
+def test_a_file_per_trip_is_one_entry_apart_from_its_network(workspace, tmp_path):
+    trips = gps_table(TOWN, random_trips(TOWN, 9)).partition_by("trip_id", include_key=False)
+    files = {f"day/{n}.csv": trip.write_csv() for n, trip in enumerate(trips)}
+    files["day/edges.csv"] = write_network(tmp_path / "edges", TOWN).read_bytes()
+    upload = upload_with(workspace, files)
+    assert kinds(upload) == {"day/0.csv": ("trips", 9), "day/edges.csv": ("network", 1)}
+    assert import_upload(workspace, upload).batches[0].read == 9
+
+
+def test_an_archive_of_trips_and_roads_is_unpacked_inside_the_upload(workspace, tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("../../gps.csv", GPS)
+        archive.write(write_network(tmp_path / "edges", TOWN), "map/edges.csv")
+    upload = upload_with(workspace, {"all.zip": packed.getvalue()})
+    assert upload.names() == ["all.zip/gps.csv", "all.zip/map/edges.csv"]
+    assert import_upload(workspace, upload).name == "all"
+
+
+def test_of_two_networks_neither_is_picked_in_silence(workspace, tmp_path):
+    roads = write_network(tmp_path / "roads", TOWN).read_bytes()
+    upload = upload_with(workspace, {"gps.csv": GPS, "north.csv": roads, "south.csv": roads})
+    with pytest.raises(InputError, match="each hold a whole network"):
+        import_upload(workspace, upload)
+    upload.correct({"kind.south.csv": "unused"})
+    assert import_upload(workspace, upload).size == 20
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\xfe\x00\x01" * 50, b"a,b\n1,2\n", b"<x"])
+@pytest.mark.parametrize(
+    "name", ["bad.csv", "bad.zip", "bad.gpx", "bad.shp", "bad.jpg", "bad.parquet"]
+)
+def test_a_bad_file_is_a_problem_and_no_crash(workspace, name, content):
+    upload = upload_with(workspace, {name: content})
+    seen = preview_of(workspace, upload, upload.draft)
+    assert not seen.is_ready
+    assert seen.data.problem or seen.problem
+
+
+def test_the_area_to_download_covers_a_lone_trip_late_in_a_large_file(workspace):
+    rng, count = np.random.default_rng(0), 450_000
+    lon, lat = rng.uniform(-8.6, -8.59, count), rng.uniform(41.15, 41.16, count)
+    lon[-2] = -8.4
+    fixes = {"trip_id": np.arange(count) // 100, "time": np.arange(count), "lon": lon, "lat": lat}
+    plan = plan_roads(upload_with(workspace, {"gps.csv": pl.DataFrame(fixes).write_csv()}))
+    assert plan.bounds[2] > -8.4
+
+
+@needs_real_data
+def test_chicago_asks_for_its_coordinates_and_then_lies_on_its_roads(workspace):
+    files = {path.name: path.read_bytes() for path in (REAL_DATA / "road/chicago").iterdir()}
+    upload = upload_with(workspace, files)
+    assert preview_of(workspace, upload, upload.draft).roads.problem.option == "crs"
+    seen = preview_of(workspace, upload, upload.correct({"crs": "EPSG:32616"}))
+    assert seen.is_ready
+    assert seen.share_on_network == 1
