@@ -149,7 +149,7 @@ class Datasets:
 
     def files(self, dataset: Dataset) -> list[str]:
         """The names of all that pathlens wrote in a dataset's folder."""
-        from ...io import stored
+        from ...io import storage
 
         folder, batches = self.path(dataset.id), dataset.batches
         stored = [folder / name for batch in batches for name in batch.files]
