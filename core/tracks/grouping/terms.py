@@ -16,7 +16,7 @@ from ..hmm.sequences import Sequences
 from ..settings import Engine
 
 # Imported on first use: each brings a heavy library with it.
-_ENGINE_MODULES = {"compiled": ".hmm", "hmmlearn": ".reference"}
+_ENGINE_MODULES = {"compiled": "..hmm.compiled", "hmmlearn": "..hmm.reference"}
 
 
 _TRACKS_PER_CHUNK = 64  # their distances to the others stay in the cache
