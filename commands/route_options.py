@@ -17,10 +17,10 @@ from .options import PATH, together
 from .terminal import notice, tell_losses
 
 if TYPE_CHECKING:
-    from ..core.analysis.routes.analysis import RouteStudy
+    from ..core.analysis.routes.analysis import RouteAnalysis
     from ..core.analysis.routes.trip_data import TripData
     from ..core.workspace import Workspace
-    from ..core.workspace.importing.trip_reading import Tally
+    from ..core.workspace.importing.trip_reading import ImportCounts
     from ..core.workspace.route_query import RouteQuery
 
 _AREAS = ("starts_in", "ends_in", "passes")
@@ -55,7 +55,7 @@ choosing_method = together(
 class Chosen:
     workspace: "Workspace"
     query: "RouteQuery"
-    study: "RouteStudy"
+    analysis: "RouteAnalysis"
     began: float
     loaded: float
     match_s: float
@@ -71,24 +71,26 @@ class Chosen:
 
 @contextmanager
 def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Chosen]:
-    from ..core.analysis.routes.analysis import RouteStudy
+    from ..core.analysis.routes.analysis import RouteAnalysis
 
     options.check_one_source(files, given)
     query, workspace, began = _query(given), options.open_workspace(), time.perf_counter()
     if not files:
         query = _with_pins(query, workspace.routes.data(query.dataset), given["pin"])
-        yield Chosen(workspace, query, workspace.routes.study(query), began, time.perf_counter(), 0)
+        yield Chosen(
+            workspace, query, workspace.routes.analysis(query), began, time.perf_counter(), 0
+        )
         return
-    with opened_files(workspace, files, given) as (data, tally):
+    with opened_files(workspace, files, given) as (data, counts):
         query = _with_pins(query, data, given["pin"])
-        study = RouteStudy(data, query.filter, query.settings, workspace.cache)
-        yield Chosen(workspace, query, study, began, time.perf_counter(), tally.match_s)
+        analysis = RouteAnalysis(data, query.filter, query.settings, workspace.cache)
+        yield Chosen(workspace, query, analysis, began, time.perf_counter(), counts.match_s)
 
 
 @contextmanager
 def opened_files(
     workspace: "Workspace", files: tuple[Path, ...], given: dict[str, Any]
-) -> Iterator[tuple["TripData", "Tally"]]:
+) -> Iterator[tuple["TripData", "ImportCounts"]]:
     from ..core.drawing.captions import counted
     from ..core.io.networks import read_network
     from ..core.workspace.importing.loose_files import open_trips
@@ -98,14 +100,14 @@ def opened_files(
         raise InputError("Give the road network of these trips with --network.")
     reading = options.read_options(given)
     roads = read_network(given["network"], reading)
-    with open_trips(workspace, files, roads.network, reading) as (data, tally):
-        for note in (*roads.understood.notes, *tally.understood.notes):
+    with open_trips(workspace, files, roads.network, reading) as (data, counts):
+        for note in (*roads.understood.notes, *counts.understood.notes):
             notice(note)
-        if tally.split:
-            logs, trips = counted(tally.split, "log"), tally.split + tally.added
+        if counts.split:
+            logs, trips = counted(counts.split, "log"), counts.split + counts.added
             notice(f"Splitting {logs} at stops gave {trips:,} trips.")
-        tell_losses(tally.cut, count_reasons(tally.left_out))
-        yield data, tally
+        tell_losses(counts.cut, count_reasons(counts.left_out))
+        yield data, counts
 
 
 def area_files(given: dict[str, Any]) -> dict[str, Path]:

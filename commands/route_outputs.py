@@ -40,7 +40,7 @@ def write_outputs(
     from ..core.io.exports.routes import TRIP_FORMATS, write_export
     from ..core.io.tables.spreadsheets import write_csv
 
-    export = chosen.study.export(solution, names, given["select"])
+    export = chosen.analysis.export(solution, names, given["select"])
     if path := given["output"]:
         write_export(path, export, route_formats(_facts(chosen)))
     if path := given["trips_output"]:

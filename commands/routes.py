@@ -36,11 +36,11 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
     from ..core.io.tables.spreadsheets import write_csv
 
     check_outputs((*files, *given["network"]), tables=(output, set_aside))
-    with showing_progress(), opened_files(options.open_workspace(), files, given) as (data, tally):
+    with showing_progress(), opened_files(options.open_workspace(), files, given) as (data, counts):
         write_matches(output, data.network, data.in_turn())
         if set_aside:
-            write_csv(tally.left_out, set_aside)
-    notice(f"Matched {tally.matched:,} of {tally.matched + tally.lost:,} trips.")
+            write_csv(counts.left_out, set_aside)
+    notice(f"Matched {counts.matched:,} of {counts.matched + counts.lost:,} trips.")
 
 
 @click.command()
@@ -74,7 +74,7 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
         write_outputs(chosen, solution, names, given)
         if given["save"]:
             chosen.workspace.routes.save_run(given["save"], chosen.query)
-        counts = chosen.study.counts()
+        counts = chosen.analysis.counts()
     if solution.sample_size:
         notice(f"The routes were found on a sample of {solution.sample_size:,} trips.")
     if line := matching_line(counts, bool(chosen.query.filter)):
@@ -93,7 +93,7 @@ def elbow(files: tuple[Path, ...], max_k: int, as_json: bool, **given: Any) -> N
     from ..core.routes.elbow import suggest_k
 
     with showing_progress(), chosen_trips(files, given) as chosen:
-        curve = chosen.study.elbow(max_k)
+        curve = chosen.analysis.elbow(max_k)
     objectives = [solution.objective_m for solution in curve]
     ks, suggested = list(range(1, len(curve) + 1)), suggest_k(objectives)
     if as_json:
@@ -113,17 +113,17 @@ def _solve(chosen: Chosen) -> tuple["Solution", Sequence[str]]:
     """The routes and their names. Only a dataset's routes can have been named by the user."""
     from ..core.routes.names import route_names
 
-    query, study = chosen.query, chosen.study
+    query, analysis = chosen.query, chosen.analysis
     if query.dataset:
         solution = chosen.workspace.routes.solve(query)
         return solution, chosen.workspace.routes.names(query.dataset, solution.routes)
-    solution = study.solve(query.k, query.capacity)
-    return solution, route_names(study.network, solution.routes, {})
+    solution = analysis.solve(query.k, query.capacity)
+    return solution, route_names(analysis.network, solution.routes, {})
 
 
 def _as_dict(chosen: Chosen, solution: "Solution", names: Sequence[str]) -> dict[str, Any]:
-    ids = _json_ids(chosen.study.network.edge_ids)
-    counts = chosen.study.counts()
+    ids = _json_ids(chosen.analysis.network.edge_ids)
+    counts = chosen.analysis.counts()
     return {
         "objective_m": solution.objective_m,
         "trips": solution.trips,
@@ -155,8 +155,8 @@ def _json_ids(ids: "pl.Series") -> "pl.Series":
 def _quality(chosen: Chosen, solution: "Solution") -> dict[str, Any]:
     from ..core.analysis.routes.trip_groups import stability, validity
 
-    (found,) = validity(chosen.study, [solution])
-    return {"validity": asdict(found), "stability": stability(chosen.study, solution)}
+    (found,) = validity(chosen.analysis, [solution])
+    return {"validity": asdict(found), "stability": stability(chosen.analysis, solution)}
 
 
 def _print_routes(result: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from .options import PATH, check_outputs
 from .terminal import notice, print_json, print_table, showing_progress, tell_losses
 
 if TYPE_CHECKING:
-    from ..core.analysis.tracks.analysis import TrackStudy
+    from ..core.analysis.tracks.analysis import TrackAnalysis
     from ..core.tracks.grouping.grid import Cell
     from ..core.workspace import Workspace
     from ..core.workspace.track_query import TrackQuery
@@ -38,7 +38,7 @@ choosing_tracks = options.together(
 class Chosen:
     workspace: "Workspace"
     query: "TrackQuery"
-    study: "TrackStudy"
+    analysis: "TrackAnalysis"
     labels: dict[str, str]
 
     def describe(self, cell: "Cell") -> dict[str, float]:
@@ -46,7 +46,7 @@ class Chosen:
 
         facts = {"w": cell.w, "alpha": cell.alpha, "clusters": cell.group_count}
         if self.labels:
-            known = [self.labels.get(track) for track in self.study.tracks.ids]
+            known = [self.labels.get(track) for track in self.analysis.tracks.ids]
             facts["mislabelled"] = mislabelled(cell.groups, known)
         return facts
 
@@ -75,20 +75,20 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
         raise InputError("Give --select or --labelled, not both.")
     with showing_progress():
         chosen = _choose(files, given)
-        desk, query, study = chosen.workspace.tracks, chosen.query, chosen.study
-        cell = study.cell(query.w, query.alpha, query.clusters) if files else desk.cell(query)
+        service, query, analysis = chosen.workspace.tracks, chosen.query, chosen.analysis
+        cell = analysis.cell(query.w, query.alpha, query.clusters) if files else service.cell(query)
     if export:
         members = None if given["labelled"] else cell.members(given["select"])
         source = {"source": query.dataset or [file.name for file in files]}
         saved = {"run": query.run} if query.run else {}
-        study.export(export, cell, members, chosen.labels, source | saved)
-    table = pl.DataFrame({"track_id": study.tracks.ids, "cluster": cell.groups})
+        analysis.export(export, cell, members, chosen.labels, source | saved)
+    table = pl.DataFrame({"track_id": analysis.tracks.ids, "cluster": cell.groups})
     if output:
         write_csv(table, output)
     elif not export:
         print_table(["track_id", ">cluster"], table.rows())
     if given["save"]:
-        desk.save_run(given["save"], query)
+        service.save_run(given["save"], query)
     notice(", ".join(f"{name} {value:.6g}" for name, value in chosen.describe(cell).items()))
 
 
@@ -100,9 +100,9 @@ def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     with showing_progress():
         chosen = _choose(files, given)
         began = time.perf_counter()
-        cells = sorted(chosen.study.grid(), key=lambda cell: (cell.w, cell.alpha))
+        cells = sorted(chosen.analysis.grid(), key=lambda cell: (cell.w, cell.alpha))
         seconds = round(time.perf_counter() - began, 3)
-    described, suggested = [*map(chosen.describe, cells)], chosen.describe(chosen.study.cell())
+    described, suggested = [*map(chosen.describe, cells)], chosen.describe(chosen.analysis.cell())
     if as_json:
         print_json({"cells": described, "suggested": suggested, "seconds": seconds})
         return
@@ -113,7 +113,7 @@ def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
 
 
 def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> Chosen:
-    from ..core.analysis.tracks.analysis import TrackStudy
+    from ..core.analysis.tracks.analysis import TrackAnalysis
     from ..core.io.tracks import read_tracks
     from ..core.records import digest_of_content
     from ..core.workspace.store.datasets import count_reasons
@@ -125,25 +125,30 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> Chosen:
     query, workspace = TrackQuery.from_params(options.query_params(given)), options.open_workspace()
     if not files:
         query = workspace.tracks.spelled_out(query)
-        study, labels = workspace.tracks.study(query), workspace.tracks.labels(query.dataset).all()
-        return Chosen(workspace, query, study, _with_known_labels(labels, study, given))
+        analysis, labels = (
+            workspace.tracks.analysis(query),
+            workspace.tracks.labels(query.dataset).all(),
+        )
+        return Chosen(workspace, query, analysis, _with_known_labels(labels, analysis, given))
     file = read_tracks(files, options.read_options(given))
     for note in file.understood.notes:
         notice(note)
     tell_losses(0, count_reasons(file.rejected))
     digest = digest_of_content(file.tracks)
-    study = TrackStudy(file.tracks, digest, query.settings, workspace.cache, workspace.scheduler)
-    return Chosen(workspace, query, study, _with_known_labels(file.labels, study, given))
+    analysis = TrackAnalysis(
+        file.tracks, digest, query.settings, workspace.cache, workspace.scheduler
+    )
+    return Chosen(workspace, query, analysis, _with_known_labels(file.labels, analysis, given))
 
 
 def _with_known_labels(
-    own: dict[str, str], study: "TrackStudy", given: dict[str, Any]
+    own: dict[str, str], analysis: "TrackAnalysis", given: dict[str, Any]
 ) -> dict[str, str]:
     from ..core.io.tracks import labels_for
 
     if given["labels"] is None:
         return own
-    known, note = labels_for(study.tracks, given["labels"], options.read_options(given))
+    known, note = labels_for(analysis.tracks, given["labels"], options.read_options(given))
     notice(note)
     if differing := sum(own.get(track, label) != label for track, label in known.items()):
         notice(f"Labels that replace the tracks' own, for this command only: {differing:,}.")

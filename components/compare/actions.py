@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.errors import InputError
-from ...core.workspace.compared import RouteSide, Side, side_of
+from ...core.workspace.compared import PaneResult, RouteResult, pane_result
 from ...core.workspace.params import Params
 from ...core.workspace.store.datasets import Dataset
 from ..shell import address
@@ -124,21 +124,21 @@ def keep(clicks: list[int | None], asked: list[Params], shown: list[Params | Non
     index = ctx.triggered_id["pane"]
     if shown[index] != asked[index]:
         raise InputError(f"{LETTERS[index]} has no result to keep yet.")
-    side = side_of(workspace(), asked[index])
-    run = side.keep(" · ".join(_description(side))[:NAME_LENGTH])
+    result = pane_result(workspace(), asked[index])
+    run = result.keep(" · ".join(_description(result))[:NAME_LENGTH])
     notify(f"Kept as “{run.name}”, under Runs.")
     # Tracks go on in the pane's own cell, where the groups can still be edited.
-    params = run.params if isinstance(side, RouteSide) else side.cell.query.to_params()
+    params = run.params if isinstance(result, RouteResult) else result.cell.query.to_params()
     address.go(address.link(f"/{run.kind}", params))
 
 
-def _description(side: Side) -> list[str]:
-    if isinstance(side, RouteSide):
-        size = counted(len(side.solution.routes), "route")
-        return [size, *route_choices(side.query), *trip_filter(side.query.filter)]
-    cell = side.query.at(side.cell.w, side.cell.alpha)
+def _description(result: PaneResult) -> list[str]:
+    if isinstance(result, RouteResult):
+        size = counted(len(result.solution.routes), "route")
+        return [size, *route_choices(result.query), *trip_filter(result.query.filter)]
+    cell = result.query.at(result.cell.w, result.cell.alpha)
     return [
-        counted(side.cell.group_count, "group"),
+        counted(result.cell.group_count, "group"),
         *track_choices(cell.settings),
         *track_cell(cell),
     ]

@@ -3,10 +3,10 @@
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
-from ...core.workspace.compared import RouteSide
+from ...core.workspace.compared import RouteResult
 from ..shell.wiring import callback
 from ..widgets.charts import chart, figure
-from .state import MATCHED, PANE_COLOURS, Results, sides_of
+from .state import MATCHED, PANE_COLOURS, PaneQueries, results_of
 from .view import LETTERS
 
 PLOT = "compare-convergence"
@@ -17,7 +17,7 @@ def layout() -> Component:
 
 
 @callback(Output(PLOT, "children"), Input(MATCHED, "data"), prevent_initial_call=True)
-def draw(matched: Results | None) -> list[Component]:
+def draw(matched: PaneQueries | None) -> list[Component]:
     """Objectives differ in unit and size, so each is set against its own last value."""
     lines = [
         {
@@ -29,9 +29,9 @@ def draw(matched: Results | None) -> list[Component]:
             "line": {"color": PANE_COLOURS[LETTERS.index(letter)]},
             "hovertemplate": f"{letter}: %{{y:.2%}}, %{{customdata:,}} trips moved<extra></extra>",
         }
-        for letter, side in sides_of(matched).items()
-        if isinstance(side, RouteSide)
-        and len(history := side.solution.history) > 1
+        for letter, result in results_of(matched).items()
+        if isinstance(result, RouteResult)
+        and len(history := result.solution.history) > 1
         and history[-1].objective
     ]
     if not lines:

@@ -6,13 +6,13 @@ from dash.development.base_component import Component
 
 from ...core.analysis.compare.clusterings import GREY, road_difference
 from ...core.drawing.mercator import corners_of, on_map
-from ...core.workspace.compared import RouteSide
+from ...core.workspace.compared import RouteResult
 from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import callback, workspace
 from ..widgets.maps.density import roads_url
 from ..widgets.maps.road_map import RoadMap
 from ..widgets.widget import attributes
-from .state import PAIR, PANE_COLOURS, SHOWN, Results, sides_of
+from .state import PAIR, PANE_COLOURS, SHOWN, PaneQueries, results_of
 from .view import LETTERS
 
 MAP = RoadMap("compare-difference")
@@ -39,9 +39,9 @@ def layout(dataset: Dataset) -> Component:
     Input(SHOWN, "data"),
     Input(PAIR, "value"),
 )
-def draw(shown: Results | None, pair: str) -> tuple[list[Component], list[Component]]:
-    a, b = map(sides_of(shown).get, pair)
-    if not (isinstance(a, RouteSide) and isinstance(b, RouteSide)):
+def draw(shown: PaneQueries | None, pair: str) -> tuple[list[Component], list[Component]]:
+    a, b = map(results_of(shown).get, pair)
+    if not (isinstance(a, RouteResult) and isinstance(b, RouteResult)):
         return [], [html.Strong(f"Waiting for {' and '.join(pair)}")]
     network = workspace().routes.network(a.query.dataset)
     found = road_difference(network, a.solution.routes, b.solution.routes)

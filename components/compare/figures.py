@@ -9,11 +9,11 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.quality.indices import Validity
-from ...core.workspace.compared import Score, Side, validity_scores
+from ...core.workspace.compared import PaneResult, Score, validity_scores
 from ..shell.wiring import callback
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from .panes.frame import badge
-from .state import SHOWN, Results, sides_of
+from .state import SHOWN, PaneQueries, results_of
 
 WATCH = JobWatch("compare-findings", "figures")
 TABLE = "compare-figures"
@@ -34,24 +34,24 @@ def layout() -> Component:
     Input(WATCH.tick, "data"),
     prevent_initial_call=True,
 )
-def show(shown: Results, tick: Tick) -> tuple[object, object]:
-    if not (lettered := sides_of(shown)):
+def show(shown: PaneQueries, tick: Tick) -> tuple[object, object]:
+    if not (lettered := results_of(shown)):
         return None, None
-    sides = tuple(lettered.values())
-    job = follow(tick, sides, partial(_measure, sides), PATIENCE_S)
+    results = tuple(lettered.values())
+    job = follow(tick, results, partial(_measure, results), PATIENCE_S)
     status, measured = status_of(job), job.result
     letters = [html.Th(badge(letter), scope="col") for letter in lettered]
     table = [
         html.Thead(html.Tr([html.Th("Figures", scope="col"), *letters])),
-        html.Tbody(_rows([side.scores() for side in sides])),
-        html.Tbody(_rows(list(map(validity_scores, sides, measured or repeat(None))))),
+        html.Tbody(_rows([result.scores() for result in results])),
+        html.Tbody(_rows(list(map(validity_scores, results, measured or repeat(None))))),
     ]
-    note = measured and html.P(_note(sides, measured), className="hint")
+    note = measured and html.P(_note(results, measured), className="hint")
     return status, [html.Table(table, className="figures"), note]
 
 
-def _measure(sides: Sequence[Side]) -> list[Validity]:
-    return [side.validity() for side in sides]
+def _measure(results: Sequence[PaneResult]) -> list[Validity]:
+    return [result.validity() for result in results]
 
 
 def _rows(columns: list[list[Score]]) -> list[Component]:
@@ -72,14 +72,14 @@ def _row(scores: Sequence[Score]) -> Component:
     return html.Tr([html.Th(title, title=first.reading, scope="row"), *cells])
 
 
-def _note(sides: Sequence[Side], measured: Sequence[Validity]) -> str:
+def _note(results: Sequence[PaneResult], measured: Sequence[Validity]) -> str:
     sampled = [
         one.sample_size
-        for side, one in zip(sides, measured, strict=True)
-        if one.sample_size < side.size
+        for result, one in zip(results, measured, strict=True)
+        if one.sample_size < result.size
     ]
-    sample = f"on a sample of {counted(max(sampled), sides[0].member)}, " if sampled else ""
+    sample = f"on a sample of {counted(max(sampled), results[0].member)}, " if sampled else ""
     return (
-        f"The best is bold. The last seven rows are measured {sample}{sides[0].yardstick}. "
+        f"The best is bold. The last seven rows are measured {sample}{results[0].yardstick}. "
         "Point at a row to learn how to read it."
     )

@@ -7,20 +7,19 @@ from dash.development.base_component import Component
 
 from ...core.workspace.params import Params
 from ...core.workspace.store.datasets import Dataset
-from .panes import routes as route_pane
-from .panes import tracks as track_pane
+from .panes import routes, tracks
 
 
 @dataclass(frozen=True)
 class Kind:
     cluster: str
-    opening: Callable[[Dataset, Params | None], list[Params]]
+    starting_queries: Callable[[Dataset, Params | None], list[Params]]
     variation: Callable[[Params], Params]
     pane: Callable[[Dataset, int, int, Params], Component]
     settings: Callable[[Dataset, int, Params], list[Component]]
 
 
 KINDS = {
-    name: Kind(cluster, pane.opening, pane.variation, pane.layout, pane.settings)
-    for name, cluster, pane in (("trips", "route", route_pane), ("tracks", "group", track_pane))
+    name: Kind(cluster, pane.starting_queries, pane.variation, pane.layout, pane.settings)
+    for name, cluster, pane in (("trips", "route", routes), ("tracks", "group", tracks))
 }

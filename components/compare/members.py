@@ -9,13 +9,13 @@ from dash.development.base_component import Component
 
 from ...core.analysis.compare.clusterings import Agreement, agreement, ribbons, road_difference
 from ...core.drawing.captions import counted
-from ...core.workspace.compared import RouteSide, Side
+from ...core.workspace.compared import PaneResult, RouteResult
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.widget import attributes
 from . import sankey
 from .panes.frame import badge
-from .state import MATCHED, PAIR, PICK, SHOWN, Results, picked, sides_of
+from .state import MATCHED, PAIR, PICK, SHOWN, PaneQueries, picked, results_of
 
 WATCH = JobWatch("compare-findings", "members")
 HEADLINE, FLOWS, PICKER = "compare-headline", "compare-flows", "compare-picker"
@@ -58,15 +58,15 @@ def picker(cluster: str) -> Component:
     Input(WATCH.tick, "data"),
     prevent_initial_call=True,
 )
-def find_members(shown: Results, tick: Tick) -> tuple[object, object]:
+def find_members(shown: PaneQueries, tick: Tick) -> tuple[object, object]:
     """The slow part. The workspace keeps what it finds, so whatever follows is instant."""
-    sides = tuple(sides_of(shown).values())
-    status = status_of(follow(tick, sides, partial(_assign, sides)))
+    results = tuple(results_of(shown).values())
+    status = status_of(follow(tick, results, partial(_assign, results)))
     return status, {"done": shown, "running": no_update}.get(status["state"])
 
 
-def _assign(sides: tuple[Side, ...]) -> list[int]:
-    return [len(side.clustering.clusters) for side in sides]
+def _assign(results: tuple[PaneResult, ...]) -> list[int]:
+    return [len(result.clustering.clusters) for result in results]
 
 
 @callback(
@@ -77,27 +77,27 @@ def _assign(sides: tuple[Side, ...]) -> list[int]:
     Input(PICK, "data"),
     prevent_initial_call=True,
 )
-def show(matched: Results | None, pair: str, pick: str | None) -> tuple[object, object]:
-    sides = sides_of(matched)
-    if missing := [letter for letter in pair if letter not in sides]:
+def show(matched: PaneQueries | None, pair: str, pick: str | None) -> tuple[object, object]:
+    results = results_of(matched)
+    if missing := [letter for letter in pair if letter not in results]:
         waiting = f"Waiting for {' and '.join(missing)}"
         return _lines(waiting, "The panes show what is holding this up."), None
-    a, b = (sides[letter] for letter in pair)
+    a, b = (results[letter] for letter in pair)
     found = agreement(a.clustering, b.clustering)
     words = _verdict(" and ".join(pair), a, b, found)
     if not found.shared:
         return words, None
-    chosen = picked(sides, pick)
+    chosen = picked(results, pick)
     lit = chosen.members if chosen else np.zeros_like(a.clustering.present)
     bands = ribbons(a.clustering, b.clustering, lit, sankey.MOST_CLUSTERS)
     title = [badge(pair[0]), html.H3(f"How {a.member}s move"), badge(pair[1])]
     return words, [html.Div(title, className="flows-title"), sankey.layout(bands, pair, a.member)]
 
 
-def _verdict(names: str, a: Side, b: Side, found: Agreement) -> list[Component]:
+def _verdict(names: str, a: PaneResult, b: PaneResult, found: Agreement) -> list[Component]:
     members = counted(found.shared, a.member)
     roads = None
-    if isinstance(a, RouteSide) and isinstance(b, RouteSide):
+    if isinstance(a, RouteResult) and isinstance(b, RouteResult):
         network = workspace().routes.network(a.query.dataset)
         shared = road_difference(network, a.solution.routes, b.solution.routes).shared
         roads = f"{names} share {shared:.0%} of their roads"
@@ -115,7 +115,7 @@ def _lines(title: str, text: str | list[Component | str]) -> list[Component]:
 
 
 @callback(Output(PICKER, "data"), Input(MATCHED, "data"), prevent_initial_call=True)
-def offer_clusters(matched: Results | None) -> list[dict[str, str]]:
+def offer_clusters(matched: PaneQueries | None) -> list[dict[str, str]]:
     return [
         {
             "value": f"{letter}{cluster.key}",
@@ -123,8 +123,8 @@ def offer_clusters(matched: Results | None) -> list[dict[str, str]]:
                 dict.fromkeys([letter, cluster.title, cluster.name or cluster.title])
             ),
         }
-        for letter, side in sides_of(matched).items()
-        for cluster in side.clustering.clusters
+        for letter, result in results_of(matched).items()
+        for cluster in result.clustering.clusters
     ]
 
 

@@ -46,7 +46,7 @@ def _arrangement_in(view: View) -> Arrangement:
     dataset = view.dataset
     asked = Arrangement.read(view.params, dataset.id)
     if len(asked.panes) < FEWEST_PANES:
-        panes = KINDS[dataset.kind].opening(dataset, next(iter(asked.panes), None))
+        panes = KINDS[dataset.kind].starting_queries(dataset, next(iter(asked.panes), None))
         asked = replace(asked, panes=panes)
     pair = asked.pair if asked.pair in asked.pairs else Arrangement.pair
     return replace(asked, pair=pair, difference=asked.difference and dataset.kind == "trips")

@@ -6,9 +6,9 @@ a pane's controls → its query → its result → SHOWN → members.py → MATC
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...core.analysis.compare.clusterings import Cluster
+from ...core.analysis.compare.clusterings import NamedCluster
 from ...core.arrays import Bools
-from ...core.workspace.compared import Side, side_of
+from ...core.workspace.compared import PaneResult, pane_result
 from ...core.workspace.params import Params
 from ..shell.wiring import workspace
 from .view import LETTERS
@@ -19,34 +19,34 @@ DIFFERENCE = "compare-difference"  # `checked`: `Arrangement.difference`
 
 # Stores.
 ASKED = "compare-asked"  # the params that each pane's controls ask for
-SHOWN = "compare-shown"  # `Results`
+SHOWN = "compare-shown"  # `PaneQueries`
 MATCHED = "compare-matched"  # SHOWN, once the members of all its results are known
 NEXT = "compare-next"  # the URL of another arrangement, to go to
 PICK = "compare-pick"  # `Arrangement.pick`
 
-Results = Sequence[Params | None]  # for each pane, the params of its final result, if it has one
+PaneQueries = Sequence[Params | None]  # of each pane's final result, if it has one
 
 # Okabe and Ito's, dark enough for a white letter.
 PANE_COLOURS = ("#0072b2", "#c25400", "#00805d", "#aa4499")
 
 
-def sides_of(results: Results | None) -> dict[str, Side]:
+def results_of(queries: PaneQueries | None) -> dict[str, PaneResult]:
     """By their panes' letters."""
-    lettered = zip(LETTERS, results or (), strict=False)
-    return {letter: side_of(workspace(), params) for letter, params in lettered if params}
+    lettered = zip(LETTERS, queries or (), strict=False)
+    return {letter: pane_result(workspace(), params) for letter, params in lettered if params}
 
 
 @dataclass(frozen=True, eq=False)
 class Picked:
     letter: str
-    side: Side
-    cluster: Cluster
+    result: PaneResult
+    cluster: NamedCluster
     members: Bools
 
 
-def picked(sides: dict[str, Side], pick: str | None) -> Picked | None:
-    for letter, side in sides.items():
-        for cluster in side.clustering.clusters if pick and pick[0] == letter else ():
+def picked(results: dict[str, PaneResult], pick: str | None) -> Picked | None:
+    for letter, result in results.items():
+        for cluster in result.clustering.clusters if pick and pick[0] == letter else ():
             if pick == f"{letter}{cluster.key}":
-                return Picked(letter, side, cluster, side.clustering.members(cluster))
+                return Picked(letter, result, cluster, result.clustering.members(cluster))
     return None

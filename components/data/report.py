@@ -12,7 +12,7 @@ from ...core.io.tables.spreadsheets import write_csv
 from ...core.workspace.importing import set_aside_rows
 from ...core.workspace.importing.import_report import account_of_taking_back, reasons_of, remarks_on
 from ...core.workspace.route_query import RouteQuery
-from ...core.workspace.store.datasets import Batch, Dataset
+from ...core.workspace.store.datasets import Dataset, ImportBatch
 from ..shell import address
 from ..shell.downloads import download
 from ..shell.messages import notify
@@ -38,7 +38,7 @@ from .wording import (
 )
 
 DOWNLOAD, TAKE_BACK = "data-set-aside", "data-take-back"
-OPENINGS = {"trips": ("Find routes", "routes"), "tracks": ("Group the tracks", "tracks")}
+NEXT_SCREENS = {"trips": ("Find routes", "routes"), "tracks": ("Group the tracks", "tracks")}
 
 
 def layout(dataset: Dataset) -> Component:
@@ -61,7 +61,7 @@ def _summary(dataset: Dataset) -> str:
 
 
 def _actions(dataset: Dataset) -> Component:
-    label, screen = OPENINGS[dataset.kind]
+    label, screen = NEXT_SCREENS[dataset.kind]
     opener = dmc.Anchor(
         [icon(screen), label],
         href=address.link(f"/{screen}", [("dataset", dataset.id)]),
@@ -100,7 +100,7 @@ def _revision(dataset: Dataset, revision: int) -> Component:
     )
 
 
-def _figures(batch: Batch, kind: str) -> Component:
+def _figures(batch: ImportBatch, kind: str) -> Component:
     made = {"more by splitting": batch.extra} if batch.extra else {}
     counts = {f"{kind} read": batch.read, **made, **batch.outcomes}
     return facts(**{name: f"{count:,}" for name, count in counts.items()})
@@ -118,7 +118,7 @@ def _take_back_button(revision: int) -> Component:
     return button
 
 
-def _set_aside(batch: Batch, kind: str, revision: int) -> list[Component | None]:
+def _set_aside(batch: ImportBatch, kind: str, revision: int) -> list[Component | None]:
     tables = [
         _table(heading, {why[0].upper() + why[1:]: f"{n:,}" for why, n in reasons.items()})
         for heading, reasons in reasons_of(batch, kind).items()
@@ -145,7 +145,7 @@ def _table(caption: str, values: dict[str, str]) -> Component | None:
     return html.Table([html.Caption(caption), html.Tbody(rows)]) if rows else None
 
 
-def _suitability(batch: Batch) -> Component | None:
+def _suitability(batch: ImportBatch) -> Component | None:
     if batch.lors_agreement is None:
         return None
     figures = suitability_line(batch.lors_agreement, batch.successive_probability or 0)

@@ -19,13 +19,13 @@ def upload_of(upload_id: str) -> Upload:
     return Upload(workspace(), upload_id)
 
 
-def import_slot(upload_id: str) -> str:
+def import_key(upload_id: str) -> str:
     """The job belongs to the upload and not to a tab, so a reload finds it again."""
     return f"import {upload_id}"
 
 
 def is_importing(upload_id: str) -> bool:
-    job = workspace().jobs.get(import_slot(upload_id))
+    job = workspace().jobs.get(import_key(upload_id))
     return job is not None and job.state == "running"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from ...core.analysis.routes.analysis import RouteStudy
+from ...core.analysis.routes.analysis import RouteAnalysis
 from ...core.analysis.routes.trip_groups import validity
 from ...core.drawing.palette import ACCENT
 from ...core.quality.indices import Validity
@@ -22,7 +22,7 @@ from ..widgets.charts import Figure, chart, figure
 from ..widgets.controls.fields import Number
 from ..widgets.controls.route_settings import slider_end
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
-from .state import ADVANCED, SETTLED, STUDY, K
+from .state import ADVANCED, BASE_QUERY, SETTLED, K
 from .tabs import quality
 
 WATCH = JobWatch("routes", "elbow")
@@ -84,7 +84,7 @@ def fit_slider(max_k: Number, advanced: Params, k: int) -> tuple[int, object, bo
     Output(WATCH.status, "data"),
     Output(PLOT, "children"),
     Output(SUGGESTED, "data"),
-    Input(STUDY, "data"),
+    Input(BASE_QUERY, "data"),
     Input(SETTLED, "data"),
     Input(K, "max"),
     Input(quality.CURVES, "value"),
@@ -97,12 +97,14 @@ def draw(
     """The curve waits until the map has its routes, and then grows point by point."""
     query = RouteQuery.from_params(params)
     if params != settled or query.capacity or query.updated_from:
-        workspace().jobs.forget(tick["slot"])
+        workspace().jobs.forget(tick["key"])
         return None, html.P(_why_no_curve(query), className="hint"), None
-    study = workspace().routes.study(query)
-    job = follow(tick, (study.key, max_k, bool(indices)), partial(_curve, study, max_k, indices))
+    analysis = workspace().routes.analysis(query)
+    job = follow(
+        tick, (analysis.key, max_k, bool(indices)), partial(_curve, analysis, max_k, indices)
+    )
     status = status_of(job)
-    curve, scores = job.result or (study.known_curve(max_k), [])
+    curve, scores = job.result or (analysis.known_curve(max_k), [])
     suggested = suggest_k([point.objective_m for point in curve]) if job.result else None
     plot = chart(_figure(curve, scores, indices, suggested, max_k), HEIGHT, id=GRAPH)
     return status, plot if len(curve) > 1 else None, suggested
@@ -115,10 +117,10 @@ def _why_no_curve(query: RouteQuery) -> str:
 
 
 def _curve(
-    study: RouteStudy, max_k: int, indices: Sequence[str]
+    analysis: RouteAnalysis, max_k: int, indices: Sequence[str]
 ) -> tuple[list[Solution], list[Validity]]:
-    curve = study.elbow(max_k)
-    return curve, validity(study, curve) if indices else []
+    curve = analysis.elbow(max_k)
+    return curve, validity(analysis, curve) if indices else []
 
 
 def _figure(

@@ -78,19 +78,19 @@ def export(_: list[int], tick: Tick, shown: Shown | None, keys: list[int]) -> St
     """The download itself tells how the job ended."""
     if "export" in ctx.triggered_id:
         try:
-            _start(tick["slot"], ctx.triggered_id["export"], shown, keys)
+            _start(tick["key"], ctx.triggered_id["export"], shown, keys)
         except InputError as error:  # an export in progress must still be followed
             show_error(error)
-    job = workspace().jobs.get(tick["slot"])
+    job = workspace().jobs.get(tick["key"])
     return None if job is None or job.wait(PROGRESS_EVERY_S) else status_of(job)
 
 
-def _start(slot: str, file: str, shown: Shown | None, keys: list[int]) -> None:
+def _start(job_key: str, file: str, shown: Shown | None, keys: list[int]) -> None:
     if (query := final_query(shown)) is None:
         raise InputError("Wait for the routes, then export them.")
-    desk, (stem, extension) = workspace().routes, file.split("/")
-    chosen = desk.export(query, indices_of(desk.solve(query), keys) or None)
-    facts = desk.report_facts(query)
+    service, (stem, extension) = workspace().routes, file.split("/")
+    chosen = service.export(query, indices_of(service.solve(query), keys) or None)
+    facts = service.report_facts(query)
     write = (TRIP_FORMATS if stem == "trips" else route_formats(facts))[f".{extension}"].write
     name = f"{facts.title} {stem}"
-    download_in_background(slot, name, f".{extension}", lambda path: write(path, chosen))
+    download_in_background(job_key, name, f".{extension}", lambda path: write(path, chosen))

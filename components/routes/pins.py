@@ -15,7 +15,7 @@ from ..shell.downloads import scratch_folder
 from ..shell.messages import notify
 from ..shell.wiring import callback, workspace
 from ..widgets.icons import icon
-from .state import PINS, STUDY
+from .state import BASE_QUERY, PINS
 
 UPLOAD, WORDS, UNPIN = "routes-pin-upload", "routes-pin-words", "routes-unpin"
 INVITATION = "Pin a route from GeoJSON"
@@ -38,16 +38,16 @@ def as_params(paths: Iterable[tuple[int, ...]]) -> Params:
     Output(PINS, "data", allow_duplicate=True),
     Output(UPLOAD, "contents"),
     Input(UPLOAD, "contents"),
-    State(STUDY, "data"),
+    State(BASE_QUERY, "data"),
     running=[(Output(WORDS, "children"), "Matching the line to the roads…", INVITATION)],
     prevent_initial_call=True,
 )
-def pin_file(contents: str, study: Params) -> tuple[Params, None]:
+def pin_file(contents: str, base: Params) -> tuple[Params, None]:
     # Few runs pin a route, so the reader and the matcher are not loaded at start-up.
     from ...core.io.geo.geodata import read_lines
     from ...core.roads.matching import match_lines
 
-    query = RouteQuery.from_params(study)
+    query = RouteQuery.from_params(base)
     with scratch_folder() as folder:
         file = folder / "route.geojson"
         file.write_bytes(base64.b64decode(contents.partition(",")[2]))

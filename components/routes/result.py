@@ -13,7 +13,7 @@ from ..widgets.maps.density import density_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.route_search import search
 from ..widgets.widget import attributes
-from .state import MAP, RENAMED, SETTLED, SHOWN, STUDY, K, Shown, query_of
+from .state import BASE_QUERY, MAP, RENAMED, SETTLED, SHOWN, K, Shown, query_of
 from .tabs import table
 
 WATCH = JobWatch("routes", "result")
@@ -41,7 +41,7 @@ def headline(query: RouteQuery, known: Solution | None) -> Component:
 @callback(
     output=OUTPUTS,
     inputs=[
-        Input(STUDY, "data"),
+        Input(BASE_QUERY, "data"),
         Input(K, "value"),
         Input(WATCH.tick, "data"),
         Input(RENAMED, "data"),
@@ -49,9 +49,9 @@ def headline(query: RouteQuery, known: Solution | None) -> Component:
     state=[State(SHOWN, "data"), State(SETTLED, "data")],
 )
 def show(
-    study: Params, k: int, tick: Tick, _: object, shown: Shown | None, settled: Params | None
+    base: Params, k: int, tick: Tick, _: object, shown: Shown | None, settled: Params | None
 ) -> dict[str, object]:
-    query = query_of(study, k)
+    query = query_of(base, k)
     is_on_map = shown is not None and RouteQuery.from_params(shown["params"]) == query
     answer = search(tick, query, is_on_map=is_on_map)
     status = answer.status
@@ -59,7 +59,7 @@ def show(
         return {
             **_picture(query, answer.found, answer.is_preview),
             "status": status,
-            "settled": no_update if answer.is_preview or settled == study else study,
+            "settled": no_update if answer.is_preview or settled == base else base,
         }
     if status["state"] == "running" or is_on_map:
         return {**UNCHANGED, "status": status}
@@ -74,10 +74,10 @@ def show(
 
 
 def _picture(query: RouteQuery, solution: Solution, is_preview: bool) -> dict[str, object]:
-    desk = workspace().routes
-    names = desk.names(query.dataset, solution.routes)
+    service = workspace().routes
+    names = service.names(query.dataset, solution.routes)
     return {
-        "routes": drawn_routes(desk.network(query.dataset), solution.routes, names),
+        "routes": drawn_routes(service.network(query.dataset), solution.routes, names),
         "roads": density_url(query),
         "rows": table.rows(solution, names),
         "headline": _summary(query, solution),
@@ -88,7 +88,7 @@ def _picture(query: RouteQuery, solution: Solution, is_preview: bool) -> dict[st
 def _summary(query: RouteQuery, solution: Solution) -> list[Component]:
     notes = [captions.service_line(solution), captions.sample_line(solution)]
     lines = _lines(captions.coverage_line(solution), " ".join(filter(None, notes)))
-    counts = workspace().routes.study(query).known_counts
+    counts = workspace().routes.analysis(query).known_counts
     matching = counts and captions.matching_line(counts, bool(query.filter))
     if workspace().datasets.get(query.dataset).counts_pieces:
         matching = COUNTS_PIECES

@@ -13,9 +13,9 @@ FORM = SaveRun("routes")
 def save(name: str, shown: Shown | None) -> Run:
     if (query := final_query(shown)) is None:
         raise InputError("Wait for the routes, then save them.")
-    desk = workspace().routes
-    size = counted(len(desk.solve(query).routes), "route")
-    return desk.save_run(name or ", ".join([size, *filter_phrases(query.filter)[:3]]), query)
+    service = workspace().routes
+    size = counted(len(service.solve(query).routes), "route")
+    return service.save_run(name or ", ".join([size, *filter_phrases(query.filter)[:3]]), query)
 
 
 FORM.saves_with(save, SHOWN)

@@ -21,9 +21,10 @@ from ..widgets.maps.density import density_url, roads_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.panel import compare_button, tabs
 from . import elbow, export, pins, result, save, to_compare
-from .details import card as detail
+from .details import card
 from .state import (
     ADVANCED,
+    BASE_QUERY,
     FILTERS,
     MAP,
     ON_TAB,
@@ -34,7 +35,6 @@ from .state import (
     SETTLED,
     SHOWN,
     SOURCE,
-    STUDY,
     TAB,
     K,
     Shown,
@@ -54,7 +54,7 @@ def layout(view: View) -> Component:
     )
     watches = [result.WATCH.layout(), export.WATCH.layout()]
     progress = html.Div(watches, className="stage-progress floating")
-    stage = [_map(view, query, known), progress, actions, detail.layout()]
+    stage = [_map(view, query, known), progress, actions, card.layout()]
     return html.Div(
         [
             html.Div(panel, className="panel"),
@@ -73,14 +73,14 @@ def _query_in(view: View) -> RouteQuery:
 
 
 def _map(view: View, query: RouteQuery, known: Solution | None) -> Component:
-    desk = workspace().routes
-    network, routes = desk.network(query.dataset), known.routes if known else ()
+    service = workspace().routes
+    network, routes = service.network(query.dataset), known.routes if known else ()
     return MAP.layout(
         density_url(query) if known else roads_url(query.dataset),
         corners_of(network, routes),
-        routes=drawn_routes(network, routes, desk.names(query.dataset, routes)),
+        routes=drawn_routes(network, routes, service.names(query.dataset, routes)),
         selected=view.params.getlist("route", int),
-        overlay=[changes.layer(), detail.layer()],
+        overlay=[changes.layer(), card.layer()],
         attribution=view.dataset.credit,
     )
 
@@ -104,13 +104,13 @@ def _stores(view: View, query: RouteQuery) -> list[Component]:
         dcc.Store(SOURCE, data=source),
         dcc.Store(PINS, data=pins.as_params(query.settings.pinned)),
         dcc.Store(ROAD, data=view.params.getlist("road", int)),
-        *(dcc.Store(name) for name in (STUDY, SHOWN, SETTLED, RENAMED, *ON_TAB.values())),
+        *(dcc.Store(name) for name in (BASE_QUERY, SHOWN, SETTLED, RENAMED, *ON_TAB.values())),
     ]
 
 
 clientside(
     "routes.join",
-    Output(STUDY, "data"),
+    Output(BASE_QUERY, "data"),
     [Input(part, "data") for part in (SOURCE, FILTERS.value, ADVANCED.value, PINS)],
 )
 clientside(
@@ -125,7 +125,7 @@ clientside(
 
 @callback(
     address.remembered(),
-    Input(STUDY, "data"),
+    Input(BASE_QUERY, "data"),
     Input(K, "value"),
     Input(ADVANCED.max_k, "value"),
     Input(MAP.selected, "data"),
@@ -134,9 +134,9 @@ clientside(
     prevent_initial_call=True,
 )
 def write_url(
-    study: Params, k: int, max_k: Number, selected: list[int], road: list[int], shown: Shown | None
+    base: Params, k: int, max_k: Number, selected: list[int], road: list[int], shown: Shown | None
 ) -> dict[str, str]:
-    params = query_of(study, k).to_params()
+    params = query_of(base, k).to_params()
     if slider_end(max_k) != DEFAULT_MAX_K:
         params.append((MAX_K, str(slider_end(max_k))))
     params += [("route", str(key)) for key in selected] or [("road", str(edge)) for edge in road]

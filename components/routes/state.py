@@ -1,6 +1,6 @@
 """What the parts of the Routes screen share. The browser holds params and keys, never data.
 
-controls → STUDY and K → result.py → SHOWN → the table, the detail, quality, exports…
+controls → BASE_QUERY and K → result.py → SHOWN → the table, the detail, quality, exports…
 """
 
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ TAB = "routes-tab"
 # Stores.
 SOURCE = "routes-source"  # params: the dataset and its revision
 PINS = "routes-pins"  # params
-STUDY = "routes-study"  # params: all of a query but k
+BASE_QUERY = "routes-base-query"  # params: all of a query but k
 SHOWN = "routes-shown"  # a `Shown`, or None
-SETTLED = "routes-settled"  # STUDY, once one of its results is on the map
+SETTLED = "routes-settled"  # BASE_QUERY, once one of its results is on the map
 ROAD = "routes-road"  # the edges of the road that was clicked
 RENAMED = "routes-renamed"  # changes when a route's name does
 # SHOWN while that tab is open, else None: a closed tab costs the slider nothing.
@@ -38,8 +38,8 @@ class Shown(TypedDict):
     is_preview: bool
 
 
-def query_of(study: Params, k: int) -> RouteQuery:
-    return RouteQuery.from_params([*study, ("k", str(k))])
+def query_of(base: Params, k: int) -> RouteQuery:
+    return RouteQuery.from_params([*base, ("k", str(k))])
 
 
 def final_query(shown: Shown | None) -> RouteQuery | None:

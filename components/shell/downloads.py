@@ -30,18 +30,18 @@ def download(name: str, suffix: str, write: Write) -> Response:
     return _written(workspace(), name, suffix, write).send()
 
 
-def download_in_background(slot: str, name: str, suffix: str, write: Write) -> None:
-    """From any callback: `download`, written by the slot's job. It outlasts the screen."""
+def download_in_background(key: str, name: str, suffix: str, write: Write) -> None:
+    """From any callback: `download`, written by the job with this key. It outlasts the screen."""
     jobs = workspace().jobs
-    if (earlier := jobs.get(slot)) and earlier.state == "running":
+    if (earlier := jobs.get(key)) and earlier.state == "running":
         raise InputError("Wait for the export in progress, or cancel it.")
-    jobs.start(slot, object(), partial(_written, workspace(), name, suffix, write))
-    address.fetch(f"/download/{slot}")
+    jobs.start(key, object(), partial(_written, workspace(), name, suffix, write))
+    address.fetch(f"/download/{key}")
 
 
-@endpoints.get("/download/<slot>")
-def send_when_written(slot: str) -> Response:
-    job = workspace().jobs.get(slot) or abort(404)
+@endpoints.get("/download/<key>")
+def send_when_written(key: str) -> Response:
+    job = workspace().jobs.get(key) or abort(404)
     job.wait()
     if job.error:
         raise job.error

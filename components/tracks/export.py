@@ -44,16 +44,16 @@ def _item(scope: str, format: str) -> Component:
 
 @endpoints.post(f"{URL}/<any{tuple(SCOPES)}:scope>/<any{tuple(FORMATS)}:format>")
 def send_tracks(scope: str, format: str) -> Response:
-    asked, desk = Asked.read(), workspace().tracks
+    asked, service = Asked.read(), workspace().tracks
     tracks = asked.tracks if scope == "selected" else None
 
     def write(path: Path) -> None:
         if EXTENSIONS[format] == path.suffix:  # CVAT takes this archive as it is
-            desk.export(path, asked.query, tracks, format)
+            service.export(path, asked.query, tracks, format)
             return
         file = path.with_name(scope + EXTENSIONS[format])
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for written in desk.export(file, asked.query, tracks, format):
+            for written in service.export(file, asked.query, tracks, format):
                 archive.write(written, written.name)
 
     name = workspace().datasets.get(asked.query.dataset).name

@@ -87,15 +87,15 @@ def _subsets(chosen: str | None) -> Component:
 def fill(
     settings: Params, subset: str, imported: str | None, tick: Tick, dataset: str, drawn: str | None
 ) -> tuple[object, ...]:
-    desk, query = workspace().tracks, TrackQuery.from_params([("dataset", dataset), *settings])
-    study = desk.study(query)
-    status = status_of(follow(tick, query, lambda: sum(1 for _ in study.grid()), PATIENCE_S))
-    ready = [w for w in study.block_sizes if study.known(w)]
+    service, query = workspace().tracks, TrackQuery.from_params([("dataset", dataset), *settings])
+    analysis = service.analysis(query)
+    status = status_of(follow(tick, query, lambda: sum(1 for _ in analysis.grid()), PATIENCE_S))
+    ready = [w for w in analysis.block_sizes if analysis.known(w)]
     if (now := repr((settings, subset, imported, ready))) == drawn:
         return status, *[no_update] * 4
-    cells = {(cell.w, cell.alpha): cell for cell in desk.finished_cells(query)}
-    suggested = desk.cell(query) if study.suggested_w in ready else None
-    thumbnails = Thumbnails(query, desk.label_of_each(dataset))
+    cells = {(cell.w, cell.alpha): cell for cell in service.finished_cells(query)}
+    suggested = service.cell(query) if analysis.suggested_w in ready else None
+    thumbnails = Thumbnails(query, service.label_of_each(dataset))
     is_whole = subset == "all" or not cells
     shown = _whole(thumbnails, cells, suggested) if is_whole else _different(thumbnails, cells)
     return status, now, shown, _suggestion(thumbnails, suggested), labelled_bar(thumbnails.labels)
@@ -103,7 +103,7 @@ def fill(
 
 def _whole(thumbnails: Thumbnails, cells: Cells, suggested: EditedCell | None) -> Component:
     query = thumbnails.query
-    ws, steps = workspace().tracks.study(query).block_sizes, ALPHAS
+    ws, steps = workspace().tracks.analysis(query).block_sizes, ALPHAS
     unit = block_unit(query.dataset)
     parts: list[Component] = [html.Span(), *(_axis("w", short(w) + unit) for w in ws)]
     tags = _nearest(suggested) if suggested else {}
@@ -137,7 +137,7 @@ def _different(thumbnails: Thumbnails, cells: Cells) -> Component:
 
 
 def _suggestion(thumbnails: Thumbnails, cell: EditedCell | None) -> list[Component]:
-    w = workspace().tracks.study(thumbnails.query).suggested_w
+    w = workspace().tracks.analysis(thumbnails.query).suggested_w
     start = dmc.Anchor(
         "Label the suggested cell",
         href=thumbnails.href(w, cell.alpha if cell else None),

@@ -32,10 +32,12 @@ def layout() -> Component:
 def measure(tab: str, shown: Params | None, edit: int | None, tick: Tick) -> tuple[object, ...]:
     """Only while the tab is open: this costs about as much as the groups themselves."""
     if tab != "Quality" or shown is None:
-        workspace().jobs.forget(tick["slot"])
+        workspace().jobs.forget(tick["key"])
         return None, None
-    desk, query = workspace().tracks, shown_query(shown)
-    job = follow(tick, (query, edit), lambda: validity(desk.study(query), desk.cell(query)))
+    service, query = workspace().tracks, shown_query(shown)
+    job = follow(
+        tick, (query, edit), lambda: validity(service.analysis(query), service.cell(query))
+    )
     return status_of(job), job.result and _rows(job.result)
 
 

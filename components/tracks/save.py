@@ -11,9 +11,9 @@ FORM = SaveRun("tracks")
 
 
 def save(name: str, shown: Params | None) -> Run:
-    desk, query = workspace().tracks, shown_query(shown)
-    cell = desk.cell(query)
-    return desk.save_run(name or cell_name(query.dataset, cell.w, cell.alpha), query)
+    service, query = workspace().tracks, shown_query(shown)
+    cell = service.cell(query)
+    return service.save_run(name or cell_name(query.dataset, cell.w, cell.alpha), query)
 
 
 FORM.saves_with(save, SHOWN)

@@ -71,7 +71,7 @@ class Thumbnails:
 
 @endpoints.get(THUMBNAIL)
 def send_thumbnail() -> Response:
-    desk, query = workspace().tracks, TrackQuery.from_params(request.args.items())
-    cell = desk.cell(query)
-    picture = desk.sketch(query.dataset).thumbnail(cell.colour_keys[cell.groups])
+    service, query = workspace().tracks, TrackQuery.from_params(request.args.items())
+    cell = service.cell(query)
+    picture = service.sketch(query.dataset).thumbnail(cell.colour_keys[cell.groups])
     return lasting_picture(to_jpeg(picture))

@@ -31,7 +31,7 @@ PROGRESS_EVERY_S = 0.7
 
 
 class Tick(TypedDict):
-    slot: str  # made with the layout, so that each tab has jobs of its own
+    key: str  # made with the layout, so that each tab has jobs of its own
     count: int
 
 
@@ -58,7 +58,7 @@ class JobWatch(Widget):
             [
                 html.Div(line, className="job-line"),
                 html.Div(html.Div(id=self.bar), className="job-bar"),
-                dcc.Store(self.tick, data={"slot": secrets.token_hex(8), "count": 0}),
+                dcc.Store(self.tick, data={"key": secrets.token_hex(8), "count": 0}),
                 dcc.Store(self.status),
             ],
             id=self.box,
@@ -71,7 +71,7 @@ def follow(
 ) -> Job[Result]:
     """The watch's job for `request`. It is started if need be, and replaces any other."""
     jobs = workspace().jobs
-    before, job = jobs.get(tick["slot"]), jobs.start(tick["slot"], request, work)
+    before, job = jobs.get(tick["key"]), jobs.start(tick["key"], request, work)
     job.wait(PROGRESS_EVERY_S if job is before else patience_s)
     return job
 
@@ -107,7 +107,7 @@ clientside(
 def cancel_or_retry(_: int, status: Status, tick: Tick, tick_id: dict[str, str]) -> None:
     jobs = workspace().jobs
     if status["state"] != "running":
-        jobs.forget(tick["slot"])
+        jobs.forget(tick["key"])
         set_props(tick_id, {"data": {**tick, "count": tick["count"] + 1}})
-    elif job := jobs.get(tick["slot"]):
+    elif job := jobs.get(tick["key"]):
         job.cancel()

@@ -5,7 +5,7 @@ from functools import partial
 
 from ...core.routes.solution import Solution
 from ...core.workspace.route_query import RouteQuery
-from ...core.workspace.routes import RouteDesk
+from ...core.workspace.routes import RouteService
 from ..shell.wiring import workspace
 from .job_watch import Status, Tick, follow, status_of
 
@@ -14,31 +14,33 @@ PREVIEW_ABOVE_TRIPS = 50_000
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchState:
     status: Status
     found: Solution | None = None
     is_preview: bool = False
 
 
-def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> Search:
+def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> SearchState:
     """Call it on every tick of a `JobWatch`. `is_on_map` once the query's preview is drawn."""
-    desk = workspace().routes
+    service = workspace().routes
     is_preview = not is_on_map and _needs_preview(query)
     work = (
-        partial(desk.study(query).preview, query.k) if is_preview else partial(_solve, desk, query)
+        partial(service.analysis(query).preview, query.k)
+        if is_preview
+        else partial(_solve, service, query)
     )
     job = follow(tick, (query, is_preview), work)
     status = status_of(job)
     if status["state"] != "done":
-        return Search(status)
+        return SearchState(status)
     going_on = Status(state="running", text="Using every trip…", share=None)
-    return Search(going_on if is_preview else status, job.result, is_preview)
+    return SearchState(going_on if is_preview else status, job.result, is_preview)
 
 
-def _solve(desk: RouteDesk, query: RouteQuery) -> Solution:
+def _solve(service: RouteService, query: RouteQuery) -> Solution:
     """Also counts the trips, so that the headline finds that done."""
-    solution = desk.solve(query)
-    desk.study(query).counts()
+    solution = service.solve(query)
+    service.analysis(query).counts()
     return solution
 
 

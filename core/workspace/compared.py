@@ -1,4 +1,4 @@
-"""One side of a comparison. Routes and groups of tracks answer the same questions."""
+"""One result of a comparison. Routes and groups of tracks answer the same questions."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..analysis.compare.clusterings import ABSENT, GREY, Cluster, Clustering
+from ..analysis.compare.clusterings import ABSENT, GREY, Clustering, NamedCluster
 from ..analysis.routes import trip_groups
 from ..arrays import Bools, Longs
 from ..drawing.captions import number_of
@@ -38,7 +38,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class RouteSide:
+class RouteResult:
     workspace: Workspace
     query: RouteQuery
 
@@ -52,25 +52,25 @@ class RouteSide:
 
     @cached_property
     def clustering(self) -> Clustering:
-        desk, routes = self.workspace.routes, self.solution.routes
-        names = desk.names(self.query.dataset, routes)
+        service, routes = self.workspace.routes, self.solution.routes
+        names = service.names(self.query.dataset, routes)
         clusters = [
-            Cluster(route.key, f"Route {number_of(route)}", colour_of(route.key), name)
+            NamedCluster(route.key, f"Route {number_of(route)}", colour_of(route.key), name)
             for route, name in zip(routes, names, strict=True)
         ]
-        study = desk.study(self.query)
-        nearest = study.membership(self.solution).route
+        analysis = service.analysis(self.query)
+        nearest = analysis.membership(self.solution).route
         cluster_of = np.full(self.workspace.datasets.get(self.query.dataset).size, ABSENT, np.int32)
-        cluster_of[study.rows] = np.where(nearest == UNSERVED, len(routes), nearest)
-        return Clustering([*clusters, Cluster(UNSERVED, "No route", GREY)], cluster_of)
+        cluster_of[analysis.rows] = np.where(nearest == UNSERVED, len(routes), nearest)
+        return Clustering([*clusters, NamedCluster(UNSERVED, "No route", GREY)], cluster_of)
 
     @property
     def size(self) -> int:
         return self.solution.trips
 
     def density(self, members: Bools) -> Longs:
-        """On each edge, how many of these trips this side holds."""
-        data = self.workspace.routes.study(self.query).data
+        """On each edge, how many of these trips this result holds."""
+        data = self.workspace.routes.analysis(self.query).data
         return data.density(np.flatnonzero(members & self.clustering.present))
 
     def scores(self) -> list[Score]:
@@ -87,18 +87,18 @@ class RouteSide:
         ]
 
     def validity(self) -> Validity:
-        study = self.workspace.routes.study(self.query)
-        return trip_groups.validity(study, [self.solution])[0]
+        analysis = self.workspace.routes.analysis(self.query)
+        return trip_groups.validity(analysis, [self.solution])[0]
 
     def keep(self, name: str) -> Run:
         """The saved run of this result. If there is none, it is saved under `name`."""
-        desk = self.workspace.routes
-        saved = self.workspace.runs.find(desk.fixed(self.query).to_params())
-        return saved or desk.save_run(name, self.query)
+        service = self.workspace.routes
+        saved = self.workspace.runs.find(service.fixed(self.query).to_params())
+        return saved or service.save_run(name, self.query)
 
 
 @dataclass(frozen=True)
-class TrackSide:
+class TrackResult:
     workspace: Workspace
     query: TrackQuery
 
@@ -113,7 +113,7 @@ class TrackSide:
     @cached_property
     def clustering(self) -> Clustering:
         clusters = [
-            Cluster(group, f"Group {group + 1}", COLOURS[key % len(COLOURS)])
+            NamedCluster(group, f"Group {group + 1}", COLOURS[key % len(COLOURS)])
             for group, key in enumerate(self.cell.colour_keys)
         ]
         return Clustering(clusters, self.cell.groups)
@@ -140,32 +140,32 @@ class TrackSide:
         """By the tracks' profiles: a run's own distance changes with w, so no two would compare."""
         from scipy.spatial.distance import cdist
 
-        profiles = self.workspace.tracks.study(self.query).hierarchy(self.cell.w).profiles
+        profiles = self.workspace.tracks.analysis(self.query).hierarchy(self.cell.w).profiles
         rows = np.random.default_rng(0).permutation(len(profiles))[:VALIDITY_TRACKS]
         distances = cdist(profiles[rows], profiles[rows])
         return Validity(validity(distances, self.cell.groups[rows]), len(rows))
 
     def keep(self, name: str) -> Run:
         """The saved run of this result. If there is none, it is saved under `name`."""
-        desk = self.workspace.tracks
-        return desk.run_of(self.cell) or desk.save_run(name, self.query)
+        service = self.workspace.tracks
+        return service.run_of(self.cell) or service.save_run(name, self.query)
 
 
-Side = RouteSide | TrackSide
+PaneResult = RouteResult | TrackResult
 
 
-def side_of(workspace: Workspace, params: Params) -> Side:
+def pane_result(workspace: Workspace, params: Params) -> PaneResult:
     if workspace.datasets.get(dict(params).get("dataset", "")).kind == "trips":
-        return RouteSide(workspace, RouteQuery.from_params(params))
-    return TrackSide(workspace, TrackQuery.from_params(params))
+        return RouteResult(workspace, RouteQuery.from_params(params))
+    return TrackResult(workspace, TrackQuery.from_params(params))
 
 
-def validity_scores(side: Side, found: Validity | None) -> list[Score]:
+def validity_scores(result: PaneResult, found: Validity | None) -> list[Score]:
     """The indices as rows of a table, blank while they are not `found`."""
     scores = []
     for index in INDICES:
         value = found.values[index.name] if found else None
-        in_metres = index.is_distance and isinstance(side, RouteSide)
+        in_metres = index.is_distance and isinstance(result, RouteResult)
         title = f"{index.title}, m" if in_metres else index.title
         shape = "{:,.0f}" if value and value >= 99.9 else "{:#.3g}"
         scores.append(Score(title, value, shape, index.reading, index.higher_is_better))

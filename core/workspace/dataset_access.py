@@ -1,4 +1,4 @@
-"""What the desks for routes and for tracks have in common."""
+"""What the services for routes and for tracks have in common."""
 
 from typing import TYPE_CHECKING, ClassVar
 
@@ -13,7 +13,7 @@ DATASETS_IN_MEMORY = 4
 _CONTENTS = {"trips": "trips on roads", "tracks": "camera tracks"}
 
 
-class Desk:
+class DatasetService:
     """Answers queries from a workspace's datasets of one kind."""
 
     kind: ClassVar[str]

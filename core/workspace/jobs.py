@@ -55,7 +55,7 @@ class Job(Generic[Result]):
 
 
 class Jobs:
-    """At most one job per slot. A slot is one purpose in one tab, so tabs are independent."""
+    """Background jobs by key. Each tab has its own key for each purpose."""
 
     def __init__(self, tidy: Callable[[], None] = lambda: None) -> None:
         """`tidy` runs in each job's thread when its work ends."""
@@ -63,27 +63,27 @@ class Jobs:
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._lock = threading.Lock()
 
-    def start(self, slot: Hashable, request: Hashable, work: Callable[[], Result]) -> Job[Result]:
-        """The slot's job for `request`, in whatever state. One for another request is replaced."""
+    def start(self, key: Hashable, request: Hashable, work: Callable[[], Result]) -> Job[Result]:
+        """Start `work`, unless the key has a job for this `request`. Cancel one for another."""
         with self._lock:
-            job = self._jobs.pop(slot, None)
+            job = self._jobs.pop(key, None)
             if job is None or job.request != request:
                 if job is not None:
                     job.cancel()
                 job = Job(request, partial(self._tidily, work))
-            self._jobs[slot] = job
+            self._jobs[key] = job
             finished = [name for name, other in self._jobs.items() if other.state != "running"]
             for name in finished[:-_FINISHED_JOBS_KEPT]:
                 del self._jobs[name]
             return job
 
-    def get(self, slot: Hashable) -> Job[Any] | None:
-        return self._jobs.get(slot)
+    def get(self, key: Hashable) -> Job[Any] | None:
+        return self._jobs.get(key)
 
-    def forget(self, slot: Hashable) -> None:
-        """Stop the slot's job, and let the same request start afresh."""
+    def forget(self, key: Hashable) -> None:
+        """Stop this key's job, and let the same request start afresh."""
         with self._lock:
-            if job := self._jobs.pop(slot, None):
+            if job := self._jobs.pop(key, None):
                 job.cancel()
 
     def _tidily(self, work: Callable[[], Result]) -> Result:

@@ -18,14 +18,14 @@ from ..routes.settings import RouteSettings
 from ..routes.traffic import trips_per_edge
 
 
-def start_rehearsal() -> None:
+def start_precompiling() -> None:
     """If it fails, the kernels are compiled when they are needed."""
     command = [sys.executable, "-P", "-m", __name__]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     threading.Thread(target=process.wait, daemon=True).start()
 
 
-def rehearse() -> None:
+def compile_route_kernels() -> None:
     stops = np.arange(6)
     lines = Ragged.of(([[x / 1000, 0], [(x + 1) / 1000, 0]] for x in stops), np.float64)
     street = RoadNetwork.build(lines, stops, stops + 1)
@@ -36,4 +36,4 @@ def rehearse() -> None:
 
 
 if __name__ == "__main__":
-    rehearse()
+    compile_route_kernels()

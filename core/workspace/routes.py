@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..analysis.cache import Recent
-from ..analysis.routes.analysis import RouteStudy
+from ..analysis.routes.analysis import RouteAnalysis
 from ..analysis.routes.filter_choices import FilterChoices, filter_choices
 from ..analysis.routes.trip_data import TripData
 from ..errors import InputError
@@ -20,26 +20,26 @@ from ..routes.changes import Change, changes_between
 from ..routes.kpaths.updates import update_routes
 from ..routes.names import route_names
 from ..routes.solution import Route, Solution
-from .dataset_access import DATASETS_IN_MEMORY, Desk
+from .dataset_access import DATASETS_IN_MEMORY, DatasetService
 from .route_query import RouteQuery
-from .store.datasets import Batch, Dataset, checked_name
+from .store.datasets import Dataset, ImportBatch, checked_name
 from .store.runs import Run, command_line
 
 if TYPE_CHECKING:
     from .workspace import Workspace
 
-# Enough for four panes of Compare and another tab. A study of a million trips holds about 1 GB.
-_STUDIES_IN_MEMORY = 6
+# Enough for four panes of Compare and another tab. An analysis of a million trips holds about 1 GB.
+_ANALYSES_IN_MEMORY = 6
 
 
-class RouteDesk(Desk):
+class RouteService(DatasetService):
     kind = "trips"
 
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self._networks = Recent[RoadNetwork](DATASETS_IN_MEMORY)
         self._data = Recent[TripData](DATASETS_IN_MEMORY)
-        self._studies = Recent[RouteStudy](_STUDIES_IN_MEMORY)
+        self._analyses = Recent[RouteAnalysis](_ANALYSES_IN_MEMORY)
 
     def network(self, dataset: str) -> RoadNetwork:
         path = self._datasets.path(self._dataset(dataset).id, storage.NETWORK_FILE)
@@ -51,7 +51,7 @@ class RouteDesk(Desk):
             raise InputError(f"{found.name} has revisions 1 to {found.revision}, not {revision}.")
         return self._data_of(found, found.batches_at(revision))
 
-    def _data_of(self, dataset: Dataset, batches: Sequence[Batch]) -> TripData:
+    def _data_of(self, dataset: Dataset, batches: Sequence[ImportBatch]) -> TripData:
         digest = digest_of([batch.digest for batch in batches], dataset.time_zone)
 
         def stored() -> TripData:
@@ -66,30 +66,30 @@ class RouteDesk(Desk):
         key = ("choices", data.digest)
         return self._cache.record(key, FilterChoices, lambda: filter_choices(data))
 
-    def study(self, query: RouteQuery) -> RouteStudy:
+    def analysis(self, query: RouteQuery) -> RouteAnalysis:
         data = self.data(query.dataset, query.revision)
-        return self._studies.get(
+        return self._analyses.get(
             (data, query.filter, query.settings),
-            lambda: RouteStudy(data, query.filter, query.settings, self._cache),
+            lambda: RouteAnalysis(data, query.filter, query.settings, self._cache),
         )
 
     def known(self, query: RouteQuery) -> Solution | None:
         """The query's result if it needs no computing."""
         if saved := self._runs.result(self.fixed(query).to_params(), Solution):
             return saved
-        study = self.study(query)
+        analysis = self.analysis(query)
         if query.updated_from:
-            return self._cache.known(_update_key(study, query), Solution)
-        return study.known(query.k, query.capacity)
+            return self._cache.known(_update_key(analysis, query), Solution)
+        return analysis.known(query.k, query.capacity)
 
     def solve(self, query: RouteQuery) -> Solution:
         if solution := self.known(query):
             return solution
-        study = self.study(query)
+        analysis = self.analysis(query)
         if query.updated_from:
-            key = _update_key(study, query)
+            key = _update_key(analysis, query)
             return self._cache.record(key, Solution, lambda: self._updated(query))
-        return study.solve(query.k, query.capacity)
+        return analysis.solve(query.k, query.capacity)
 
     def changes(self, query: RouteQuery) -> list[Change]:
         """What appending trips did to the routes of a query that has `updated_from`."""
@@ -114,13 +114,13 @@ class RouteDesk(Desk):
 
     def export(self, query: RouteQuery, selected: Sequence[int] | None = None) -> RouteExport:
         solution = self.solve(query)
-        return self.study(query).export(
+        return self.analysis(query).export(
             solution, self.names(query.dataset, solution.routes), selected
         )
 
     def report_facts(self, query: RouteQuery) -> ReportFacts:
         dataset = self._dataset(query.dataset)
-        curve = partial(self.study(query).known_curve, ROUTES.most)
+        curve = partial(self.analysis(query).known_curve, ROUTES.most)
         command = command_line("routes", self.fixed(query).to_params())
         return ReportFacts(dataset.name, dataset.credit, query.filter, command, curve)
 
@@ -140,7 +140,7 @@ class RouteDesk(Desk):
     def _updated(self, query: RouteQuery) -> Solution:
         dataset, earlier = self._dataset(query.dataset), _before_update(query)
         appended = dataset.appended_between(query.updated_from, query.revision)
-        old, new = self.study(earlier), self.study(query)
+        old, new = self.analysis(earlier), self.analysis(query)
         if query.filter:
             added = new.data.paths(new.rows[len(old.rows) :])
         else:  # the old trips are loaded already
@@ -153,5 +153,5 @@ def _before_update(query: RouteQuery) -> RouteQuery:
     return replace(query, revision=query.updated_from, updated_from=None)
 
 
-def _update_key(study: RouteStudy, query: RouteQuery) -> object:
-    return (study.key, "update", query.updated_from, query.k, query.capacity)
+def _update_key(analysis: RouteAnalysis, query: RouteQuery) -> object:
+    return (analysis.key, "update", query.updated_from, query.k, query.capacity)

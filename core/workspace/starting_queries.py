@@ -28,7 +28,9 @@ def possible_k(workspace: Workspace, dataset: str, wanted: int) -> int:
     return len(distinct_rows(data.take(rows).paths, rows, wanted))
 
 
-def route_opening(workspace: Workspace, query: RouteQuery | None, dataset: str) -> list[RouteQuery]:
+def starting_route_queries(
+    workspace: Workspace, query: RouteQuery | None, dataset: str
+) -> list[RouteQuery]:
     """`query` and a companion. Without one: morning and night, or else few routes and more."""
     if query and query.filter:
         return [query, replace(query, filter=TripFilter(), updated_from=None)]
@@ -45,21 +47,23 @@ def route_opening(workspace: Workspace, query: RouteQuery | None, dataset: str) 
 
 
 def _is_busy(workspace: Workspace, query: RouteQuery) -> bool:
-    study = workspace.routes.study(query)
+    analysis = workspace.routes.analysis(query)
 
     def count() -> int:
         try:
-            return len(study.rows)
+            return len(analysis.rows)
         except InputError:  # no times, or no trip in these hours
             return 0
 
-    return study.cache.record((study.key, "trips"), int, count) >= _TRIPS_PER_ROUTE * query.k
+    return analysis.cache.record((analysis.key, "trips"), int, count) >= _TRIPS_PER_ROUTE * query.k
 
 
-def track_opening(workspace: Workspace, query: TrackQuery | None, dataset: str) -> list[TrackQuery]:
+def starting_track_queries(
+    workspace: Workspace, query: TrackQuery | None, dataset: str
+) -> list[TrackQuery]:
     """`query` or the suggested cell, then a cell of small blocks and a coarse one."""
     first = query or TrackQuery(dataset)
-    ws, steps = workspace.tracks.study(first).block_sizes, ALPHAS
+    ws, steps = workspace.tracks.analysis(first).block_sizes, ALPHAS
     corners = [(ws[1], steps[1]), (ws[-2], steps[-1])]
     others = [first.at(w, alpha) for w, alpha in corners]
     return list(dict.fromkeys([first, *others]))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..analysis.cache import Recent
-from ..analysis.tracks.analysis import TrackStudy
+from ..analysis.tracks.analysis import TrackAnalysis
 from ..analysis.tracks.regrouping import regrouped
 from ..arrays import Array, Ints
 from ..drawing.tracks import Sketch, key_frames, key_moments, to_jpeg
@@ -18,7 +18,7 @@ from ..io.video import load_image, read_frames
 from ..records import digest_of
 from ..tracks.grouping.grid import ALPHAS, Cell
 from ..tracks.tracks import Tracks
-from .dataset_access import DATASETS_IN_MEMORY, Desk
+from .dataset_access import DATASETS_IN_MEMORY, DatasetService
 from .store.labels import Labels
 from .store.runs import Run, command_line
 from .track_query import TrackQuery
@@ -26,7 +26,7 @@ from .track_query import TrackQuery
 if TYPE_CHECKING:
     from .workspace import Workspace
 
-_STUDIES_IN_MEMORY = 16
+_ANALYSES_IN_MEMORY = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,8 @@ class EditedCell(Cell):
     hand_made: dict[str, str]  # the edits: for some tracks, by id, the name of a new group
 
     @property
-    def sheet(self) -> str:
-        return _sheet_of(self.query)
+    def scope(self) -> str:
+        return _scope_of(self.query)
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ class ImportedLabels:
     differing: int  # tracks that had another label before
 
 
-class TrackDesk(Desk):
+class TrackService(DatasetService):
     kind = "tracks"
 
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self._tracks = Recent[Tracks](DATASETS_IN_MEMORY)
         self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
-        self._studies = Recent[TrackStudy](_STUDIES_IN_MEMORY)
+        self._analyses = Recent[TrackAnalysis](_ANALYSES_IN_MEMORY)
 
     def tracks(self, dataset: str) -> Tracks:
         path = self._datasets.path(self._dataset(dataset).id, storage.TRACKS_FILE)
@@ -100,13 +100,13 @@ class TrackDesk(Desk):
         except InputError:
             return None
 
-    def study(self, query: TrackQuery) -> TrackStudy:
+    def analysis(self, query: TrackQuery) -> TrackAnalysis:
         found = self._dataset(query.dataset)
         tracks, digest = self.tracks(found.id), found.batches[0].digest
         settings = self.spelled_out(query).settings
-        return self._studies.get(
+        return self._analyses.get(
             (found.id, settings),
-            lambda: TrackStudy(tracks, digest, settings, self._cache, self._scheduler),
+            lambda: TrackAnalysis(tracks, digest, settings, self._cache, self._scheduler),
         )
 
     def spelled_out(self, query: TrackQuery) -> TrackQuery:
@@ -127,19 +127,19 @@ class TrackDesk(Desk):
     def cell(self, query: TrackQuery) -> EditedCell:
         if query.run is not None:
             return self._saved_cell(self.spelled_out(query))
-        cell = self.study(query).cell(query.w, query.alpha, query.clusters)
+        cell = self.analysis(query).cell(query.w, query.alpha, query.clusters)
         fixed = replace(
             query,
             dataset=self._dataset(query.dataset).id,
             w=cell.w,
             alpha=None if query.clusters else cell.alpha,
         )
-        return self._edited(cell, fixed, self.labels(query.dataset).hand_made(_sheet_of(fixed)))
+        return self._edited(cell, fixed, self.labels(query.dataset).hand_made(_scope_of(fixed)))
 
     def finished_cells(self, query: TrackQuery) -> list[EditedCell]:
         """The cells of the query's grid that take no more work, row by row."""
-        study = self.study(query)
-        ws = [w for w in study.block_sizes if study.known(w)]
+        analysis = self.analysis(query)
+        ws = [w for w in analysis.block_sizes if analysis.known(w)]
         return [self.cell(query.at(w, alpha)) for alpha in ALPHAS for w in ws]
 
     def labels(self, dataset: str) -> Labels:
@@ -166,10 +166,10 @@ class TrackDesk(Desk):
     def split(self, query: TrackQuery, groups: Sequence[Sequence[int]], author: str) -> None:
         """Part each of these lists of tracks in two."""
         cell, parts = self.cell(query), []
-        tree = self.study(query).hierarchy(cell.w)
+        tree = self.analysis(query).hierarchy(cell.w)
         for members in [tracks for tracks in groups if len(tracks) > 1] or groups:
-            side = tree.split(members)
-            parts += [np.asarray(members)[side == part] for part in (0, 1)]
+            half = tree.split(members)
+            parts += [np.asarray(members)[half == part] for part in (0, 1)]
         self._regroup(cell, parts, "split", author)
 
     def merge(
@@ -191,13 +191,13 @@ class TrackDesk(Desk):
         self, path: Path, query: TrackQuery, tracks: Sequence[int] | None, format: str | None = None
     ) -> list[Path]:
         """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
-        study, cell = self.study(query), self.cell(query)
+        analysis, cell = self.analysis(query), self.cell(query)
         labels = self.labels(query.dataset).all()
         manifest = {
             "dataset": self._dataset(query.dataset).name,
             "command": command_line("tracks", cell.query.to_params()),
         }
-        return study.export(path, cell, tracks, labels, manifest, format)
+        return analysis.export(path, cell, tracks, labels, manifest, format)
 
     def save_run(self, name: str, query: TrackQuery) -> Run:
         """Keep the cell with its edits so far. Later ones leave the run as it is."""
@@ -236,9 +236,9 @@ class TrackDesk(Desk):
             raise InputError("A saved run keeps its groups. Edit them in its cell.")
         dataset = cell.query.dataset
         members = [self.tracks(dataset).ids.gather(group) for group in groups]
-        self.labels(dataset).regroup(cell.sheet, members, description, author)
+        self.labels(dataset).regroup(cell.scope, members, description, author)
 
 
-def _sheet_of(query: TrackQuery) -> str:
+def _scope_of(query: TrackQuery) -> str:
     """Where the edits of this cell are kept."""
     return digest_of(query.to_params())

@@ -20,8 +20,8 @@ from .store.datasets import DATASETS_FOLDER, Datasets
 from .store.runs import Runs
 
 if TYPE_CHECKING:
-    from .routes import RouteDesk
-    from .tracks import TrackDesk
+    from .routes import RouteService
+    from .tracks import TrackService
 
 
 class Workspace:
@@ -75,16 +75,16 @@ class Workspace:
         except OSError as error:
             raise WorkspaceError(f"Cannot write to {parent}: {error.strerror}.") from error
 
-    # Each desk imports its compiled kernels, so a command loads only the one that it needs.
+    # Each service imports its compiled kernels, so a command loads only the one that it needs.
 
     @cached_property
-    def routes(self) -> "RouteDesk":
-        from .routes import RouteDesk
+    def routes(self) -> "RouteService":
+        from .routes import RouteService
 
-        return RouteDesk(self)
+        return RouteService(self)
 
     @cached_property
-    def tracks(self) -> "TrackDesk":
-        from .tracks import TrackDesk
+    def tracks(self) -> "TrackService":
+        from .tracks import TrackService
 
-        return TrackDesk(self)
+        return TrackService(self)

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from pathlens.core.analysis.routes.analysis import RouteStudy
+from pathlens.core.analysis.routes.analysis import RouteAnalysis
 from pathlens.core.io.exports.layers import Layer
 from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.progress import report
@@ -139,7 +139,7 @@ def test_filters_and_an_area_narrow_the_trips(page, workspace, town):
 
     expect(page).to_have_url(re.compile("ends-in"))
     query = RouteQuery.from_params(parse_qsl(urlsplit(page.url).query))
-    kept = len(workspace.routes.study(query).rows)
+    kept = len(workspace.routes.analysis(query).rows)
     assert 0 < kept < 100
     expect(page.locator(".headline")).to_contain_text(f" {kept} trips")
     tab(page, "Routes")
@@ -227,15 +227,15 @@ def test_appended_trips_show_what_changed(page, workspace, town, tmp_path):
 
 
 def test_slow_work_is_previewed_replaced_and_cancelled_in_its_own_tab(page, town, monkeypatch):
-    released, solve = threading.Event(), RouteStudy.solve
+    released, solve = threading.Event(), RouteAnalysis.solve
 
-    def slow_at_7(study, k, capacity=None):
+    def slow_at_7(analysis, k, capacity=None):
         while k == 7 and not released.wait(0.02):
             report("Taking its time")
-        return solve(study, k, capacity)
+        return solve(analysis, k, capacity)
 
-    monkeypatch.setattr(RouteStudy, "solve", slow_at_7)
-    monkeypatch.setattr(RouteStudy, "elbow", lambda study, _: [study.solve(1)])
+    monkeypatch.setattr(RouteAnalysis, "solve", slow_at_7)
+    monkeypatch.setattr(RouteAnalysis, "elbow", lambda analysis, _: [analysis.solve(1)])
     monkeypatch.setattr("pathlens.components.widgets.route_search.PREVIEW_ABOVE_TRIPS", 0)
     other = page.context.new_page()
     for one in (other, page):

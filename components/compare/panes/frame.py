@@ -7,7 +7,7 @@ from dash import ALL, MATCH, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
-from ....core.workspace.compared import Side
+from ....core.workspace.compared import PaneResult
 from ....core.workspace.params import Params
 from ...shell.wiring import clientside, workspace
 from ...widgets.icons import icon, icon_button
@@ -87,16 +87,16 @@ def title_of(params: Params, phrases: Sequence[str]) -> Component:
     return html.Span(title, title=title)
 
 
-def whereabouts(side: Side, pick: Picked) -> list[Component | str]:
-    """In words, what became of the picked members on this side."""
+def whereabouts(result: PaneResult, pick: Picked) -> list[Component | str]:
+    """In words, what became of the picked members in this result."""
     count = int(pick.members.sum())
-    spread = side.clustering.spread(pick.members)
+    spread = result.clustering.spread(pick.members)
     here = sum(size for _, size in spread)
     origin = f"{pick.letter} · {pick.cluster.title}"
-    if side is pick.side:
-        return [html.Strong(pick.cluster.title), f" has {counted(count, side.member)}."]
+    if result is pick.result:
+        return [html.Strong(pick.cluster.title), f" has {counted(count, result.member)}."]
     if not here:
-        return [f"No {side.member} of ", html.Strong(origin), " is in this pane."]
+        return [f"No {result.member} of ", html.Strong(origin), " is in this pane."]
     parts = [f"{size / here:.0%} {one.title.lower()}" for one, size in spread[:NAMED_DESTINATIONS]]
     rest = [size for _, size in spread[NAMED_DESTINATIONS:]]
     if round(sum(rest) / here, 2):

@@ -9,7 +9,7 @@ from flask import abort
 from ....core.drawing.mercator import on_map
 from ....core.drawing.roads import RoadLayer
 from ....core.records import digest_of
-from ....core.workspace.compared import RouteSide
+from ....core.workspace.compared import RouteResult
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
 from ....core.workspace.workspace import Workspace
@@ -17,7 +17,7 @@ from ...shell.wiring import callback, clientside, workspace
 from ...widgets.maps.density import fixed
 from ...widgets.maps.road_map import RoadMap
 from ...widgets.maps.tiles import tile_layer, tile_source
-from ..state import MATCHED, PICK, Picked, Results, picked, sides_of
+from ..state import MATCHED, PICK, PaneQueries, Picked, picked, results_of
 from ..view import LETTERS, read_pane, write_pane
 from .frame import Pane, whereabouts
 from .routes import SCREEN
@@ -39,38 +39,38 @@ _maps = RoadMap(SCREEN, ALL)
     State(_maps.overlay, "id"),
     prevent_initial_call=True,
 )
-def light(pick: str | None, matched: Results | None, maps: list[object]) -> tuple[object, ...]:
-    sides = sides_of(matched)
-    chosen = picked(sides, pick)
+def light(pick: str | None, matched: PaneQueries | None, maps: list[object]) -> tuple[object, ...]:
+    results = results_of(matched)
+    chosen = picked(results, pick)
     lights = [
-        (_layers(side, chosen), whereabouts(side, chosen), _takers(side, chosen))
-        if isinstance(side, RouteSide) and chosen
+        (_layers(result, chosen), whereabouts(result, chosen), _takers(result, chosen))
+        if isinstance(result, RouteResult) and chosen
         else ([], None, [])
-        for side in map(sides.get, LETTERS[: len(maps)])
+        for result in map(results.get, LETTERS[: len(maps)])
     ]
     return tuple(map(list, zip(*lights, strict=True))) or ([], [], [])
 
 
-def _takers(side: RouteSide, pick: Picked) -> list[int | None]:
-    spread = side.clustering.spread(pick.members)
+def _takers(result: RouteResult, pick: Picked) -> list[int | None]:
+    spread = result.clustering.spread(pick.members)
     least = LIT_SHARE * sum(size for _, size in spread)
     return [cluster.key for cluster, size in spread if size >= least]
 
 
-def _layers(side: RouteSide, pick: Picked) -> list[Component]:
+def _layers(result: RouteResult, pick: Picked) -> list[Component]:
     """The trips as shading, and in the other panes the route itself as a dashed line."""
-    assert isinstance(pick.side, RouteSide)
-    network, routes = workspace().routes.network(side.query.dataset), pick.side.solution.routes
+    assert isinstance(pick.result, RouteResult)
+    network, routes = workspace().routes.network(result.query.dataset), pick.result.solution.routes
     params = [
-        *fixed(pick.side.query),
+        *fixed(pick.result.query),
         ("version", digest_of([route.edges for route in routes])),
         ("picked", str(pick.cluster.key)),
-        ("within", write_pane(fixed(side.query))),
+        ("within", write_pane(fixed(result.query))),
     ]
     courses = [
         on_map(network, network.line_of(np.array(route.edges)))
         for route in routes
-        if route.key == pick.cluster.key and side is not pick.side
+        if route.key == pick.cluster.key and result is not pick.result
     ]
     course = dl.Polyline(positions=courses, className="map-picked", interactive=False)
     return [tile_layer(picked_trips(params)), course]
@@ -79,13 +79,14 @@ def _layers(side: RouteSide, pick: Picked) -> list[Component]:
 @tile_source
 def picked_trips(served: Workspace, params: Params) -> RoadLayer:
     given = dict(params)
-    origin = RouteSide(served, RouteQuery.from_params(params)).clustering
-    side = RouteSide(served, RouteQuery.from_params(read_pane(given["within"], given["dataset"])))
+    origin = RouteResult(served, RouteQuery.from_params(params)).clustering
+    within = RouteQuery.from_params(read_pane(given["within"], given["dataset"]))
+    result = RouteResult(served, within)
     cluster = next((one for one in origin.clusters if str(one.key) == given["picked"]), None)
     if cluster is None:
         abort(404)
     network = served.routes.network(given["dataset"])
-    return RoadLayer.of(network, side.density(origin.members(cluster)), cluster.colour)
+    return RoadLayer.of(network, result.density(origin.members(cluster)), cluster.colour)
 
 
 clientside(

@@ -13,7 +13,7 @@ from ....core.routes.finder import check_k
 from ....core.routes.solution import Solution
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
-from ....core.workspace.starting_queries import route_opening
+from ....core.workspace.starting_queries import starting_route_queries
 from ....core.workspace.store.datasets import Dataset
 from ...shell.wiring import callback, clientside, workspace
 from ...widgets.controls.fields import Number
@@ -31,20 +31,20 @@ SCREEN = "compare-routes"
 CARRIED = ("dataset", "revision", "updated-from", "pin-path")
 
 
-def opening(dataset: Dataset, first: Params | None) -> list[Params]:
+def starting_queries(dataset: Dataset, first: Params | None) -> list[Params]:
     query = RouteQuery.from_params(first) if first else None
-    return [one.to_params() for one in route_opening(workspace(), query, dataset.id)]
+    return [one.to_params() for one in starting_route_queries(workspace(), query, dataset.id)]
 
 
 def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
-    pane, query, desk = Pane(SCREEN, index), RouteQuery.from_params(params), workspace().routes
+    pane, query, service = Pane(SCREEN, index), RouteQuery.from_params(params), workspace().routes
     check_k(query.k)
-    known = desk.known(query)  # drawn at once, before any callback has run
-    network, routes = desk.network(dataset.id), known.routes if known else ()
+    known = service.known(query)  # drawn at once, before any callback has run
+    network, routes = service.network(dataset.id), known.routes if known else ()
     road_map = RoadMap(SCREEN, index).layout(
         density_url(query) if known else roads_url(dataset.id),
         corners_of(network, routes),
-        routes=drawn_routes(network, routes, desk.names(dataset.id, routes)),
+        routes=drawn_routes(network, routes, service.names(dataset.id, routes)),
         attribution=dataset.credit,
     )
     return pane.layout(query.to_params(), count, _slider(pane, query), road_map)
@@ -140,10 +140,10 @@ def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
 
 
 def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:
-    desk = workspace().routes
-    names = desk.names(query.dataset, solution.routes)
+    service = workspace().routes
+    names = service.names(query.dataset, solution.routes)
     return {
-        "routes": drawn_routes(desk.network(query.dataset), solution.routes, names),
+        "routes": drawn_routes(service.network(query.dataset), solution.routes, names),
         "roads": density_url(query),
         "summary": [
             html.Strong(captions.coverage_line(solution)),

@@ -6,9 +6,9 @@ from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
 from ....core.tracks.grouping.grid import ALPHA_RANGE, ALPHAS
-from ....core.workspace.compared import TrackSide
+from ....core.workspace.compared import TrackResult
 from ....core.workspace.params import Params
-from ....core.workspace.starting_queries import track_opening
+from ....core.workspace.starting_queries import starting_track_queries
 from ....core.workspace.store.datasets import Dataset
 from ....core.workspace.track_query import TrackQuery
 from ...shell.wiring import callback, clientside, workspace
@@ -17,16 +17,16 @@ from ...widgets.controls.track_settings import TrackAdvanced
 from ...widgets.job_watch import Tick, follow, status_of
 from ...widgets.maps.scene import SceneView, dataset_source
 from ...widgets.phrases import track_cell, track_choices
-from ..state import MATCHED, PICK, Results, picked, sides_of
+from ..state import MATCHED, PICK, PaneQueries, picked, results_of
 from ..view import LETTERS
 from .frame import Pane, title_of, whereabouts
 
 SCREEN = "compare-tracks"
 
 
-def opening(dataset: Dataset, first: Params | None) -> list[Params]:
+def starting_queries(dataset: Dataset, first: Params | None) -> list[Params]:
     query = TrackQuery.from_params(first) if first else None
-    return [one.to_params() for one in track_opening(workspace(), query, dataset.id)]
+    return [one.to_params() for one in starting_track_queries(workspace(), query, dataset.id)]
 
 
 def variation(params: Params) -> Params:
@@ -72,8 +72,8 @@ clientside(
 )
 def show(params: Params, tick: Tick) -> tuple[object, ...]:
     query = TrackQuery.from_params(params)
-    side = TrackSide(workspace(), query)
-    job = follow(tick, query, lambda: side.cell)
+    result = TrackResult(workspace(), query)
+    job = follow(tick, query, lambda: result.cell)
     status, cell = status_of(job), job.result
     phrases = [*track_choices(query.settings), *(track_cell(query) or ["Suggested"])]
     title = title_of(query.to_params(), phrases)
@@ -94,15 +94,15 @@ def show(params: Params, tick: Tick) -> tuple[object, ...]:
     prevent_initial_call=True,
 )
 def pick_in_scene(
-    clicks: list[dict[str, int | None] | None], matched: Results | None, before: str | None
+    clicks: list[dict[str, int | None] | None], matched: PaneQueries | None, before: str | None
 ) -> object:
     if not any(clicks):
         return no_update
     index = ctx.triggered_id["pane"]
-    track, side = (clicks[index] or {})["track"], sides_of(matched).get(LETTERS[index])
-    if track is None or side is None:
+    track, result = (clicks[index] or {})["track"], results_of(matched).get(LETTERS[index])
+    if track is None or result is None:
         return None
-    pick = f"{LETTERS[index]}{side.clustering.cluster_of[track]}"
+    pick = f"{LETTERS[index]}{result.clustering.cluster_of[track]}"
     return None if pick == before else pick
 
 
@@ -114,9 +114,11 @@ def pick_in_scene(
     State(_scenes.lit, "id"),
     prevent_initial_call=True,
 )
-def light(pick: str | None, matched: Results | None, scenes: list[object]) -> tuple[object, object]:
-    sides = sides_of(matched)
-    chosen = picked(sides, pick)
+def light(
+    pick: str | None, matched: PaneQueries | None, scenes: list[object]
+) -> tuple[object, object]:
+    results = results_of(matched)
+    chosen = picked(results, pick)
     tracks = np.flatnonzero(chosen.members).tolist() if chosen else None
-    panes = map(sides.get, LETTERS[: len(scenes)])
-    return [tracks] * len(scenes), [side and chosen and whereabouts(side, chosen) for side in panes]
+    panes = map(results.get, LETTERS[: len(scenes)])
+    return [tracks] * len(scenes), [one and chosen and whereabouts(one, chosen) for one in panes]

@@ -70,7 +70,7 @@ def open_dialog(clicks: int | None) -> object:
 def plan(opened: bool, tick: Tick, upload_id: str) -> tuple[object, str, bool, int]:
     """Every opening starts with no consent given."""
     if not opened:
-        workspace().jobs.forget(tick["slot"])
+        workspace().jobs.forget(tick["key"])
         return None, "", True, 0
     job = follow(tick, upload_id, partial(plan_roads, upload_of(upload_id)))
     status = plain_status(job)
@@ -92,13 +92,13 @@ def plan(opened: bool, tick: Tick, upload_id: str) -> tuple[object, str, bool, i
 def fetch(agreed: int, tick: Tick, planning: Tick, mode: str, upload_id: str) -> object:
     # The plan comes from the server's own job, so a request cannot name another server or area.
     jobs = workspace().jobs
-    planned = jobs.get(planning["slot"])
+    planned = jobs.get(planning["key"])
     if not (agreed and planned and planned.result):
-        jobs.forget(tick["slot"])
+        jobs.forget(tick["key"])
         return None
     upload = upload_of(upload_id)
-    if ctx.triggered_id == AGREE and (last := jobs.get(tick["slot"])) and last.state != "running":
-        jobs.forget(tick["slot"])
+    if ctx.triggered_id == AGREE and (last := jobs.get(tick["key"])) and last.state != "running":
+        jobs.forget(tick["key"])
     job = follow(
         tick, upload_id, partial(download_roads, upload, replace(planned.result, mode=mode))
     )

@@ -20,7 +20,7 @@ from ...shell.messages import notify
 from ...shell.wiring import callback, workspace
 from ...widgets.job_watch import JobWatch, Tick, follow
 from ..parts import plain_status
-from ..state import PATH, UPLOAD, import_slot, is_importing, report_link, upload_of
+from ..state import PATH, UPLOAD, import_key, is_importing, report_link, upload_of
 from ..wording import losses
 from .choices import answers, choice_id
 
@@ -100,16 +100,16 @@ def start(
     tick: Tick,
     upload_id: str,
 ) -> object:
-    """The watch takes the upload's slot: on Import, or on arrival if that slot has a job."""
-    jobs, slot = workspace().jobs, import_slot(upload_id)
+    """The watch takes the upload's key: on Import, or on arrival if that key has a job."""
+    jobs, key = workspace().jobs, import_key(upload_id)
     if ctx.triggered_id and not is_barred:
         # A field that was left for this very click has not been heard from yet.
         upload_of(upload_id).correct(answers(ids, values))
         if not is_importing(upload_id):
-            jobs.forget(slot)
-    elif jobs.get(slot) is None:
+            jobs.forget(key)
+    elif jobs.get(key) is None:
         return no_update
-    return Tick(slot=slot, count=tick["count"] + 1)
+    return Tick(key=key, count=tick["count"] + 1)
 
 
 @callback(
@@ -122,7 +122,7 @@ def start(
     prevent_initial_call=True,
 )
 def run(tick: Tick, name: str, was_busy: bool, upload_id: str) -> tuple[object, object]:
-    if tick["slot"] != import_slot(upload_id):
+    if tick["key"] != import_key(upload_id):
         return no_update, no_update
     served = workspace()
     job = follow(tick, upload_id, lambda: import_upload(served, Upload(served, upload_id), name))
@@ -148,7 +148,7 @@ def _show(dataset: Dataset) -> None:
 
 @callback(Input(DISCARD, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)
 def discard(_: int, upload_id: str) -> None:
-    workspace().jobs.forget(import_slot(upload_id))
+    workspace().jobs.forget(import_key(upload_id))
     with suppress(InputError):  # another tab was quicker
         upload_of(upload_id).discard()
     address.go(PATH)

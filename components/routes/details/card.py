@@ -13,9 +13,8 @@ from ....core.workspace.route_query import RouteQuery
 from ...shell.wiring import callback, clientside, workspace
 from ...widgets.icons import icon_button
 from ...widgets.job_watch import JobWatch, Tick, follow, status_of
-from ..state import MAP, ROAD, SHOWN, STUDY, Shown, final_query, indices_of
-from . import road as road_detail
-from . import route as route_detail
+from ..state import BASE_QUERY, MAP, ROAD, SHOWN, Shown, final_query, indices_of
+from . import road_card, route_card
 
 WATCH = JobWatch("routes", "detail")
 CARD, BODY, CLOSE, LAYER = "routes-card", "routes-card-body", "routes-card-close", "routes-trips"
@@ -38,11 +37,11 @@ def layer() -> Component:
     Output(ROAD, "data", allow_duplicate=True),
     Output(MAP.selected, "data", allow_duplicate=True),
     Input(MAP.clicked, "data"),
-    State(STUDY, "data"),
+    State(BASE_QUERY, "data"),
     prevent_initial_call=True,
 )
-def pick_road(click: dict[str, float], study: Params) -> tuple[list[int], list[int]]:
-    shown, reach_m = workspace().routes.study(RouteQuery.from_params(study)), click["reach_m"]
+def pick_road(click: dict[str, float], base: Params) -> tuple[list[int], list[int]]:
+    shown, reach_m = workspace().routes.analysis(RouteQuery.from_params(base)), click["reach_m"]
     place = aimed_at(shown.network, shown.density(), click["lon"], click["lat"], reach_m)
     return road_at(shown.network, *place, reach_m), []
 
@@ -59,13 +58,13 @@ def pick_road(click: dict[str, float], study: Params) -> tuple[list[int], list[i
     prevent_initial_call=True,
 )
 def show(shown: Shown | None, keys: list[int], road: list[int], tick: Tick) -> tuple[object, ...]:
-    desk, query = workspace().routes, final_query(shown)
-    routes = indices_of(desk.solve(query), keys) if query and keys else []
+    service, query = workspace().routes, final_query(shown)
+    routes = indices_of(service.solve(query), keys) if query and keys else []
     if query is None or not (routes or road):
         return None, True, None, []
-    about, picked = (route_detail, routes) if routes else (road_detail, road)
+    about, picked = (route_card, routes) if routes else (road_card, road)
     request = (query, bool(routes), tuple(picked))
-    job = follow(tick, request, partial(about.trips, desk, query, picked))
+    job = follow(tick, request, partial(about.trips, service, query, picked))
     status, group = status_of(job), job.result
     if group is None:
         return status, False, None, []

@@ -69,12 +69,12 @@ def show(shown: Shown | None, tick: Tick) -> tuple[object, object, object]:
     query = final_query(shown)
     if query is None or query.updated_from is None:
         return None, None, []
-    desk = workspace().routes
-    job = follow(tick, query, partial(desk.changes, query))
+    service = workspace().routes
+    job = follow(tick, query, partial(service.changes, query))
     status = status_of(job)
     if job.result is None:
         return status, None, []
-    network = desk.network(query.dataset)
+    network = service.network(query.dataset)
     courses = [
         on_map(network, network.line_of(np.array(change.before.edges)))
         for change in job.result
@@ -85,16 +85,16 @@ def show(shown: Shown | None, tick: Tick) -> tuple[object, object, object]:
 
 
 def _lines(query: RouteQuery, changes: list[Change]) -> list[Component]:
-    desk = workspace().routes
-    solution = desk.solve(query)
-    rows = route_rows(solution, desk.names(query.dataset, solution.routes))
+    service = workspace().routes
+    solution = service.solve(query)
+    rows = route_rows(solution, service.names(query.dataset, solution.routes))
     gone = [change.before for change in changes if change.before and not change.after]
     return [
         *(
             route_line(row, html.Span(_verdict(one)))
             for row, one in zip(rows, changes, strict=False)
         ),
-        *map(_dropped, gone, desk.names(query.dataset, gone)),
+        *map(_dropped, gone, service.names(query.dataset, gone)),
     ]
 
 

@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
-from ....core.analysis.routes.analysis import RouteStudy
+from ....core.analysis.routes.analysis import RouteAnalysis
 from ....core.analysis.routes.trip_groups import stability, validity
 from ....core.drawing.captions import RouteRow, counted, route_rows
 from ....core.drawing.palette import colour_of
@@ -66,7 +66,9 @@ def _index_row(index: Index) -> Component:
     prevent_initial_call=True,
 )
 def measure(shown: Shown | None, tick: Tick) -> tuple[object, ...]:
-    status, solution, scores = _asked(shown, tick, lambda study, one: validity(study, [one])[0])
+    status, solution, scores = _asked(
+        shown, tick, lambda analysis, one: validity(analysis, [one])[0]
+    )
     if not (solution and scores):
         return status, None, *["–"] * len(INDICES)
     scope = "a sample of" if scores.sample_size < solution.trips else "all"
@@ -91,15 +93,15 @@ def resample(shown: Shown | None, tick: Tick) -> tuple[object, object]:
 
 
 def _asked(
-    shown: Shown | None, tick: Tick, question: Callable[[RouteStudy, Solution], Answer]
+    shown: Shown | None, tick: Tick, question: Callable[[RouteAnalysis, Solution], Answer]
 ) -> tuple[Status | None, Solution | None, Answer | None]:
     """Only while the tab is open: this costs more than the routes themselves."""
     if (query := final_query(shown)) is None:
-        workspace().jobs.forget(tick["slot"])
+        workspace().jobs.forget(tick["key"])
         return None, None, None
-    desk = workspace().routes
-    solution = desk.solve(query)
-    job = follow(tick, query, partial(question, desk.study(query), solution))
+    service = workspace().routes
+    solution = service.solve(query)
+    job = follow(tick, query, partial(question, service.analysis(query), solution))
     return status_of(job), solution, job.result
 
 

@@ -90,10 +90,10 @@ def rename(shown: Shown | None, key: int, name: str) -> float:
     """Give the route its name, and return a new value for `RENAMED`."""
     if (query := final_query(shown)) is None:
         raise InputError("These routes are only a first picture. Name them once they are final.")
-    desk = workspace().routes
-    solution = desk.solve(query)
+    service = workspace().routes
+    solution = service.solve(query)
     for index in indices_of(solution, [key]):
-        desk.rename(query.dataset, solution.routes[index], name)
+        service.rename(query.dataset, solution.routes[index], name)
     return time.time()
 
 

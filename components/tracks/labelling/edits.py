@@ -90,23 +90,23 @@ def _merge(asked: Asked, description: str) -> Answer:
 
 
 def _check(asked: Asked) -> Answer:
-    desk, query = workspace().tracks, asked.query
-    labels = desk.label_of_each(query.dataset)
-    worst = likely_mistakes(desk.study(query), desk.cell(query), labels, CHECKED_TRACKS)
+    service, query = workspace().tracks, asked.query
+    labels = service.label_of_each(query.dataset)
+    worst = likely_mistakes(service.analysis(query), service.cell(query), labels, CHECKED_TRACKS)
     return {"tracks": worst.tolist()}
 
 
 def _edit_run(asked: Asked) -> Answer:
-    desk = workspace().tracks
-    saved = desk.cell(asked.query)
-    cell = desk.cell(replace(saved.query, run=None))
+    service = workspace().tracks
+    saved = service.cell(asked.query)
+    cell = service.cell(replace(saved.query, run=None))
     if cell.hand_made and not np.array_equal(cell.groups, saved.groups) and not asked.agreed:
         text = (
             f"This run's cell has been edited, and now has {counted(cell.group_count, 'group')}. "
             f"The run's {saved.group_count:,} take their place. Undo brings them back."
         )
         return {"question": Question("Replace the cell's groups?", text, "Replace them", 1)}
-    return {"url": link(PATH, desk.restore(asked.query, asked.author).to_params())}
+    return {"url": link(PATH, service.restore(asked.query, asked.author).to_params())}
 
 
 def _about_another_tab(step: Step, action: str) -> Question:
@@ -126,21 +126,21 @@ def _replay(asked: Asked, undo: bool) -> Answer:
         if step := labels.next_step(asked.author, undo):
             return {"question": _about_another_tab(step, action)}
         return {"tracks": [], "note": "Nothing to do."}
-    desk = workspace().tracks
-    if edit.sheet not in (LABELS, desk.cell(asked.query).sheet):
+    service = workspace().tracks
+    if edit.scope not in (LABELS, service.cell(asked.query).scope):
         return {"tracks": [], "note": f"{verb}: {edit.description}, in another cell."}
-    touched = np.flatnonzero(desk.tracks(asked.query.dataset).ids.is_in(list(edit.marks)))
+    touched = np.flatnonzero(service.tracks(asked.query.dataset).ids.is_in(list(edit.marks)))
     answer = {"tracks": touched.tolist(), "note": f"{verb}: {edit.description}."}
-    return answer | ({} if edit.sheet == LABELS else _grouping(asked))
+    return answer | ({} if edit.scope == LABELS else _grouping(asked))
 
 
 def _grouping(asked: Asked) -> Answer:
-    desk = workspace().tracks
-    cell = desk.cell(asked.query)
+    service = workspace().tracks
+    cell = service.cell(asked.query)
     grouping = {
         "groups": cell.groups.tolist(),
         "keys": cell.colour_keys.tolist(),
-        "typical": typical_tracks(desk.study(asked.query), cell).tolist(),
+        "typical": typical_tracks(service.analysis(asked.query), cell).tolist(),
     }
     return {"grouping": grouping}
 
@@ -161,10 +161,10 @@ ACTIONS: dict[str, Callable[[Asked], Answer]] = {
 @endpoints.post(f"{URL}/<any({', '.join(ACTIONS)}):action>")
 def answer(action: str) -> Response:
     """Every answer brings the labels as they are on disk, with those of other tabs."""
-    asked, desk = Asked.read(), workspace().tracks
+    asked, service = Asked.read(), workspace().tracks
     result = ACTIONS[action](asked)
-    dataset, cell = asked.query.dataset, desk.cell(asked.query)
-    labels, shortcuts = desk.label_of_each(dataset), asked.labels.shortcuts()
+    dataset, cell = asked.query.dataset, service.cell(asked.query)
+    labels, shortcuts = service.label_of_each(dataset), asked.labels.shortcuts()
     state = {
         "labels": labels,
         "shortcuts": shortcuts,

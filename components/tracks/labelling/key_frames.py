@@ -19,9 +19,9 @@ def folder(dataset: Dataset) -> str | None:
 
 @endpoints.get("/scenes/<dataset>/key-frames/<int:track>.jpg")
 def send_key_frames(dataset: str, track: int) -> Response:
-    desk = workspace().tracks
-    if not desk.has_video(dataset) or track >= len(desk.tracks(dataset)):
+    service = workspace().tracks
+    if not service.has_video(dataset) or track >= len(service.tracks(dataset)):
         abort(404)
     with _DECODER:
-        jpeg = desk.key_frames(dataset, track)
+        jpeg = service.key_frames(dataset, track)
     return lasting_picture(jpeg) if jpeg else Response(status=204)

@@ -24,9 +24,9 @@ class CellSliders(Widget):
     stops = Part()
 
     def layout(self, query: TrackQuery, *, hints: bool = True) -> Component:
-        study = workspace().tracks.study(query)
-        w = study.suggested_w if query.w is None else query.w
-        ws, steps = sorted({*study.block_sizes, w}), _alpha_stops(query)
+        analysis = workspace().tracks.analysis(query)
+        w = analysis.suggested_w if query.w is None else query.w
+        ws, steps = sorted({*analysis.block_sizes, w}), _alpha_stops(query)
         alpha = steps[len(steps) // 2] if query.alpha is None else query.alpha
         unit = block_unit(query.dataset)
         sliders = {

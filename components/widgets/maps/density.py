@@ -30,5 +30,5 @@ def roads(served: Workspace, params: Params) -> RoadLayer:
 
 @tile_source
 def density(served: Workspace, params: Params) -> RoadLayer:
-    study = served.routes.study(RouteQuery.from_params(params))
-    return RoadLayer.of(study.network, study.density())
+    analysis = served.routes.analysis(RouteQuery.from_params(params))
+    return RoadLayer.of(analysis.network, analysis.density())

@@ -17,7 +17,7 @@ from ..widget import Part, Widget, attributes
 _KEPT_S = 86_400  # a dataset's files never change
 
 
-class Source(TypedDict):
+class SceneSource(TypedDict):
     """Where the browser finds a `Sketch`."""
 
     tracks: str
@@ -34,7 +34,9 @@ class SceneView(Widget):
     clicked = Part()  # `data`: {track, group, adding} of a click; both None beside the tracks
     fit = Part()
 
-    def layout(self, source: Source, *, attribution: str = "", linked: bool = True) -> Component:
+    def layout(
+        self, source: SceneSource, *, attribution: str = "", linked: bool = True
+    ) -> Component:
         """`linked` scenes of one dataset move as one, and the URL holds their view."""
         leaflet = dl.MapContainer(
             dl.ZoomControl(position="bottomright"),
@@ -63,12 +65,12 @@ class SceneView(Widget):
         )
 
 
-def dataset_source(dataset_id: str) -> Source:
+def dataset_source(dataset_id: str) -> SceneSource:
     sketch, folder = workspace().tracks.sketch(dataset_id), f"/scenes/{dataset_id}"
     return _source(sketch, f"{folder}/tracks", f"{folder}/backdrop.jpg")
 
 
-def inline_source(sketch: Sketch) -> Source:
+def inline_source(sketch: Sketch) -> SceneSource:
     """For a few tracks that are in no dataset yet. They travel with the layout."""
     tracks, backdrop = (
         base64.b64encode(part).decode() for part in (sketch.to_bytes(), to_jpeg(sketch.backdrop))
@@ -76,10 +78,10 @@ def inline_source(sketch: Sketch) -> Source:
     return _source(sketch, f"data:;base64,{tracks}", f"data:image/jpeg;base64,{backdrop}")
 
 
-def _source(sketch: Sketch, tracks: str, backdrop: str) -> Source:
+def _source(sketch: Sketch, tracks: str, backdrop: str) -> SceneSource:
     count, points, _ = sketch.outlines.shape
     shape = count, points, SPEED_STEPS
-    return Source(tracks=tracks, backdrop=backdrop, size=sketch.size, shape=shape)
+    return SceneSource(tracks=tracks, backdrop=backdrop, size=sketch.size, shape=shape)
 
 
 def lasting_picture(jpeg: bytes) -> Response:

@@ -19,13 +19,13 @@ MAX_ZOOM = 19
 SHARPNESS = 2
 KEPT_LAYERS, KEPT_TILES = 8, 400
 
-Source = Callable[[Workspace, Params], RoadLayer]
+TileSource = Callable[[Workspace, Params], RoadLayer]
 
-_sources: dict[str, Source] = {}
+_sources: dict[str, TileSource] = {}
 _building = threading.Lock()  # a map asks for a dozen tiles of a new layer at once
 
 
-def tile_source(source: Source) -> Callable[[Params], str]:
+def tile_source(source: TileSource) -> Callable[[Params], str]:
     """Turn `source(workspace, params) -> RoadLayer` into `source(params) -> URL of its tiles`.
 
     Tiles are cached by URL, so `params` must change whenever the picture does.

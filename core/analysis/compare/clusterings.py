@@ -15,7 +15,7 @@ GREY = "#8b93a1"
 
 
 @dataclass(frozen=True)
-class Cluster:
+class NamedCluster:
     key: int | None  # what picks it; None for one that only stands for many
     title: str
     colour: str
@@ -24,20 +24,20 @@ class Cluster:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    clusters: Sequence[Cluster]
+    clusters: Sequence[NamedCluster]
     cluster_of: Ints  # for each trip or track of the dataset; ABSENT if a filter leaves it out
 
     @property
     def present(self) -> Bools:
         return np.greater(self.cluster_of, ABSENT)
 
-    def members(self, cluster: Cluster) -> Bools:
+    def members(self, cluster: NamedCluster) -> Bools:
         return np.equal(self.cluster_of, self.clusters.index(cluster))
 
     def sizes(self, among: Bools) -> Array:
         return np.bincount(self.cluster_of[among & self.present], minlength=len(self.clusters))
 
-    def spread(self, members: Bools) -> list[tuple[Cluster, int]]:
+    def spread(self, members: Bools) -> list[tuple[NamedCluster, int]]:
         """The clusters that hold any of these members, and how many; the most first."""
         sizes = self.sizes(members)
         order = np.argsort(-sizes, kind="stable")
@@ -60,8 +60,8 @@ def agreement(a: Clustering, b: Clustering) -> Agreement:
 
 @dataclass(frozen=True)
 class Ribbon:
-    source: Cluster
-    target: Cluster
+    source: NamedCluster
+    target: NamedCluster
     count: int
     is_lit: bool
 
@@ -93,7 +93,7 @@ def _folded(whole: Clustering, among: Bools, most: int, favoured: list[Bools]) -
     kept = np.lexsort([-sizes, *(-whole.sizes(among & some) for some in favoured)])[: most - 1]
     place = np.full(len(sizes), len(kept), np.int32)
     place[kept] = np.arange(len(kept))
-    rest = Cluster(None, f"{used - len(kept):,} others", GREY)
+    rest = NamedCluster(None, f"{used - len(kept):,} others", GREY)
     clusters = [*(whole.clusters[index] for index in kept), rest]
     return Clustering(clusters, np.where(among, place[whole.cluster_of], ABSENT))
 

@@ -24,7 +24,7 @@ from ..cache import Cache, Recent
 from .trip_data import TripData
 
 
-class RouteStudy:
+class RouteAnalysis:
     def __init__(
         self,
         data: TripData,

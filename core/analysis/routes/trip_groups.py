@@ -17,7 +17,7 @@ from ...roads.trips import MatchedTrips
 from ...routes.solution import Solution
 from ...routes.traffic import trips_per_edge, trips_using
 from ...zones import local_times
-from .analysis import RouteStudy
+from .analysis import RouteAnalysis
 from .trip_data import TripData
 
 _SAMPLE_TRIPS = 40
@@ -28,7 +28,7 @@ _SAME_ROAD_M = 1.0
 
 @dataclass(frozen=True, eq=False)
 class TripGroup:
-    """Some of a study's trips, summed up for the map."""
+    """Some of an analysis's trips, summed up for the map."""
 
     count: int
     density: Longs  # trips on each edge
@@ -41,16 +41,18 @@ class TripGroup:
     sample_size: int
 
 
-def route_trips(study: RouteStudy, solution: Solution, routes: Sequence[int]) -> TripGroup:
+def route_trips(analysis: RouteAnalysis, solution: Solution, routes: Sequence[int]) -> TripGroup:
     """The members of the routes with these indices."""
-    return _summed_up(study.data, study.rows[np.isin(study.membership(solution).route, routes)])
+    return _summed_up(
+        analysis.data, analysis.rows[np.isin(analysis.membership(solution).route, routes)]
+    )
 
 
-def road_trips(study: RouteStudy, edges: Sequence[int]) -> TripGroup:
+def road_trips(analysis: RouteAnalysis, edges: Sequence[int]) -> TripGroup:
     """The trips that use any of these edges."""
-    using = partial(_using, edges=np.isin(np.arange(len(study.network)), edges))
-    found = np.concatenate(study.data.ask(using, "Finding trips", study.rows))
-    return _summed_up(study.data, study.rows[found])
+    using = partial(_using, edges=np.isin(np.arange(len(analysis.network)), edges))
+    found = np.concatenate(analysis.data.ask(using, "Finding trips", analysis.rows))
+    return _summed_up(analysis.data, analysis.rows[found])
 
 
 def road_at(network: RoadNetwork, lon: float, lat: float, within_m: float) -> list[int]:
@@ -70,23 +72,23 @@ def road_at(network: RoadNetwork, lon: float, lat: float, within_m: float) -> li
     return [int(edge) for edge in near[same & (away <= min(away.min() + _SAME_ROAD_M, within_m))]]
 
 
-def validity(study: RouteStudy, solutions: Sequence[Solution]) -> list[Validity]:
-    return study.cache.record(
-        (study.key, "validity", [solution.routes for solution in solutions]),
+def validity(analysis: RouteAnalysis, solutions: Sequence[Solution]) -> list[Validity]:
+    return analysis.cache.record(
+        (analysis.key, "validity", [solution.routes for solution in solutions]),
         list[Validity],
         lambda: route_validity(
-            study.network, study.paths, solutions, study.settings, study.data.scheduler
+            analysis.network, analysis.paths, solutions, analysis.settings, analysis.data.scheduler
         ),
     )
 
 
-def stability(study: RouteStudy, solution: Solution) -> tuple[float, ...]:
+def stability(analysis: RouteAnalysis, solution: Solution) -> tuple[float, ...]:
     """For each route, the share of resampled sets of trips in which it comes back."""
-    return study.cache.record(
-        (study.key, "stability", solution.routes),
+    return analysis.cache.record(
+        (analysis.key, "stability", solution.routes),
         tuple[float, ...],
         lambda: route_stability(
-            study.network, study.paths, solution, study.settings, study.data.scheduler
+            analysis.network, analysis.paths, solution, analysis.settings, analysis.data.scheduler
         ),
     )
 

@@ -24,7 +24,7 @@ from ..cache import Cache, Recent, from_npz, to_npz
 _TREES_IN_MEMORY = 8
 
 
-class TrackStudy:
+class TrackAnalysis:
     def __init__(
         self,
         tracks: Tracks,

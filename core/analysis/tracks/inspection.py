@@ -8,12 +8,12 @@ from ...arrays import Array, starts_of
 from ...quality import indices
 from ...quality.indices import Validity
 from ...tracks.grouping.grid import Cell
-from .analysis import TrackStudy
+from .analysis import TrackAnalysis
 
 
-def typical_tracks(study: TrackStudy, cell: Cell) -> Array:
+def typical_tracks(analysis: TrackAnalysis, cell: Cell) -> Array:
     """For each group, the track nearest to its mean route and speed."""
-    profiles, sizes = study.hierarchy(cell.w).profiles, np.bincount(cell.groups)
+    profiles, sizes = analysis.hierarchy(cell.w).profiles, np.bincount(cell.groups)
     means = np.stack([np.bincount(cell.groups, column) / sizes for column in profiles.T], axis=1)
     gaps = np.linalg.norm(profiles - means[cell.groups], axis=1)
     nearest_first: Array = np.lexsort((gaps, cell.groups))
@@ -21,7 +21,7 @@ def typical_tracks(study: TrackStudy, cell: Cell) -> Array:
 
 
 def likely_mistakes(
-    study: TrackStudy, cell: Cell, labels: Sequence[str | None], most: int
+    analysis: TrackAnalysis, cell: Cell, labels: Sequence[str | None], most: int
 ) -> Array:
     """The tracks that fit worst, worst first.
 
@@ -31,11 +31,11 @@ def likely_mistakes(
     numbers = {label: cell.group_count + n for n, label in enumerate(dict.fromkeys(labels))}
     is_labelled = [label is not None for label in labels]
     kinds = np.where(is_labelled, [numbers[label] for label in labels], cell.groups)
-    misfit = study.hierarchy(cell.w).misfit(kinds)
+    misfit = analysis.hierarchy(cell.w).misfit(kinds)
     worst = np.argsort(-misfit, kind="stable")[:most]
     return worst[misfit[worst] > 0]
 
 
-def validity(study: TrackStudy, cell: Cell) -> Validity:
-    sample, distances = study.distances(cell.w)
+def validity(analysis: TrackAnalysis, cell: Cell) -> Validity:
+    sample, distances = analysis.distances(cell.w)
     return Validity(indices.validity(distances, cell.groups[sample]), len(sample))

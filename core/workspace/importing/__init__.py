@@ -23,12 +23,12 @@ from ...records import digest_of_content, now
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips, nothing_set_aside
 from ...routes.suitability import ebd_suitability
-from ..store.datasets import Batch, Dataset, checked_name, count_reasons
+from ..store.datasets import Dataset, ImportBatch, checked_name, count_reasons
 from ..workspace import Workspace
 from .appending import column_notes, new_trips
 from .drafts import Kind
 from .file_kinds import kind_by_suffix
-from .trip_reading import Tally, read_in_batches
+from .trip_reading import ImportCounts, read_in_batches
 
 OSM_CREDIT = "Roads © OpenStreetMap contributors (ODbL)."
 
@@ -86,11 +86,11 @@ def import_trip_files(
     options: ReadOptions = _DEFAULTS,
     credit: str = "",
 ) -> Dataset:
-    tally, credit = Tally(), credit or credit_of(roads)
-    batches = read_in_batches(files, roads.network, options, tally, workspace.scheduler)
+    counts, credit = ImportCounts(), credit or credit_of(roads)
+    batches = read_in_batches(files, roads.network, options, counts, workspace.scheduler)
     draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
     with workspace.datasets.staging() as folder:
-        batch = _saved_trips(folder, roads.network, batches, tally, files)
+        batch = _saved_trips(folder, roads.network, batches, counts, files)
         return workspace.datasets.add(_with_roads(draft, folder, roads.network, batch), folder)
 
 
@@ -127,11 +127,11 @@ def import_trips(
     workspace: Workspace, network: RoadNetwork, trips: MatchedTrips, name: str
 ) -> Dataset:
     """Keep trips that are already in memory."""
-    tally = Tally()
-    tally.count(trips)
+    counts = ImportCounts()
+    counts.add(trips)
     draft = Dataset("", name, "trips", ())
     with workspace.datasets.staging() as folder:
-        batch = _saved_trips(folder, network, [trips], tally, [])
+        batch = _saved_trips(folder, network, [trips], counts, [])
         return workspace.datasets.add(_with_roads(draft, folder, network, batch), folder)
 
 
@@ -142,10 +142,10 @@ def append_trips(
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
     options = replace(options, time_zone=options.time_zone or found.time_zone)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
-    tally = Tally()
-    batches = read_in_batches(files, network, options, tally, workspace.scheduler)
+    counts = ImportCounts()
+    batches = read_in_batches(files, network, options, counts, workspace.scheduler)
     with workspace.datasets.staging() as folder:
-        batch = _saved_trips(folder, network, new_trips(batches, stored, found.name), tally, files)
+        batch = _saved_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
         notes = column_notes(stored, [folder / file for file in batch.files])
         batch = replace(batch, understood=_noting(batch.understood, *notes))
 
@@ -176,10 +176,10 @@ def _saved_trips(
     folder: Path,
     network: RoadNetwork,
     batches: Iterable[MatchedTrips],
-    tally: Tally,
+    counts: ImportCounts,
     sources: Sequence[Path],
-) -> Batch:
-    """Write trips to the folder. Any that `tally` counts and `batches` lack were held already."""
+) -> ImportBatch:
+    """Write trips to the folder. Any that `counts` counts and `batches` lack were held already."""
     lost = [nothing_set_aside()]
 
     def checked() -> Iterator[MatchedTrips]:
@@ -191,25 +191,25 @@ def _saved_trips(
     files, digest = storage.save_trips(folder, network, checked())
     size = sum(map(storage.count_trips, files))
     suits = ebd_suitability(network, storage.load_paths(files[0]))
-    batch = Batch(
+    batch = ImportBatch(
         sources=_names(sources),
         added=now(),
         files=_names(files),
         digest=digest,
         size=size,
-        read=tally.read,
-        understood=tally.understood,
-        lost=tally.lost,
+        read=counts.read,
+        understood=counts.understood,
+        lost=counts.lost,
         left_out=count_reasons(pl.concat(lost)),
-        cut=tally.cut,
-        split=tally.split,
-        extra=tally.added,
-        repeated=tally.matched - size,
+        cut=counts.cut,
+        split=counts.split,
+        extra=counts.added,
+        repeated=counts.matched - size,
         lors_agreement=suits.lors_agreement,
         successive_probability=suits.successive_probability,
         advice=suits.advice,
     )
-    return _with_set_aside(batch, folder, tally.left_out)
+    return _with_set_aside(batch, folder, counts.left_out)
 
 
 def _check_lengths(network: RoadNetwork, trips: MatchedTrips) -> None:
@@ -219,7 +219,7 @@ def _check_lengths(network: RoadNetwork, trips: MatchedTrips) -> None:
         limit.check(lengths[trips.paths[row]].sum(), f"Trip {trips.table['trip_id'][row]}")
 
 
-def _with_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: Batch) -> Dataset:
+def _with_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: ImportBatch) -> Dataset:
     storage.save_network(folder / storage.NETWORK_FILE, network)
     zone = batch.understood.time_zone or network.time_zone
     return replace(draft, batches=(batch,), time_zone=zone)
@@ -239,7 +239,7 @@ def _noting(understood: Understood, *notes: str) -> Understood:
 def _with_tracks(draft: Dataset, folder: Path, found: TrackFile, files: Sequence[Path]) -> Dataset:
     report("Storing tracks")
     storage.save_tracks(folder / storage.TRACKS_FILE, found.tracks)
-    batch = Batch(
+    batch = ImportBatch(
         sources=_names(files),
         added=now(),
         files=(storage.TRACKS_FILE,),
@@ -266,7 +266,7 @@ def _with_scene(draft: Dataset, folder: Path, extras: TrackExtras) -> Dataset:
     return draft
 
 
-def _with_set_aside(batch: Batch, folder: Path, rows: pl.DataFrame) -> Batch:
+def _with_set_aside(batch: ImportBatch, folder: Path, rows: pl.DataFrame) -> ImportBatch:
     if rows.is_empty():
         return batch
     storage.save_table(path := folder / f"set-aside-{secrets.token_hex(6)}.parquet", rows)

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from ...drawing.captions import counted
-from ..store.datasets import Batch, Dataset
+from ..store.datasets import Dataset, ImportBatch
 
 
-def account_of(batch: Batch, kind: str) -> str:
+def account_of(batch: ImportBatch, kind: str) -> str:
     made = f", and made {batch.extra:,} more by splitting" if batch.extra else ""
     outcomes = ", ".join(f"{count:,} {name}" for name, count in batch.outcomes.items())
     return f"Read {counted(batch.read, kind.removesuffix('s'))}{made}: {outcomes}."
@@ -23,7 +23,7 @@ def account_of_taking_back(dataset: Dataset) -> str:
     return account
 
 
-def reasons_of(batch: Batch, kind: str) -> dict[str, dict[str, int]]:
+def reasons_of(batch: ImportBatch, kind: str) -> dict[str, dict[str, int]]:
     """Why things were set aside, under a heading for whole trips or tracks and one for rows."""
     if batch.lost and not batch.left_out:  # format 1 counted them together
         return {"Trips and rows set aside": batch.set_aside}
@@ -32,7 +32,7 @@ def reasons_of(batch: Batch, kind: str) -> dict[str, dict[str, int]]:
     return {heading: reasons for heading, reasons in tables.items() if reasons}
 
 
-def remarks_on(batch: Batch) -> list[str]:
+def remarks_on(batch: ImportBatch) -> list[str]:
     remarks = []
     if batch.split:
         trips = counted(batch.split + batch.extra, "trip")

@@ -11,28 +11,28 @@ from ...io.options import ReadOptions
 from ...records import digest_of_content
 from ...roads.network import RoadNetwork
 from ..workspace import Workspace
-from .trip_reading import Tally, read_in_batches, read_whole
+from .trip_reading import ImportCounts, read_in_batches, read_whole
 
 
 @contextmanager
 def open_trips(
     workspace: Workspace, files: Sequence[Path], network: RoadNetwork, options: ReadOptions
-) -> Iterator[tuple[TripData, Tally]]:
-    tally = Tally()
+) -> Iterator[tuple[TripData, ImportCounts]]:
+    counts = ImportCounts()
     if not workspace.scheduler:
-        trips = read_whole(files, network, options, tally, workspace.cache)
+        trips = read_whole(files, network, options, counts, workspace.cache)
         digest = digest_of_content(network, trips)
         parts, zone = [lambda: trips], options.time_zone
         yield (
             TripData(network, digest, parts, [len(trips)], zone, None, lambda: trips.unmatched),
-            tally,
+            counts,
         )
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
     with TemporaryDirectory(dir=workspace.scratch()) as folder:
-        batches = read_in_batches(files, network, options, tally, workspace.scheduler)
+        batches = read_in_batches(files, network, options, counts, workspace.scheduler)
         stored, digest = storage.save_trips(Path(folder), network, batches)
         yield (
             TripData.stored(network, digest, stored, options.time_zone, workspace.scheduler),
-            tally,
+            counts,
         )

@@ -20,7 +20,7 @@ from ...roads.trips import GpsTrips, MatchedTrips, nothing_set_aside, source_ids
 
 
 @dataclass(eq=False)
-class Tally:
+class ImportCounts:
     """What has become of a file's trips so far: `read + added == matched + lost`."""
 
     understood: Understood = field(default_factory=lambda: Understood("matched"))
@@ -33,7 +33,7 @@ class Tally:
     left_out: pl.DataFrame = field(default_factory=nothing_set_aside)  # trips and rows, and why
     match_s: float = 0
 
-    def count(self, trips: MatchedTrips, file: TripFile | None = None) -> None:
+    def add(self, trips: MatchedTrips, file: TripFile | None = None) -> None:
         found = len(trips) + len(trips.set_aside)
         self.read += found
         if file and isinstance(file.trips, GpsTrips) and (added := found - len(file.trips)):
@@ -55,14 +55,18 @@ def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
 
 
 def read_whole(
-    files: Sequence[Path], network: RoadNetwork, options: ReadOptions, tally: Tally, cache: Cache
+    files: Sequence[Path],
+    network: RoadNetwork,
+    options: ReadOptions,
+    counts: ImportCounts,
+    cache: Cache,
 ) -> MatchedTrips:
     file = read_trips(files, network, options)
     began, trips = time.perf_counter(), file.trips
     if isinstance(trips, GpsTrips):
         trips = _remembered_match(cache, network, trips)
-        tally.match_s = time.perf_counter() - began
-    tally.count(trips, file)
+        counts.match_s = time.perf_counter() - began
+    counts.add(trips, file)
     return trips
 
 
@@ -70,7 +74,7 @@ def read_in_batches(
     files: Sequence[Path],
     network: RoadNetwork,
     options: ReadOptions,
-    tally: Tally,
+    counts: ImportCounts,
     scheduler: str | None,
 ) -> Iterator[MatchedTrips]:
     """For files of any size: only a batch or two are in memory at a time."""
@@ -86,8 +90,8 @@ def read_in_batches(
 
     began = time.perf_counter()
     for trips in match_batches(network, in_turn(), scheduler=scheduler) if are_raw else in_turn():
-        tally.match_s += time.perf_counter() - began if are_raw else 0
-        tally.count(trips, waiting.popleft())
+        counts.match_s += time.perf_counter() - began if are_raw else 0
+        counts.add(trips, waiting.popleft())
         yield trips
         began = time.perf_counter()
 

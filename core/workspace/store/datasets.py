@@ -28,7 +28,7 @@ _LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
-class Batch:
+class ImportBatch:
     """What one import or append brought, and its report: `read` + `extra` = sum of `outcomes`."""
 
     sources: tuple[str, ...]  # file names, as the user knows them
@@ -75,7 +75,7 @@ class Dataset:
     id: str
     name: str
     kind: Literal["trips", "tracks"]
-    batches: tuple[Batch, ...]
+    batches: tuple[ImportBatch, ...]
     credit: str = ""  # shown with the map
     time_zone: str = "UTC"
     network_understood: Understood | None = None
@@ -99,19 +99,19 @@ class Dataset:
         """The revisions whose appends can be taken back, oldest first."""
         return list(self._standing(None))[1:]
 
-    def batches_at(self, revision: int | None = None) -> tuple[Batch, ...]:
+    def batches_at(self, revision: int | None = None) -> tuple[ImportBatch, ...]:
         """The batches that make up a revision."""
         return tuple(self._standing(revision).values())
 
     def size_at(self, revision: int | None) -> int:
         return sum(batch.size for batch in self.batches_at(revision))
 
-    def appended_at(self, revision: int | None) -> Batch | None:
+    def appended_at(self, revision: int | None) -> ImportBatch | None:
         """The batch whose appending made this revision, if an append made it."""
         *earlier, last = self.batches[:revision]
         return last if earlier and not last.takes_back else None
 
-    def appended_between(self, earlier: int | None, later: int | None) -> tuple[Batch, ...]:
+    def appended_between(self, earlier: int | None, later: int | None) -> tuple[ImportBatch, ...]:
         before, after = self.batches_at(earlier), self.batches_at(later)
         if len(after) <= len(before):
             raise InputError(f"No trips were appended after revision {earlier}.")
@@ -119,7 +119,7 @@ class Dataset:
             raise InputError(f"Trips of revision {earlier} were taken back. Find routes afresh.")
         return after[len(before) :]
 
-    def _standing(self, revision: int | None) -> dict[int, Batch]:
+    def _standing(self, revision: int | None) -> dict[int, ImportBatch]:
         history = self.batches[:revision]
         gone = {batch.takes_back for batch in history}
         return {n: b for n, b in enumerate(history, 1) if not b.takes_back and n not in gone}

@@ -1,9 +1,10 @@
 """Labels and hand-made groups, on disk as soon as they are made, with undo and redo.
 
-Both are marks on tracks. Labels have one sheet per dataset, so they outlive any change of w or
-alpha; hand-made groups have one sheet per cell of the grid. An edit touches only its own tracks, so
-two tabs lose nothing of each other's work. Each undoes its own edits, and another's only by naming
-it, so the edits of a closed tab can still be taken back.
+Both are stored as marks: a text for a track, within a scope. The scope of labels is the whole
+dataset, so they outlive any change of w or alpha. That of hand-made groups is one cell of the grid.
+
+An edit touches only its own tracks, so two tabs lose nothing of each other's work. A tab undoes its
+own edits first. It can undo another's by giving its id, so a closed tab's edits can be taken back.
 """
 
 import secrets
@@ -18,15 +19,15 @@ from ...records import now, to_json
 from .database import Database
 from .datasets import checked_name
 
-LABELS = "labels"  # the sheet
+LABELS = "labels"  # the scope of labels
 DIGITS = tuple("123456789")
-_SHORTCUTS = "digits"  # a sheet whose marks lie on digits, not tracks
+_SHORTCUTS = "digits"  # the scope that maps a digit key, in place of a track, to its label
 
 
 @dataclass(frozen=True)
 class Edit:
     description: str
-    sheet: str
+    scope: str
     marks: dict[str, tuple[str | None, str | None]]  # by track: before and after
     made: str | None = None  # when; format 1 did not keep it
 
@@ -47,12 +48,12 @@ class Labels:
     def all(self) -> dict[str, str]:
         """The label of each labelled track, by its id."""
         with self._database.reading() as connection:
-            return self._sheet(connection, LABELS)
+            return self._marks(connection, LABELS)
 
     def shortcuts(self) -> dict[str, str]:
         """The label that each digit stands for. A label keeps its digit while any track has it."""
         with self._database.reading() as connection:
-            return self._sheet(connection, _SHORTCUTS)
+            return self._marks(connection, _SHORTCUTS)
 
     def label(self, track_ids: Iterable[str], label: str | None, author: str) -> None:
         """Give tracks a label, or take theirs away. `author` is whoever may undo it: a tab."""
@@ -80,7 +81,7 @@ class Labels:
     def hand_made(self, cell: str) -> dict[str, str]:
         """For each track that was regrouped in this cell, the name of its new group."""
         with self._database.reading() as connection:
-            return self._sheet(connection, cell)
+            return self._marks(connection, cell)
 
     def undo(self, author: str, agreed: int | None = None) -> Edit | None:
         """Take back the next step, and give its edit. Another author's must be `agreed`, by id."""
@@ -102,13 +103,13 @@ class Labels:
     def _edit(
         self,
         description: str,
-        sheet: str,
+        scope: str,
         marks: Mapping[str, str | None],
         author: str,
         replacing: bool = True,
     ) -> None:
         with self._database.writing() as connection:
-            old = self._sheet(connection, sheet)
+            old = self._marks(connection, scope)
             changed = {
                 track: (old.get(track), mark)
                 for track, mark in marks.items()
@@ -116,14 +117,14 @@ class Labels:
             }
             if not changed:
                 return
-            self._write(connection, sheet, {track: marks[track] for track in changed})
+            self._write(connection, scope, {track: marks[track] for track in changed})
             mine = (self._dataset, author)
             connection.execute(
                 "DELETE FROM edits WHERE dataset = ? AND author = ? AND undone", mine
             )
             connection.execute(
                 "INSERT INTO edits (dataset, author, record) VALUES (?, ?, ?)",
-                (*mine, to_json(Edit(description, sheet, changed, now()))),
+                (*mine, to_json(Edit(description, scope, changed, now()))),
             )
 
     def _replay(self, author: str, agreed: int | None, undo: bool) -> Edit | None:
@@ -132,22 +133,22 @@ class Labels:
             if step is None or (step.author != author and step.id != agreed):
                 return None
             edit = step.edit
-            present = self._sheet(connection, edit.sheet)
+            present = self._marks(connection, edit.scope)
             changes = {t: change[::-1] if undo else change for t, change in edit.marks.items()}
             # A mark that someone else has changed since is theirs now.
             marks = {t: new for t, (old, new) in changes.items() if present.get(t) == old}
-            self._write(connection, edit.sheet, marks)
+            self._write(connection, edit.scope, marks)
             connection.execute(
                 "UPDATE edits SET undone = ?, author = ? WHERE id = ?", (undo, author, step.id)
             )
             return edit
 
     def _give_digits(self, connection: sqlite3.Connection, new: Iterable[str | None]) -> None:
-        shortcuts = self._sheet(connection, _SHORTCUTS)
+        shortcuts = self._marks(connection, _SHORTCUTS)
         lacking = Counter(label for label in new if label and label not in shortcuts.values())
         if not lacking:
             return
-        in_use = set(self._sheet(connection, LABELS).values())
+        in_use = set(self._marks(connection, LABELS).values())
         free = [digit for digit in DIGITS if shortcuts.get(digit) not in in_use]
         given = {label: label for label in lacking if label in free}  # the label 3 takes the key 3
         others = [label for label, _ in lacking.most_common() if label not in given]
@@ -170,20 +171,20 @@ class Labels:
         ).fetchone()
         return None if row is None else Step(row[0], row[1], msgspec.json.decode(row[2], type=Edit))
 
-    def _sheet(self, connection: sqlite3.Connection, sheet: str) -> dict[str, str]:
-        query = "SELECT track, value FROM marks WHERE dataset = ? AND sheet = ?"
-        return dict(connection.execute(query, (self._dataset, sheet)))
+    def _marks(self, connection: sqlite3.Connection, scope: str) -> dict[str, str]:
+        query = "SELECT track, value FROM marks WHERE dataset = ? AND scope = ?"
+        return dict(connection.execute(query, (self._dataset, scope)))
 
     def _write(
-        self, connection: sqlite3.Connection, sheet: str, marks: Mapping[str, str | None]
+        self, connection: sqlite3.Connection, scope: str, marks: Mapping[str, str | None]
     ) -> None:
-        rows = [(self._dataset, sheet, track, mark) for track, mark in marks.items()]
+        rows = [(self._dataset, scope, track, mark) for track, mark in marks.items()]
         connection.executemany(
-            "DELETE FROM marks WHERE dataset = ? AND sheet = ? AND track = ?",
+            "DELETE FROM marks WHERE dataset = ? AND scope = ? AND track = ?",
             (row[:3] for row in rows),
         )
         connection.executemany(
             "INSERT INTO marks VALUES (?, ?, ?, ?)", (row for row in rows if row[3] is not None)
         )
-        if sheet == LABELS:
+        if scope == LABELS:
             self._give_digits(connection, marks.values())

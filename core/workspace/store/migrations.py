@@ -39,6 +39,7 @@ def _to_format_1(connection: Connection) -> None:
 def _to_format_2(connection: Connection) -> None:
     _mark_counts_of_pieces(connection)
     _freeze_track_runs(connection)
+    _rename_scope_of_marks(connection)
 
 
 def _mark_counts_of_pieces(connection: Connection) -> None:
@@ -67,6 +68,14 @@ def _freeze_track_runs(connection: Connection) -> None:
             "UPDATE runs SET query = ?, record = ?, result = ? WHERE id = ?",
             (digest_of(sorted(run["params"])), to_json(run), to_json(saved), run["id"]),
         )
+
+
+def _rename_scope_of_marks(connection: Connection) -> None:
+    connection.execute("ALTER TABLE marks RENAME COLUMN sheet TO scope")
+    for number, record in connection.execute("SELECT id, record FROM edits").fetchall():
+        edit = json.loads(record)
+        edit["scope"] = edit.pop("sheet")
+        connection.execute("UPDATE edits SET record = ? WHERE id = ?", (to_json(edit), number))
 
 
 STEPS = (_to_format_1, _to_format_2)

@@ -37,10 +37,10 @@ def filmed(tmp_path):
 
 @pytest.mark.parametrize("clock", [{"frame": FRAMES}, {"timestamp_ms": 40 * FRAMES}])
 def test_close_ups_show_the_object(filmed, clock):
-    desk = filmed(**clock)
-    assert desk.has_video("scene")
-    assert desk.tracks("scene").timing.rate == 25
-    strip = Image.open(io.BytesIO(desk.key_frames("scene", 0))).convert("L")
+    service = filmed(**clock)
+    assert service.has_video("scene")
+    assert service.tracks("scene").timing.rate == 25
+    strip = Image.open(io.BytesIO(service.key_frames("scene", 0))).convert("L")
     assert min(strip.getpixel((strip.width * n // 6, 48)) for n in (1, 3, 5)) > 200
 
 

@@ -8,23 +8,23 @@ from sklearn.metrics import adjusted_rand_score
 
 from pathlens.core.analysis.compare.clusterings import (
     ABSENT,
-    Cluster,
     Clustering,
+    NamedCluster,
     agreement,
     ribbons,
     road_difference,
 )
 from pathlens.core.routes.filters import TripFilter
 from pathlens.core.routes.solution import Route
-from pathlens.core.workspace.compared import RouteSide
+from pathlens.core.workspace.compared import RouteResult
 from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.starting_queries import MORNING, NIGHT, route_opening
+from pathlens.core.workspace.starting_queries import MORNING, NIGHT, starting_route_queries
 from pathlens.core.workspace.workspace import Workspace
 from support.towns import grid_town, random_trips
 
 TOWN = grid_town(6)
-CLUSTERS = [Cluster(key, f"Group {key}", "#000") for key in range(8)]
+CLUSTERS = [NamedCluster(key, f"Group {key}", "#000") for key in range(8)]
 
 labels = st.integers(ABSENT, len(CLUSTERS) - 1)
 members = st.lists(st.tuples(labels, labels, st.booleans()), min_size=1, max_size=60)
@@ -77,19 +77,25 @@ def test_roads_are_parted_into_shared_and_own_with_each_counted_once():
     assert found.shared == pytest.approx(TOWN.length_cm[3] / TOWN.length_cm[:5].sum())
 
 
-def test_a_filtered_side_places_its_own_trips_and_no_others(workspace):
+def test_a_filtered_result_places_its_own_trips_and_no_others(workspace):
     trips = random_trips(TOWN, 300)
     dataset = import_trips(workspace, TOWN, trips, "town")
     query = RouteQuery(dataset.id, 4, filter=TripFilter(where=(("kind", "app"),)))
-    side = RouteSide(workspace, query)
+    result = RouteResult(workspace, query)
     (stored,) = workspace.routes.data(dataset.id).in_turn()
-    assert side.clustering.present.tolist() == (stored.table["kind"] == "app").to_list()
-    sizes = [*(route.trips for route in side.solution.routes), side.solution.unserved]
-    assert side.clustering.sizes(side.clustering.present).tolist() == sizes
-    assert side.keep("first") == side.keep("second")
+    assert result.clustering.present.tolist() == (stored.table["kind"] == "app").to_list()
+    sizes = [*(route.trips for route in result.solution.routes), result.solution.unserved]
+    assert result.clustering.sizes(result.clustering.present).tolist() == sizes
+    assert result.keep("first") == result.keep("second")
 
 
 def test_the_opening_is_morning_and_night_only_where_both_have_trips(workspace):
     many, few = (import_trips(workspace, TOWN, random_trips(TOWN, n), str(n)) for n in (600, 20))
-    assert [one.filter for one in route_opening(workspace, None, many.id)] == [MORNING, NIGHT]
-    assert route_opening(workspace, None, few.id) == [RouteQuery(few.id, 4), RouteQuery(few.id, 2)]
+    assert [one.filter for one in starting_route_queries(workspace, None, many.id)] == [
+        MORNING,
+        NIGHT,
+    ]
+    assert starting_route_queries(workspace, None, few.id) == [
+        RouteQuery(few.id, 4),
+        RouteQuery(few.id, 2),
+    ]

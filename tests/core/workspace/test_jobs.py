@@ -12,7 +12,7 @@ def slow():
     return map_threads(time.sleep, [0.01] * 6000, "Sleeping")
 
 
-def test_a_newer_request_stops_the_older_one_in_its_slot_only():
+def test_a_newer_request_stops_the_older_one_in_its_key_only():
     jobs = Jobs()
     older, other_tab = jobs.start("tab 1", 5, slow), jobs.start("tab 2", 5, slow)
     newer = jobs.start("tab 1", 6, lambda: "six routes")

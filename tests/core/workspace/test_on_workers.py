@@ -30,7 +30,7 @@ FILTERS = [
 
 
 @pytest.fixture(scope="module")
-def desks(tmp_path_factory):
+def services(tmp_path_factory):
     """For one machine and for the cluster. Each has a workspace, so no cache is shared."""
     folder, more = tmp_path_factory.mktemp("workers"), random_trips(TOWN, 60, seed=1)
     more = replace(more, table=more.table.with_columns(fleet=pl.lit("new")))
@@ -46,17 +46,17 @@ def desks(tmp_path_factory):
         yield [workspace.routes for workspace in workspaces]
 
 
-def answers(desk, query):
-    study, solution = desk.study(query), desk.solve(query)
-    on_route = trip_groups.route_trips(study, solution, [0, 2])
-    on_road = trip_groups.road_trips(study, solution.routes[0].edges[:1])
+def answers(service, query):
+    analysis, solution = service.analysis(query), service.solve(query)
+    on_route = trip_groups.route_trips(analysis, solution, [0, 2])
+    on_road = trip_groups.road_trips(analysis, solution.routes[0].edges[:1])
     return [
         repr(solution),
-        repr(study.preview(3)),
-        repr(trip_groups.validity(study, [solution])),
-        repr(desk.filter_choices("town")),
-        study.density(),
-        *astuple(study.membership(solution)),
+        repr(analysis.preview(3)),
+        repr(trip_groups.validity(analysis, [solution])),
+        repr(service.filter_choices("town")),
+        analysis.density(),
+        *astuple(analysis.membership(solution)),
         *astuple(on_route),
         *astuple(on_road),
     ]
@@ -64,9 +64,9 @@ def answers(desk, query):
 
 @pytest.mark.parametrize("chosen", FILTERS)
 def test_every_answer_is_that_of_one_machine_and_this_process_loads_no_trip(
-    desks, monkeypatch, chosen
+    services, monkeypatch, chosen
 ):
-    here, there = desks
+    here, there = services
     query = RouteQuery("town", 4, filter=chosen)
     expected = answers(here, query)
     there.network("town")
@@ -75,16 +75,16 @@ def test_every_answer_is_that_of_one_machine_and_this_process_loads_no_trip(
 
 
 @pytest.mark.parametrize("chosen", FILTERS[:2])
-def test_an_update_is_that_of_one_machine(desks, chosen):
+def test_an_update_is_that_of_one_machine(services, chosen):
     query = RouteQuery("town", 4, filter=chosen, updated_from=1)
-    here, there = (desk.solve(query) for desk in desks)
+    here, there = (service.solve(query) for service in services)
     assert here == there
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".geojson", ".parquet"])
-def test_trips_are_written_a_file_at_a_time(desks, tmp_path, suffix):
+def test_trips_are_written_a_file_at_a_time(services, tmp_path, suffix):
     paths = [tmp_path / f"{name}{suffix}" for name in ("here", "there")]
-    here, there = (desk.export(RouteQuery("town", 4), [1, 3]) for desk in desks)
+    here, there = (service.export(RouteQuery("town", 4), [1, 3]) for service in services)
     for path, export in zip(paths, (here, there), strict=True):
         write_export(path, export, TRIP_FORMATS)
     assert max(map(len, there.trips())) == PER_FILE
@@ -102,6 +102,6 @@ def test_trips_are_written_a_file_at_a_time(desks, tmp_path, suffix):
         (TripFilter(where=(("a", "b"),)), "'a'"),
     ],
 )
-def test_a_filter_that_fails_on_the_workers_says_why(desks, chosen, message):
+def test_a_filter_that_fails_on_the_workers_says_why(services, chosen, message):
     with pytest.raises(InputError, match=message):
-        desks[1].solve(RouteQuery("town", 2, filter=chosen))
+        services[1].solve(RouteQuery("town", 2, filter=chosen))

@@ -29,11 +29,11 @@ def test_a_result_is_known_after_a_restart(workspace):
 def test_a_point_of_the_elbow_is_the_result_at_that_k(workspace):
     solution = workspace.routes.solve(FIVE)
     shutil.rmtree(workspace.path / "pathlens-cache")
-    assert Workspace().routes.study(FIVE).elbow(8)[4] == solution
+    assert Workspace().routes.analysis(FIVE).elbow(8)[4] == solution
 
 
 def test_a_preview_speaks_of_all_trips(workspace):
-    preview = workspace.routes.study(FIVE).preview(5)
+    preview = workspace.routes.analysis(FIVE).preview(5)
     assert (preview.trips, len(preview.routes)) == (300, 5)
 
 
@@ -68,19 +68,19 @@ def test_a_route_keeps_its_given_name(workspace):
 
 
 def test_a_route_s_trips_are_summed_up(workspace):
-    study, solution = workspace.routes.study(FIVE), workspace.routes.solve(FIVE)
-    group = route_trips(study, solution, [0])
+    analysis, solution = workspace.routes.analysis(FIVE), workspace.routes.solve(FIVE)
+    group = route_trips(analysis, solution, [0])
     assert (
         group.count == group.by_hour.sum() == group.starts.trips.sum() == solution.routes[0].trips
     )
 
 
 def test_a_click_finds_both_directions_of_a_road_and_its_trips(workspace):
-    study = workspace.routes.study(FIVE)
-    edges = road_at(study.network, *study.network.lines[3].mean(axis=0), within_m=20)
-    assert edges == [3, 3 + len(study.network) // 2]
-    assert road_trips(study, edges).count == sum(np.isin(edges, p).any() for p in study.paths)
-    assert road_at(study.network, -8.7, 41.15, within_m=20) == []
+    analysis = workspace.routes.analysis(FIVE)
+    edges = road_at(analysis.network, *analysis.network.lines[3].mean(axis=0), within_m=20)
+    assert edges == [3, 3 + len(analysis.network) // 2]
+    assert road_trips(analysis, edges).count == sum(np.isin(edges, p).any() for p in analysis.paths)
+    assert road_at(analysis.network, -8.7, 41.15, within_m=20) == []
 
 
 def test_a_pin_that_is_no_path_is_refused(workspace):

@@ -1,4 +1,4 @@
-"""The import's figures, a study's counts and the exports all speak of the file's own trips."""
+"""The import's figures, an analysis's counts and the exports all speak of the file's own trips."""
 
 import json
 from datetime import datetime
@@ -57,7 +57,7 @@ def test_the_figures_of_an_import_add_up(fleet):
 
 
 def test_a_filter_counts_the_trips_that_were_not_matched(workspace, fleet):
-    counts = workspace.routes.study(RouteQuery(fleet.id, filter=MORNINGS)).counts()
+    counts = workspace.routes.analysis(RouteQuery(fleet.id, filter=MORNINGS)).counts()
     assert counts == TripCounts(matched=4, unmatched=1, off_map=1)
     assert matching_line(counts, is_filtered=True) == (
         "Of the 5 trips that pass the filter, 4 were matched to roads. "
@@ -67,7 +67,7 @@ def test_a_filter_counts_the_trips_that_were_not_matched(workspace, fleet):
 
 def test_a_road_tells_where_its_trips_truly_end(workspace, fleet):
     edges = TOWN.path((400, 400), (400, 200))
-    group = road_trips(workspace.routes.study(RouteQuery(fleet.id)), edges)
+    group = road_trips(workspace.routes.analysis(RouteQuery(fleet.id)), edges)
     assert (group.count, group.off_map, group.crossings.sum(), len(group.sample)) == (1, 1, 3, 2)
     np.testing.assert_allclose(group.ends.lonlat, lonlat([(5000, 600)]), rtol=0, atol=1e-4)
 
@@ -112,5 +112,7 @@ def test_the_weekday_mornings_of_porto(workspace, tmp_path):
     lines = file.filter(pl.col("TRIP_ID").is_in(assigned.implode()))["POLYLINE"]
     inside = sum(shapely.intersects_xy(centre, *json.loads(line)[0]) for line in lines)
     central = TripFilter(MORNINGS.hours, MORNINGS.weekdays, starts_in=centre.wkt)
-    assert workspace.routes.study(RouteQuery(dataset.id, filter=central)).counts().matched == inside
+    assert (
+        workspace.routes.analysis(RouteQuery(dataset.id, filter=central)).counts().matched == inside
+    )
     assert inside == 174

@@ -127,7 +127,7 @@ def test_any_append_can_be_taken_back_and_saved_runs_keep_their_trips(workspace,
     assert append_trips(workspace, "town", files[:1]).size == 310
     assert workspace.routes.solve(RouteQuery("town", 2, updated_from=5)).trips == 310
     saved = RouteQuery.from_params(run.params)
-    assert workspace.routes.known(saved).trips == len(workspace.routes.study(saved).rows) == 330
+    assert workspace.routes.known(saved).trips == len(workspace.routes.analysis(saved).rows) == 330
     for revision in (0, 1, 2, 4, 7):
         with pytest.raises(InputError, match="These are: 6"):
             workspace.datasets.take_back("town", revision)

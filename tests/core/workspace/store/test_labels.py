@@ -64,21 +64,21 @@ def test_tabs_that_label_at_once_lose_nothing(workspace, labels):
 
 
 def test_groups_can_be_split_merged_and_moved_and_all_undone(workspace, labels):
-    desk = workspace.tracks
-    before = desk.cell(FOUR_GROUPS).groups
+    service = workspace.tracks
+    before = service.cell(FOUR_GROUPS).groups
     members = [np.flatnonzero(before == group).tolist() for group in range(4)]
-    desk.split(FOUR_GROUPS, [members[1], members[2][:1]], "tab")
-    split = desk.cell(FOUR_GROUPS)
+    service.split(FOUR_GROUPS, [members[1], members[2][:1]], "tab")
+    split = service.cell(FOUR_GROUPS)
     assert set(split.groups[before == 1]) == {1, 2}
     assert split.colour_keys[[0, 1, 3, 4]].tolist() == [0, 1, 2, 3]
-    desk.merge(FOUR_GROUPS, members[0] + members[3], "tab")
-    assert sorted(np.bincount(desk.cell(FOUR_GROUPS).groups))[-1] == 24
-    desk.merge(FOUR_GROUPS, [5], "tab", "move")
-    moved = desk.cell(FOUR_GROUPS).groups
+    service.merge(FOUR_GROUPS, members[0] + members[3], "tab")
+    assert sorted(np.bincount(service.cell(FOUR_GROUPS).groups))[-1] == 24
+    service.merge(FOUR_GROUPS, [5], "tab", "move")
+    moved = service.cell(FOUR_GROUPS).groups
     assert (moved == moved[5]).sum() == 1
-    assert desk.cell(replace(FOUR_GROUPS, clusters=3)).group_count == 3
+    assert service.cell(replace(FOUR_GROUPS, clusters=3)).group_count == 3
     assert [labels.undo("tab").description for _ in range(3)] == ["move", "merge", "split"]
-    assert np.array_equal(desk.cell(FOUR_GROUPS).groups, before)
+    assert np.array_equal(service.cell(FOUR_GROUPS).groups, before)
 
 
 def test_labelled_tracks_export_with_their_labels(workspace, labels, tmp_path):
@@ -123,11 +123,11 @@ def test_an_import_replaces_labels_only_when_told_to(workspace, labels):
 
 
 def test_a_wrong_label_is_the_likeliest_mistake_until_it_is_put_right(workspace, labels):
-    desk, ids = workspace.tracks, workspace.tracks.tracks("scene").ids
+    service, ids = workspace.tracks, workspace.tracks.tracks("scene").ids
 
     def worst():
-        study, cell = desk.study(FOUR_GROUPS), desk.cell(FOUR_GROUPS)
-        return ids.gather(likely_mistakes(study, cell, desk.label_of_each("scene"), 1)).item()
+        analysis, cell = service.analysis(FOUR_GROUPS), service.cell(FOUR_GROUPS)
+        return ids.gather(likely_mistakes(analysis, cell, service.label_of_each("scene"), 1)).item()
 
     labels.label_each({track: track[0] for track in ids} | {"2-05": "0"}, "tab")
     assert worst() == "2-05"
@@ -138,7 +138,7 @@ def test_a_wrong_label_is_the_likeliest_mistake_until_it_is_put_right(workspace,
 
 def test_each_group_is_stood_for_by_one_of_its_own_tracks(workspace, scene):
     cell = workspace.tracks.cell(FOUR_GROUPS)
-    typical = typical_tracks(workspace.tracks.study(FOUR_GROUPS), cell)
+    typical = typical_tracks(workspace.tracks.analysis(FOUR_GROUPS), cell)
     assert cell.groups[typical].tolist() == [0, 1, 2, 3]
 
 

@@ -15,7 +15,7 @@ from ....core.records import digest_of
 from ....core.routes.solution import Solution
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
-from ....core.workspace.routes import RouteDesk
+from ....core.workspace.routes import RouteService
 from ....core.workspace.workspace import Workspace
 from ...shell.wiring import callback, workspace
 from ...widgets.icons import icon
@@ -29,15 +29,15 @@ from ..state import MAP, PINS, RENAMED, SHOWN, Shown, final_query
 from ..tabs import table
 
 
-def trips(desk: RouteDesk, query: RouteQuery, routes: list[int]) -> TripGroup:
-    return route_trips(desk.study(query), desk.solve(query), routes)
+def trips(service: RouteService, query: RouteQuery, routes: list[int]) -> TripGroup:
+    return route_trips(service.analysis(query), service.solve(query), routes)
 
 
 def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Component | None]:
-    desk = workspace().routes
-    solution = desk.solve(query)
+    service = workspace().routes
+    solution = service.solve(query)
     picked = [solution.routes[index] for index in routes]
-    row = route_rows(solution, desk.names(query.dataset, solution.routes))[routes[0]]
+    row = route_rows(solution, service.names(query.dataset, solution.routes))[routes[0]]
     covers = sum(route.covered_m for route in picked) / (sum(r.travel_m for r in picked) or 1)
     is_one = len(routes) == 1
     return [
@@ -58,8 +58,8 @@ def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Compone
 
 
 def layers(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Component]:
-    desk = workspace().routes
-    network, solution = desk.network(query.dataset), desk.solve(query)
+    service = workspace().routes
+    network, solution = service.network(query.dataset), service.solve(query)
     # An index means another route if a later release finds others, but a tile's URL must not.
     version = ("routes", digest_of([route.edges for route in solution.routes]))
     url = members([*fixed(query), version, *(("member-of", str(index)) for index in routes)])
@@ -70,10 +70,12 @@ def layers(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Compo
 
 @tile_source
 def members(served: Workspace, params: Params) -> RoadLayer:
-    desk, query = served.routes, RouteQuery.from_params(params)
+    service, query = served.routes, RouteQuery.from_params(params)
     routes = MultiDict(params).getlist("member-of", int)
-    density = trips(desk, query, routes).density
-    return RoadLayer.of(desk.network(query.dataset), density, _colour(desk.solve(query), routes))
+    density = trips(service, query, routes).density
+    return RoadLayer.of(
+        service.network(query.dataset), density, _colour(service.solve(query), routes)
+    )
 
 
 def _colour(solution: Solution, routes: list[int]) -> str:

@@ -16,7 +16,7 @@ from ....core.errors import InputError
 from ....core.roads.network import RoadNetwork
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
-from ....core.workspace.routes import RouteDesk
+from ....core.workspace.routes import RouteService
 from ....core.workspace.workspace import Workspace
 from ...shell.wiring import workspace
 from ...widgets.maps.density import fixed
@@ -28,20 +28,20 @@ LISTED_SPOTS = 3
 LARGEST_RADIUS = 16  # pixels
 
 
-def trips(desk: RouteDesk, query: RouteQuery, edges: list[int]) -> TripGroup:
-    study = desk.study(query)
-    if not all(0 <= edge < len(study.network) for edge in edges):
+def trips(service: RouteService, query: RouteQuery, edges: list[int]) -> TripGroup:
+    analysis = service.analysis(query)
+    if not all(0 <= edge < len(analysis.network) for edge in edges):
         raise InputError("The network has no such road.")
-    return road_trips(study, edges)
+    return road_trips(analysis, edges)
 
 
 def card(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Component | None]:
-    desk = workspace().routes
-    network = desk.network(query.dataset)
+    service = workspace().routes
+    network = service.network(query.dataset)
     title = html.H2(network.names[edges[0]] or f"Road {network.edge_ids[edges[0]]}")
     if not group.count:
         return [title, html.P("No trip uses this road.", className="hint")]
-    share = group.count / desk.solve(query).trips
+    share = group.count / service.solve(query).trips
     starts, ends = _ends(network, group)
     named = partial(spot_names, network, seen_from=network.lines[edges[0]][0])
     return [
@@ -82,9 +82,9 @@ def layers(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Compon
 
 @tile_source
 def users(served: Workspace, params: Params) -> RoadLayer:
-    desk, query = served.routes, RouteQuery.from_params(params)
-    group = trips(desk, query, MultiDict(params).getlist("road", int))
-    return RoadLayer.of(desk.network(query.dataset), group.density, ACCENT)
+    service, query = served.routes, RouteQuery.from_params(params)
+    group = trips(service, query, MultiDict(params).getlist("road", int))
+    return RoadLayer.of(service.network(query.dataset), group.density, ACCENT)
 
 
 def _ends(network: RoadNetwork, group: TripGroup) -> tuple[Spots, Spots]:
