@@ -8,8 +8,9 @@ from datetime import datetime
 from pyproj import CRS
 
 from ...core.drawing.captions import counted
+from ...core.io.formats import FILE_FORMATS, by_name
 from ...core.io.geo.coordinates import WGS84
-from ...core.workspace.store.datasets import Batch, Dataset
+from ...core.workspace.store.datasets import Dataset, ImportBatch
 
 SYMBOLS = {
     "trips": "routes",
@@ -24,15 +25,8 @@ FORMATS = {
     "fixes": "A row per GPS fix",
     "lines": "A line per trip",
     "matched": "Lists of road edges",
-    "gpx": "GPX",
     "table": "A row per position",
-    "mot": "MOTChallenge",
-    "sdd": "Stanford Drone",
-    "eth": "ETH",
-    "cvat": "CVAT for video",
-    "ottrk": "OpenTrafficCam",
-    "edinburgh": "Edinburgh",
-    "ucy": "UCY",
+    **{name: format.title for name, format in by_name(FILE_FORMATS).items()},
 }
 # What each role of a column is called, by the kind of file.
 COLUMNS = {
@@ -109,7 +103,7 @@ def contents(dataset: Dataset) -> str:
     return counted(dataset.size, dataset.kind.removesuffix("s")) + pieces
 
 
-def losses(batch: Batch) -> str:
+def losses(batch: ImportBatch) -> str:
     counts = {"whole trip": batch.lost, "row": batch.rows_set_aside}
     return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 

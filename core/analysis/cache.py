@@ -4,13 +4,13 @@ import io
 import sqlite3
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import cachetools
 import diskcache
 import msgspec
 import numpy as np
@@ -112,27 +112,19 @@ class Recent(Generic[Value]):
     """The values used last, in memory. Threads that ask for one key get one value."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._values = cachetools.LRUCache[Hashable, Value](size)
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        value = self.known(key)
-        return self.keep(key, make()) if value is None else value
+        return cachetools.cached(self._values, lambda: key, self._lock)(make)()
 
     def known(self, key: Hashable) -> Value | None:
         with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
             return self._values.get(key)
 
     def keep(self, key: Hashable, made: Value) -> Value:
         """Returns the key's value, which is another thread's if that was quicker."""
-        with self._lock:
-            value = self._values.setdefault(key, made)
-            while len(self._values) > self._size:
-                self._values.popitem(last=False)
-            return value
+        return self.get(key, lambda: made)
 
 
 def to_npz(arrays: Mapping[str, Any]) -> bytes:

@@ -209,7 +209,7 @@ def _in_file(path: Path, name: str) -> list[Source]:
         raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
     limits.FILE_BYTES.check(size, name)
     if name.lower().endswith(_TAR_ENDINGS):
-        return _in_zip(_tar_as_zip(path, name), name, size)
+        return _in_tar(path, name, size)
     if _packing(name) == ".zip":
         return _in_zip(zipfile.ZipFile(path), name, size)
     plain = None if _packing(name) in _DECOMPRESSORS else path
@@ -227,20 +227,22 @@ def _in_zip(archive: zipfile.ZipFile, name: str, size: int) -> list[Source]:
     ]
 
 
-def _tar_as_zip(path: Path, name: str) -> zipfile.ZipFile:
-    """A packed tar can only be read from its start, so its files move to a temporary zip."""
-    spool = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the returned archive
-    with ExitStack() as on_failure:
-        on_failure.callback(spool.close)
-        with tarfile.open(path) as tar, zipfile.ZipFile(spool, "w") as copy:
-            total, packed = 0, path.stat().st_size
-            for count, member in enumerate(tar, 1):
-                total += member.size
-                limits.FILES.check(count, name)
-                check_unpacked(total, packed, name)
-                if member.isfile() and (content := tar.extractfile(member)):
-                    with copy.open(member.name, "w", force_zip64=True) as target:
-                        shutil.copyfileobj(content, target)
-        archive = zipfile.ZipFile(spool)
-        weakref.finalize(archive, on_failure.pop_all().close)
-    return archive
+def _in_tar(path: Path, name: str, size: int) -> list[Source]:
+    """A packed tar can only be read from its start, so it is extracted, under numbers for names."""
+
+    def open_member(number: int) -> IO[bytes]:
+        return Path(folder, str(number)).open("rb")
+
+    folder, sources, total = tempfile.mkdtemp(prefix="pathlens-"), [], 0
+    weakref.finalize(open_member, shutil.rmtree, folder, ignore_errors=True)
+    with tarfile.open(path) as tar:
+        tar.extraction_filter = lambda member, _: member  # only plain files get this far
+        for number, member in enumerate(tar, 1):
+            limits.FILES.check(number, name)
+            check_unpacked(total := total + member.size, size, name)
+            if member.isfile() and _is_data(member.name):
+                opener = partial(open_member, number)
+                sources.append(Source(f"{name}/{member.name}", member.size, opener))
+                member.name = str(number)
+                tar.extract(member, folder, set_attrs=False)
+    return sorted(sources, key=lambda source: source.name)

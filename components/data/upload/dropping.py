@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from flask import request
 
 from ....core.workspace.importing.uploads import Upload
+from ...core.io.formats import GIS_FILES, NETWORK_FILES, TABLES, TRIP_FILES, list_titles
 from ...shell import address
 from ...shell.wiring import callback, endpoints, workspace
 from ...widgets.icons import icon
@@ -19,8 +20,9 @@ ARRIVED = "data-arrived"
 FORMATS = {
     "routes": (
         "GPS trips and their roads",
-        "Trips as CSV, Excel, Parquet, GPX or GeoJSON. Roads as Shapefile, GeoPackage, GeoJSON, "
-        "CSV or OpenStreetMap; if you have none, pathlens can download them.",
+        f"Trips as {list_titles(TABLES + TRIP_FILES + GIS_FILES)}. "
+        f"Roads as {list_titles(GIS_FILES + TABLES + NETWORK_FILES)}; "
+        "if you have none, pathlens can download them.",
     ),
     "tracks": (
         "Tracks from a fixed camera",

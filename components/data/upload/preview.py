@@ -14,7 +14,7 @@ from ....core.drawing.mercator import corners_of, project, to_latlon
 from ....core.drawing.roads import INK, RoadLayer
 from ....core.drawing.tracks import Sketch
 from ....core.errors import InputError
-from ....core.workspace.importing.preview import Preview, Reading
+from ....core.workspace.importing.preview import FilePreview, Preview
 from ....core.workspace.importing.upload_import import roads_of
 from ....core.workspace.importing.uploads import Upload
 from ....core.workspace.params import Params
@@ -72,7 +72,7 @@ def _caption(text: str) -> Component:
     return html.P(text, className="data-caption floating")
 
 
-def _rows(reading: Reading, kind: str) -> Component | None:
+def _rows(reading: FilePreview, kind: str) -> Component | None:
     if reading.rows.is_empty():
         return None
     roles = {name: COLUMNS[kind].get(role) for role, name in reading.understood.columns.items()}

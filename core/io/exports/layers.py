@@ -1,5 +1,6 @@
 """Tables of paths through a network, and the files that hold them. All write a batch at a time."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # A batch's lines then take some tens of megabytes, however long the paths are.
 _EDGES_PER_BATCH = 250_000
 _DECIMALS = 7  # of a degree: about a centimetre
+_NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _ZONED_TIMES = pl.selectors.datetime(time_zone="*")
 
 
@@ -127,6 +129,7 @@ def write_wkt_table(path: Path, layer: Layer) -> None:
 
 
 def write_geojson(path: Path, layer: Layer) -> None:
+    """Joined as text: on city trips, GDAL takes 11 times as long, and shapely over twice."""
     coordinates, separator = _Coordinates(layer.network), "\n"
     geometry = f',"geometry":{{"type":"{layer.geometry_type}","coordinates":['
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
@@ -191,6 +194,27 @@ def write_geoparquet(path: Path, layer: Layer) -> None:
     ):
         for table in chain([first], tables):
             writer.write_table(table)
+
+
+def write_gpx(path: Path, layer: Layer) -> None:
+    """A track for each row, with the row's `name`."""
+    from pyogrio import raw
+
+    tables, shapes = zip(*((t, layer.shapes(lines)) for t, lines in layer.batches()), strict=True)
+    names = pl.concat(tables)["name"].str.replace_all(_NOT_XML, " ")
+    raw.write(
+        content := io.BytesIO(),
+        shapely.to_wkb(shapely.transform(np.concatenate(shapes), lambda xy: xy.round(_DECIMALS))),
+        [names.to_numpy()],
+        ["name"],
+        driver="GPX",
+        geometry_type=layer.geometry_type,
+        crs="EPSG:4326",
+        dataset_options={"CREATOR": "pathlens"},
+        layer_options={"FORCE_GPX_TRACK": "YES"},
+    )
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.getvalue())
 
 
 def write_geopackage(path: Path, *layers: Layer) -> None:

@@ -17,7 +17,6 @@ from ...routes.filters import TripCounts
 from ...routes.solution import UNSERVED, Membership, Solution
 from ..trips.matched import END_COLUMNS, OFF_MAP_COLUMNS
 from . import layers
-from .gpx import write_gpx
 from .layers import Layer, Rows, free_name
 
 if TYPE_CHECKING:
@@ -116,11 +115,6 @@ class Format:
     write: Callable[[Path, RouteExport], None]
 
 
-def _write_gpx(path: Path, export: RouteExport) -> None:
-    chosen = [(export.names[n], export.solution.routes[n]) for n in sorted(set(export.selected))]
-    write_gpx(path, ((name, export.network.line_of(np.array(one.edges))) for name, one in chosen))
-
-
 def _of(
     write: Callable[..., None], *parts: Callable[[RouteExport], Layer]
 ) -> Callable[[Path, RouteExport], None]:
@@ -134,7 +128,7 @@ ROUTE_FORMATS = {
     ".gpkg": Format("GeoPackage", _of(layers.write_geopackage, _ROUTES, _TRIPS)),
     ".parquet": Format("GeoParquet", _of(layers.write_geoparquet, _ROUTES)),
     ".csv": Format("CSV", _of(layers.write_wkt_table, _ROUTES)),
-    ".gpx": Format("GPX", _write_gpx),
+    ".gpx": Format("GPX", _of(layers.write_gpx, _ROUTES)),
 }
 TRIP_FORMATS = {
     ".csv": Format("CSV", _of(layers.write_table, _TRIPS)),

@@ -1,6 +1,6 @@
 """Paths as well-known binary, put together from the bytes of their edges' points.
 
-Building a shape for each path, only to encode it, takes ten times as long.
+With shapely's encoder, a GeoParquet or GeoPackage file of city trips takes over twice as long.
 """
 
 from typing import Any

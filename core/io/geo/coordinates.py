@@ -1,17 +1,22 @@
 """Which coordinates a file's x and y are, and their way to WGS 84 longitude and latitude."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Bools, Floats
-from ...errors import AmbiguousInputError
+from ...errors import AmbiguousInputError, InputError
 from ...roads.network import RoadNetwork
 
 WGS84 = "EPSG:4326"
 # Trips leave a network and come back, but most of their fixes stay this near it.
 _NEAR_DEGREES = 0.5
 _SAMPLE = 2_000
+# PROJ opens the files and addresses that such parameters name.
+_LINKING_CRS = re.compile(
+    r"(?:init|grids|file|model)\s*=\s*\S*[/\\]|PARAMETERFILE\[[^]]*[/\\]", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -21,15 +26,30 @@ class Axes:
 
     def to_lonlat(self, points: Floats) -> Floats:
         """NaN where a point is nowhere on Earth. Longitudes of 180 to 360 become negative."""
-        lonlat = np.array(points[:, ::-1] if self.swapped else points, order="C")
-        if self.crs != WGS84:
-            from .features import to_lonlat
-
-            lonlat = to_lonlat(lonlat, self.crs)
+        lonlat = to_lonlat(
+            np.array(points[:, ::-1] if self.swapped else points, order="C"), self.crs
+        )
         lon, lat = lonlat.T
         lonlat[~((lon >= -180) & (lon <= 360) & (np.abs(lat) <= 90))] = np.nan
         lon[lon > 180] -= 360
         return lonlat
+
+
+def to_lonlat(points: Floats, crs: str) -> Floats:
+    if crs == WGS84:
+        return points
+    from pyproj import Transformer
+    from pyproj.exceptions import ProjError
+
+    if _LINKING_CRS.search(crs):
+        raise InputError("The coordinate system refers to another file. Use an EPSG code instead.")
+    try:
+        transformer = Transformer.from_crs(crs, WGS84, always_xy=True)
+    except ProjError as error:
+        raise InputError(
+            f"Unknown coordinate system {crs[:60]!r}. Give one such as --crs EPSG:32629."
+        ) from error
+    return np.column_stack(transformer.transform(points[:, 0], points[:, 1]))
 
 
 def is_position(points: Floats) -> Bools:

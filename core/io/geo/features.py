@@ -1,27 +1,17 @@
 """A table with a shape for each row, whichever format it came from."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 import shapely
-from pyproj import Transformer
-from pyproj.exceptions import ProjError
 
-from ...arrays import Array, Floats, Longs, Ragged, starts_of
-from ...errors import InputError
-from .coordinates import WGS84
+from ...arrays import Array, Longs, Ragged, starts_of
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
-
-# PROJ opens the files and addresses that such parameters name.
-_LINKING_CRS = re.compile(
-    r"(?:init|grids|file|model)\s*=\s*\S*[/\\]|PARAMETERFILE\[[^]]*[/\\]", re.I
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +45,6 @@ def lines_of(geometry: Array) -> tuple[Ragged, Longs]:
     is_line &= ~shapely.is_empty(parts)
     sizes = shapely.get_num_coordinates(parts[is_line])
     return Ragged(starts_of(sizes), shapely.get_coordinates(parts[is_line])), rows[is_line]
-
-
-def to_lonlat(points: Floats, crs: str) -> Floats:
-    if crs == WGS84:
-        return points
-    if _LINKING_CRS.search(crs):
-        raise InputError("The coordinate system refers to another file. Use an EPSG code instead.")
-    try:
-        transformer = Transformer.from_crs(crs, WGS84, always_xy=True)
-    except ProjError as error:
-        raise InputError(
-            f"Unknown coordinate system {crs[:60]!r}. Give one such as --crs EPSG:32629."
-        ) from error
-    return np.column_stack(transformer.transform(points[:, 0], points[:, 1]))
 
 
 def column_of(name: str, values: list[Any]) -> pl.Series:

@@ -16,10 +16,9 @@ import polars as pl
 import shapely
 
 from ...errors import AmbiguousInputError, InputError
+from ..formats import SHAPEFILE_PARTS
 from ..sources import Source, list_sources
 from .features import Features
-
-SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 
 _SQLITE_START = b"SQLite format 3\0"
 _SHAPEFILE_START = b"\0\0\x27\x0a"
@@ -27,7 +26,7 @@ _VIRTUAL_TABLES = "SELECT sql FROM sqlite_master WHERE type = 'table' AND rootpa
 _SPATIAL_INDEX = re.compile(r'CREATE VIRTUAL TABLE ("[^"]+"|\w+) USING rtree\s*\([\w, ]*\)', re.I)
 
 
-def read_geopackage(source: Source, kind: str, layer: str | None) -> Features:
+def read_geopackage(source: Source, kind: str, layer: str | None, **_: object) -> Features:
     _check_start(source, _SQLITE_START, "GeoPackage")
     with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
         copy = Path(folder, "copy.gpkg")
@@ -46,7 +45,7 @@ def read_geopackage(source: Source, kind: str, layer: str | None) -> Features:
         return _read_layer("GeoPackage", copy, layer)
 
 
-def read_shapefile(source: Source, beside: Sequence[Source]) -> Features:
+def read_shapefile(source: Source, beside: Sequence[Source], **_: object) -> Features:
     _check_start(source, _SHAPEFILE_START, "Shapefile")
     parts = {part.suffix: part for part in _namesakes(source, beside)} | {".shp": source}
     if missing := [suffix for suffix in (".shx", ".dbf") if suffix not in parts]:

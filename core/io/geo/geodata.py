@@ -1,6 +1,5 @@
-"""The one guarded way to open GeoJSON, GeoPackage, Shapefile and GeoParquet."""
+"""Read features, lines or an area from any GIS file, with a clear error if it is damaged."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,12 +14,11 @@ from shapely.errors import ShapelyError
 
 from ...arrays import Array, Floats
 from ...errors import InputError
+from ..formats import GIS_FILES, format_of, list_titles
 from ..sources import Paths, Source, list_sources
 from ..tables.columns import text
-from ..tables.table import PARQUET_SUFFIXES, open_parquet
-from .coordinates import WGS84
-from .features import Features, features_of, lines_of, to_lonlat
-from .gdal import read_geopackage, read_shapefile
+from .coordinates import WGS84, to_lonlat
+from .features import Features, features_of, lines_of
 from .geojson import parse_geojson
 
 if TYPE_CHECKING:
@@ -29,16 +27,7 @@ if TYPE_CHECKING:
 # Files, parsed GeoJSON or a GeoDataFrame.
 Shapes: TypeAlias = "Paths | Mapping[str, Any] | GeoDataFrame"
 
-_SUFFIXES = {".geojson", ".json", ".gpkg", ".shp"}
 _LINE_NAMES = ("name", "route_name", "route_short_name", "route_long_name", "ref", "line", "route")
-
-
-def is_geodata(file: Path | Source) -> bool:
-    source = _as_source(file)
-    if source.suffix not in PARQUET_SUFFIXES:
-        return source.suffix in _SUFFIXES
-    with open_parquet(source) as parquet:
-        return b"geo" in (parquet.metadata.metadata or {})
 
 
 def read_features(
@@ -52,17 +41,12 @@ def read_features(
 
     `beside` holds the other files of its archive, among which a Shapefile finds its parts.
     """
-    source = _as_source(file)
-    if not is_geodata(source):
+    source = file if isinstance(file, Source) else list_sources(file)[0]
+    if not (format := format_of(source, GIS_FILES)):
         raise _not_geodata(source.name)
     with _explaining(source.name):
-        if source.suffix == ".gpkg":
-            return read_geopackage(source, kind, layer)
-        if source.suffix == ".shp":
-            return read_shapefile(source, beside)
-        if source.suffix in PARQUET_SUFFIXES:
-            return _read_geoparquet(source)
-        return parse_geojson(json.loads(source.read()), source.name)
+        features: Features = format.read(source, beside=beside, kind=kind, layer=layer)
+    return features
 
 
 def read_lines(source: Shapes) -> list[tuple[str, Floats]]:
@@ -102,7 +86,7 @@ def _read_shapes(source: Shapes, kind: str, layer: str | None = None) -> Feature
     if not isinstance(source, str | os.PathLike | Sequence):
         return features_of(source)
     files = list_sources(source)
-    found = [file for file in files if is_geodata(file)]
+    found = [file for file in files if format_of(file, GIS_FILES)]
     if not found:
         raise _not_geodata(files[0].name)
     if len(found) > 1:
@@ -125,12 +109,8 @@ def _chained(shape: shapely.Geometry) -> shapely.Geometry:
     return shapely.line_merge(shape)
 
 
-def _as_source(file: Path | Source) -> Source:
-    return file if isinstance(file, Source) else list_sources(file)[0]
-
-
 def _not_geodata(name: str) -> InputError:
-    return InputError(f"{name} is not a GeoJSON, GeoPackage, Shapefile or GeoParquet file.")
+    return InputError(f"{name} is not a {list_titles(GIS_FILES)} file.")
 
 
 @contextmanager
@@ -154,22 +134,3 @@ def _explaining(name: str) -> Iterator[None]:
     ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
         raise InputError(f"{name} is damaged, or not what its name says ({cause}).") from error
-
-
-def _read_geoparquet(source: Source) -> Features:
-    with open_parquet(source) as file:
-        arrow, about = file.read(), json.loads(file.metadata.metadata[b"geo"])
-    arrow.validate(full=True)
-    name = about["primary_column"]
-    if about["columns"][name]["encoding"] != "WKB":
-        raise InputError(f"Save {source.name} with WKB geometry, which is GeoParquet's default.")
-    crs = about["columns"][name].get("crs", WGS84)
-    table = pl.DataFrame(arrow.drop_columns(name))
-    shapes = shapely.from_wkb(arrow[name].to_pylist(), on_invalid="ignore")
-    return Features("GeoParquet", table, shapes, crs and _crs_text(crs))
-
-
-def _crs_text(crs: str | dict[str, Any]) -> str:
-    if isinstance(crs, str):
-        return crs
-    return "{authority}:{code}".format_map(crs["id"]) if "id" in crs else json.dumps(crs)

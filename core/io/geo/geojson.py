@@ -1,5 +1,6 @@
 """GeoJSON, read without GDAL: no link is followed, and ids and dates stay as they are written."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +10,13 @@ import polars as pl
 import shapely
 
 from ...errors import InputError
+from ..sources import Source
 from .coordinates import WGS84
 from .features import Features, column_of
+
+
+def read_geojson(source: Source, **_: object) -> Features:
+    return parse_geojson(json.loads(source.read()), source.name)
 
 
 def parse_geojson(document: Mapping[str, Any], name: str) -> Features:

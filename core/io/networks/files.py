@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
-from ..geo.gdal import SHAPEFILE_PARTS
+from ..formats import SHAPEFILE_PARTS
 from ..sources import PathLike, Source, list_sources, stored_in
 
 _NODE_WORDS = re.compile("node|vertex|vertices|junction|intersection", re.I)
@@ -22,10 +22,8 @@ _INDEXES_AND_STYLES = (".qix", ".sbn", ".sbx", ".qmd", ".qpj", ".csvt")
 _SIDECARS = {*SHAPEFILE_PARTS, *_INDEXES_AND_STYLES, ".gpkg-wal", ".gpkg-shm"}
 
 
-def is_osm(source: Source) -> bool:
-    return source.suffix in (".osm", ".pbf") or (
-        source.suffix == ".xml" and b"<osm" in source.head()
-    )
+def is_osm_xml(source: Source) -> bool:
+    return b"<osm" in source.head()
 
 
 def names_nodes(source: Source) -> bool:

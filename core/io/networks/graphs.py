@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
-from defusedxml.ElementTree import ParseError, iterparse
 
-from ...errors import InputError
 from ..geo.coordinates import WGS84
+from ..options import ReadOptions, Understood
 from ..sources import Source
 from ..tables.table import open_table
+from ..xml_files import xml_elements
+from .edge_tables import read_edges
 from .network_table import Sheet
+from .roads import Roads
 
 Attributes = Mapping[str, object]
 
@@ -19,35 +21,30 @@ _EDGE_KEYS = ("edge_id", "from", "to", "name", "oneway", "geometry")
 _NODE_KEYS = ("node_id", "x", "y")
 
 
-def of_graph(graph: Any) -> tuple[Sheet, Sheet]:
+def read_graph(graph: Any, options: ReadOptions) -> tuple[Roads, Understood]:
     nodes = [data | {"node_id": node} for node, data in graph.nodes(data=True)]
     edges = [_edge(u, v, data, graph.is_directed()) for u, v, data in graph.edges(data=True)]
-    return _sheets("OSMnx graph", "The graph", edges, nodes, graph.graph.get("crs"))
+    sheets = _sheets("OSMnx graph", "The graph", edges, nodes, graph.graph.get("crs"))
+    return read_edges(*sheets, options)
 
 
-def read_graphml(source: Source) -> tuple[Sheet, Sheet]:
+def read_graphml(source: Source, options: ReadOptions) -> tuple[Roads, Understood]:
     keys: dict[str | None, str] = {}
-    nodes, edges, crs, directed = [], [], None, True
-    try:
-        with source.on_disk() as path:
-            for _, element in iterparse(path):
-                tag = element.tag.rpartition("}")[2]
-                data = {keys.get(child.get("key"), ""): child.text for child in element}
-                if tag == "key":
-                    keys[element.get("id")] = element.get("attr.name", "")
-                elif tag == "node":
-                    nodes.append(data | {"node_id": element.get("id")})
-                    element.clear()
-                elif tag == "edge":
-                    edges.append((element.get("source"), element.get("target"), data))
-                    element.clear()
-                elif tag == "graph":
-                    crs, directed = data.get("crs"), element.get("edgedefault") != "undirected"
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(
-            f"{source.name} is not valid GraphML, or it declares XML entities ({error})."
-        ) from error
-    return _sheets("GraphML", source.name, [_edge(*edge, directed) for edge in edges], nodes, crs)
+    nodes, ends, crs, directed = [], [], None, True
+    for element in xml_elements(source, "GraphML"):
+        data = {keys.get(child.get("key"), ""): child.text for child in element}
+        if element.tag == "key":
+            keys[element.get("id")] = element.get("attr.name", "")
+        elif element.tag == "node":
+            nodes.append(data | {"node_id": element.get("id")})
+            element.clear()
+        elif element.tag == "edge":
+            ends.append((element.get("source"), element.get("target"), data))
+            element.clear()
+        elif element.tag == "graph":
+            crs, directed = data.get("crs"), element.get("edgedefault") != "undirected"
+    edges = [_edge(*edge, directed) for edge in ends]
+    return read_edges(*_sheets("GraphML", source.name, edges, nodes, crs), options)
 
 
 def _edge(u: object, v: object, data: Attributes, directed: bool) -> Attributes:

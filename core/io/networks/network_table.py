@@ -10,12 +10,13 @@ import shapely
 
 from ...arrays import Array
 from ...errors import AmbiguousInputError, InputError
+from ..formats import CSV, GIS_FILES, NETWORK_FILES, TABLES, format_of, list_titles
 from ..geo.features import Features
-from ..geo.geodata import is_geodata, read_features
+from ..geo.geodata import read_features
 from ..options import ReadOptions
 from ..sources import Source
 from ..tables.columns import Roles, find_columns, known_names, numbers, trimmed
-from ..tables.table import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, open_table
+from ..tables.table import Table, open_table
 
 OPTION = "--network-column"
 
@@ -102,15 +103,15 @@ class Sheet:
 def open_sheet(source: Source, beside: Sequence[Source], options: ReadOptions) -> Sheet:
     given = options.network_columns
     roles = {**EDGE_ROLES, **NODE_ROLES, _LAYER: ()}
-    if is_geodata(source):
+    if format_of(source, GIS_FILES):
         return Sheet.of_features(source.name, _read_layer(source, beside, given.get(_LAYER)))
     if source.head().lstrip().startswith(b"<"):
         raise InputError(
-            f"{source.name} is XML of a kind that pathlens does not read. Give the roads as CSV, "
-            "GeoJSON, GeoPackage, Shapefile, GeoParquet, .graphml, .osm or .osm.pbf."
+            f"{source.name} is XML of a kind that pathlens does not read. Give the roads as "
+            f"{list_titles(TABLES + GIS_FILES + NETWORK_FILES)}."
         )
-    kinds = dict.fromkeys(PARQUET_SUFFIXES, "Parquet") | dict.fromkeys(WORKBOOK_SUFFIXES, "Excel")
-    return Sheet(kinds.get(source.suffix, "CSV"), open_table(source, known_names(roles, given)))
+    format = format_of(source, TABLES) or CSV
+    return Sheet(format.title, open_table(source, known_names(roles, given)))
 
 
 def _read_layer(source: Source, beside: Sequence[Source], layer: str | None) -> Features:

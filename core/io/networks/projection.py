@@ -6,8 +6,7 @@ from pyproj.exceptions import ProjError
 
 from ...arrays import Floats, Ragged
 from ...errors import AmbiguousInputError
-from ..geo.coordinates import WGS84
-from ..geo.features import to_lonlat
+from ..geo.coordinates import WGS84, to_lonlat
 
 _DEGREES = (360, 90)  # longitudes may run from 0 to 360
 _LONGEST_USUAL_ROAD_DEGREES = 0.5

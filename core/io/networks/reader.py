@@ -1,4 +1,4 @@
-"""`read_network`: which of the things given holds the roads, and who reads it."""
+"""Read a road network from files, DataFrames or a graph."""
 
 import os
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import InputError
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..geo.coordinates import WGS84
+from ..formats import NETWORK_FILES, format_of
 from ..geo.features import features_of
 from ..options import ReadOptions, Understood
 from ..sources import PathLike, Source, list_sources
@@ -35,7 +35,7 @@ def read_network(source: Any, options: ReadOptions = _DEFAULTS) -> NetworkFile:
     report("Reading roads")
     items = list(source) if isinstance(source, list | tuple) else [source]
     if hasattr(source, "is_directed"):
-        roads, understood = read_edges(*graphs.of_graph(source), options)
+        roads, understood = graphs.read_graph(source, options)
     elif all(isinstance(item, str | os.PathLike) for item in items):
         roads, understood = _read_files(items, options)
     elif len(items) <= 2 and all(map(is_frame, items)):
@@ -61,15 +61,9 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
         raise InputError(
             f"{first.name} and {others[0].name} each hold a whole network. Give only one of them."
         )
-    if files.is_osm(first):
-        from .osm.reader import read_osm
-
-        roads, notes = read_osm(first, options.mode)
-        if options.two_way is not None:
-            notes.append("--one-way and --two-way were not used: every way has its own rule.")
-        return roads, Understood("OpenStreetMap", crs=WGS84, notes=tuple(notes))
-    if first.suffix == ".graphml":
-        return read_edges(*graphs.read_graphml(first), options)
+    if format := format_of(first, NETWORK_FILES):
+        roads, understood = format.read(first, options)
+        return roads, understood
     sheets = [open_sheet(first, sources, options)]
     if not sheets[0].has_lines(options):
         others = others or files.node_table_beside(paths)
@@ -78,7 +72,7 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
 
 
 def _is_whole(source: Source, beside: Sequence[Source], options: ReadOptions) -> bool:
-    if files.is_osm(source) or source.suffix == ".graphml":
+    if format_of(source, NETWORK_FILES):
         return True
     return not files.names_nodes(source) and open_sheet(source, beside, options).has_lines(options)
 

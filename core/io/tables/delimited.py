@@ -15,14 +15,20 @@ from ...errors import InputError
 from ..sources import Source, decode, not_utf8
 from .dialect import SAMPLE_ROWS, Layout, TextLayout, find_text_layout
 from .spreadsheets import unescape_table
+from .table import HEAD_BYTES, Table
 
-HEAD_BYTES = 2**16
 # Rows may be very long, so the layout is judged on as few as this.
 _FEWEST_SAMPLE_ROWS = 10
 _QUOTED = rb'("[^"]*")'
 
 
-def read_layout(source: Source, known: Collection[str]) -> TextLayout:
+def open_text(source: Source, known: Collection[str]) -> Table:
+    layout = _read_layout(source, known)
+    load = partial(_read_blocks, source, layout)
+    return Table(source.name, layout.table.columns, layout.table.has_header, load)
+
+
+def _read_layout(source: Source, known: Collection[str]) -> TextLayout:
     lines: list[str] = []
     for block in _parts(source, HEAD_BYTES, _whole_lines):
         if b"\0" in block:
@@ -92,7 +98,10 @@ def _whole_rows(layout: TextLayout, content: bytes) -> tuple[bytes, bytes]:
 
 
 def _without_stray_quotes(lines: bytes, layout: TextLayout) -> bytes:
-    """Put quotes around cells such as `5" x`. Spreadsheets read them as text; polars cannot."""
+    """Put quotes around cells such as `5" x`. Spreadsheets read them as text; polars cannot.
+
+    Arrow's reader can, but refuses short rows. pandas's takes about four times as long.
+    """
     ends = b" \t\n" if layout.separator == " " else layout.separator.encode() + b"\n"
     marks = np.frombuffer(lines, np.uint8)
     opening = np.flatnonzero(marks == ord('"'))[::2]
@@ -108,7 +117,7 @@ def _without_stray_quotes(lines: bytes, layout: TextLayout) -> bytes:
     return re.sub(b"%s(?:%s|%s)" % (start, quoted, stray), mend, lines)
 
 
-def read_blocks(source: Source, layout: TextLayout, block_bytes: int) -> Iterator[pl.DataFrame]:
+def _read_blocks(source: Source, layout: TextLayout, block_bytes: int) -> Iterator[pl.DataFrame]:
     # One spare column catches rows with too many cells.
     header = layout.separator.join(f"c{n}" for n in range(len(layout.table.columns) + 1))
     skip = layout.first_line

@@ -1,4 +1,8 @@
-"""Where the table is in a saved file: its separator, its header, and the title above them."""
+"""Find a table's separator and header, and skip the title above them.
+
+DuckDB's reader is not used, because it misreads or refuses ordinary files: those with title rows,
+trailing separators, rows of spaces or a late first quote, and the ETH and Stanford Drone data.
+"""
 
 import csv
 import re

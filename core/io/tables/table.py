@@ -4,31 +4,27 @@ Cells of text files and workbooks stay text, so that ids keep their zeros and di
 cell is null, and empty rows are dropped. `columns.py` turns text into numbers.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import accumulate
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
 from ... import limits
 from ...errors import InputError
+from ..formats import CSV, TABLES, format_of
 from ..sources import BLOCK_BYTES, Source, not_utf8
-from .delimited import HEAD_BYTES, read_blocks, read_layout, tidy
-from .dialect import SAMPLE_ROWS, count_known, find_layout, plain_name
-from .workbooks import read_sheets
+from .dialect import SAMPLE_ROWS, plain_name
 
 if TYPE_CHECKING:
     import pandas as pd
-    from pyarrow.parquet import ParquetFile
 
 Frame: TypeAlias = "pl.DataFrame | pd.DataFrame"
 
-WORKBOOK_SUFFIXES = {".xlsx", ".xlsm"}
-PARQUET_SUFFIXES = {".parquet", ".pq", ".geoparquet"}
-_BATCH_ROWS = 500_000
+HEAD_BYTES = 2**16
+BATCH_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -70,11 +66,8 @@ def open_table(source: "Source | Frame", known: Iterable[str] = ()) -> Table:
         return frame_table("The DataFrame", as_polars(source))
     names = {plain_name(name) for name in known if not name.isdigit()}
     with _parsing(source.name):
-        if source.suffix in WORKBOOK_SUFFIXES:
-            return _open_workbook(source, names)
-        if source.suffix in PARQUET_SUFFIXES:
-            return _open_parquet(source)
-        return _open_text(source, names)
+        table: Table = (format_of(source, TABLES) or CSV).read(source, names)
+    return table
 
 
 def is_frame(source: object) -> bool:
@@ -130,55 +123,4 @@ def _plain(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def frame_table(name: str, frame: pl.DataFrame, has_header: bool = True) -> Table:
-    return Table(name, tuple(frame.columns), has_header, lambda _: frame.iter_slices(_BATCH_ROWS))
-
-
-def _open_parquet(source: Source) -> Table:
-    with open_parquet(source) as file:
-        limits.ROWS.check(file.metadata.num_rows, source.name)
-        columns = tuple(file.schema_arrow.names)
-
-    def load(block_bytes: int) -> Iterator[pl.DataFrame]:
-        with open_parquet(source) as file:
-            for batch in file.iter_batches(_BATCH_ROWS * block_bytes // BLOCK_BYTES):
-                batch.validate(full=True)
-                yield pl.DataFrame(batch)
-
-    return Table(source.name, columns, True, load)
-
-
-@contextmanager
-def open_parquet(source: Source) -> Iterator["ParquetFile"]:
-    """With Arrow, since a damaged file can make polars panic, which prints to stderr."""
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        with (
-            source.opener() if source.path else pa.BufferReader(source.read()) as content,
-            ParquetFile(content) as file,
-        ):
-            yield file
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError(f"{source.name} is not a Parquet file, or it is damaged.") from error
-
-
-def _open_workbook(source: Source, known: Collection[str]) -> Table:
-    """The sheet with the most known names, followed by every sheet with the same header."""
-    sheets = []
-    for cells in read_sheets(source):
-        layout = find_layout(cells.head(SAMPLE_ROWS).fill_null("").rows(), known)
-        if layout.columns:
-            sheets.append((layout, tidy(cells[layout.first_row :], layout, source.name)))
-    if not sheets:
-        raise InputError(f"{source.name} is empty.")
-    best = max((layout for layout, _ in sheets), key=lambda one: count_known(one.columns, known))
-    alike = [cells for layout, cells in sheets if layout.columns == best.columns]
-    table = frame_table(source.name, pl.concat(alike), best.has_header)
-    return replace(table, later_sheets=tuple(accumulate(map(len, alike[:-1]))))
-
-
-def _open_text(source: Source, known: Collection[str]) -> Table:
-    layout = read_layout(source, known)
-    load = partial(read_blocks, source, layout)
-    return Table(source.name, layout.table.columns, layout.table.has_header, load)
+    return Table(name, tuple(frame.columns), has_header, lambda _: frame.iter_slices(BATCH_ROWS))

@@ -154,7 +154,11 @@ def _look_like_days(distinct: Floats) -> bool:
 
 
 def _parse_spelled(cells: pl.Series, day_first: bool) -> pl.DataFrame:
-    """Dates in any order and with month names, 12- or 24-hour times, and offsets."""
+    """Dates in any order and with month names, 12- or 24-hour times, and offsets.
+
+    polars infers few of these spellings. pandas takes 18 times as long for "7/14/2024 3:30 PM",
+    gives "GMT+1" the wrong sign, and with day first reads 2024/7/4 as a day in April.
+    """
     tidy = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
     tidy = tidy.str.replace(_COMPACT, "$1-$2-$3 $4:$5:$6").str.strip_suffix(" ::")
     tidy = tidy.str.replace(_YEAR_LAST, "$1 $3 $2").str.replace(_EAST_ASIAN, "$1-$2-$3 ")

@@ -3,12 +3,19 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import accumulate
 
+import fastexcel
 import polars as pl
 
 from ... import limits
 from ...errors import InputError
 from ..sources import Source, check_unpacked, decode
+from .delimited import tidy
+from .dialect import SAMPLE_ROWS, count_known, find_layout
+from .table import Table, frame_table
 
 # Small sheets may be nearly empty and do no harm.
 _HARMLESS_CELLS = 1_000_000
@@ -17,10 +24,23 @@ _FILLED_CELL = r"<(?:\w+:)?c(?:\s[^>]*[^/>])?\s*>"
 _PLACE = r"""\sr\s*=\s*["']([A-Za-z]*)(\d+)"""
 
 
-def read_sheets(source: Source) -> list[pl.DataFrame]:
-    """Every visible sheet, from its first used cell to its last."""
-    import fastexcel
+def open_workbook(source: Source, known: Collection[str]) -> Table:
+    """The sheet with the most known names, followed by every sheet with the same header."""
+    sheets = []
+    for cells in _read_sheets(source):
+        layout = find_layout(cells.head(SAMPLE_ROWS).fill_null("").rows(), known)
+        if layout.columns:
+            sheets.append((layout, tidy(cells[layout.first_row :], layout, source.name)))
+    if not sheets:
+        raise InputError(f"{source.name} is empty.")
+    best = max((layout for layout, _ in sheets), key=lambda one: count_known(one.columns, known))
+    alike = [cells for layout, cells in sheets if layout.columns == best.columns]
+    table = frame_table(source.name, pl.concat(alike), best.has_header)
+    return replace(table, later_sheets=tuple(accumulate(map(len, alike[:-1]))))
 
+
+def _read_sheets(source: Source) -> list[pl.DataFrame]:
+    """Every visible sheet, from its first used cell to its last."""
     content = source.read()
     damage = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
     try:

@@ -1,39 +1,26 @@
 """Which files hold tracks, and in which format, told by their content."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
 from ... import limits
 from ...errors import InputError
+from ..formats import SCENE_FILES, TRACK_FILES, TRACK_TABLES, by_name, format_of
 from ..options import ReadOptions
 from ..sources import Paths, Source, list_sources
 from ..tables.columns import known_names
 from ..tables.table import Frame, Table, is_frame, open_table
 from .boxes import geometry_roles
-from .formats import cvat, ottrk, positional
-from .formats import pedestrian_lists as listings
 from .formats.mot_folder import is_companion, with_companions
 from .manifest import Export, find_export, is_manifest, restored
 from .parsed_file import Sheet
 from .table import ROLES, is_from_camera, read_table, track_columns
 
-# Each format's test and reader, in the order in which they are tried.
-_DOCUMENTS: dict[str, tuple[Callable[[bytes], bool], Callable[[Source, int | None], Sheet]]] = {
-    "cvat": (cvat.is_cvat, cvat.read_cvat),
-    "ottrk": (ottrk.is_ottrk, ottrk.read_ottrk),
-    "edinburgh": (listings.is_edinburgh, listings.read_edinburgh),
-    "ucy": (listings.is_ucy, listings.read_ucy),
-}
-_POSITIONAL: dict[str, tuple[Callable[[Table], bool], Callable[[Table, int | None], Sheet]]] = {
-    "sdd": (positional.is_stanford, positional.read_stanford),
-    "eth": (positional.is_eth, positional.read_eth),
-    "mot": (positional.is_mot, positional.read_mot),
-}
+_POSITIONAL, _DOCUMENTS = by_name(TRACK_TABLES), by_name(TRACK_FILES)
 FORMATS = ("table", *_POSITIONAL, *_DOCUMENTS)
 DEFAULTS = ReadOptions()
 
-_PICTURES = ".jpg .jpeg .png .webp .bmp .tif .tiff .gif .mp4 .mov .avi .mkv .webm .mpg .h264"
 _FILES_LOOKED_AT = 5
 
 
@@ -54,9 +41,9 @@ class Recognised:
         if options.columns and self.format != "table":
             raise InputError(f"The {self.format} format has fixed columns. Leave out --column.")
         if not self.table:
-            sheet = _DOCUMENTS[self.format][1](cast("Source", self.source), max_rows)
+            sheet: Sheet = _DOCUMENTS[self.format].read(self.source, max_rows)
         elif self.format in _POSITIONAL:
-            sheet = _POSITIONAL[self.format][1](self.table, max_rows)
+            sheet = _POSITIONAL[self.format].read(self.table, max_rows)
         else:
             only_id = self.source.stem if self.source and one_of_many else None
             sheet = read_table(self.table, options, max_rows, only_id)
@@ -114,17 +101,16 @@ def recognise(item: "Source | Frame", options: ReadOptions = DEFAULTS) -> Recogn
     source = item if isinstance(item, Source) else None
     if source:
         head = source.head()
-        for name, (fits, _) in _DOCUMENTS.items():
-            if name == wanted or (not wanted and fits(head)):
+        for name, format in _DOCUMENTS.items():
+            if name == wanted or (not wanted and format.accepts(head)):
                 return Recognised(name, source)
     elif wanted in _DOCUMENTS:
         raise InputError(f"A DataFrame cannot be read as {wanted}. Give the file.")
     table = open_table(item, known_names(ROLES, options.columns))
     if not wanted and not options.columns:
-        wanted = next((name for name, (fits, _) in _POSITIONAL.items() if fits(table)), None)
+        wanted = next((name for name, one in _POSITIONAL.items() if one.accepts(table)), None)
     return Recognised(wanted or "table", source, table)
 
 
 def may_hold_tracks(source: Source) -> bool:
-    is_picture = source.suffix in _PICTURES.split()
-    return not (is_picture or is_manifest(source) or is_companion(source))
+    return not (format_of(source, SCENE_FILES) or is_manifest(source) or is_companion(source))

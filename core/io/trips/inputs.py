@@ -1,7 +1,7 @@
 """Every kind of input as tables with known roles, and those as batches of rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,18 +11,17 @@ import polars as pl
 
 from ...errors import InputError
 from ...progress import report
+from ..formats import GIS_FILES, SHAPEFILE_PARTS, TABLES, TRIP_FILES, FileFormat, by_name, format_of
 from ..options import ReadOptions
 from ..sources import Source, list_sources
 from ..tables.columns import known_names, text, trimmed
 from ..tables.stacking import stack
-from ..tables.table import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, Table, is_frame, open_table
-from .gpx import gpx_table
+from ..tables.table import Table, is_frame, open_table
 from .roles import ROLES, find_meaning, names_trips, names_vehicles
-from .shapes import FEATURE_SUFFIXES, GEOMETRY, SIDECARS, feature_table
+from .shapes import GEOMETRY, feature_table
 from .split_times import dated_times
 
-_TEXT_SUFFIXES = {"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".log", ".track"}
-_SUFFIXES = _TEXT_SUFFIXES | WORKBOOK_SUFFIXES | PARQUET_SUFFIXES | FEATURE_SUFFIXES | {".gpx"}
+_FILE_FORMATS = [one for one in TABLES + GIS_FILES + TRIP_FILES if one.holds != "network"]
 # Small files are joined up to this many rows, so that a folder reads as fast as one table.
 _JOINED_ROWS = 100_000
 _COMPARED = 10
@@ -35,7 +34,7 @@ class Input:
     roles: dict[str, str]
     trip_name: str  # the id of its trip, if it has no id column
     crs: str | None = None  # as the file declares it
-    is_gpx: bool = False
+    is_recording: bool = False  # from one of the `TRIP_FILES`, which may run on through stops
 
     @property
     def id_is_vehicle(self) -> bool:
@@ -46,7 +45,7 @@ class Input:
         """Whether an id may cover several trips, with stops between them."""
         if self.format == "fixes":
             return not names_trips(self.roles.get("id", ""))
-        return self.is_gpx or self.id_is_vehicle
+        return self.is_recording or self.id_is_vehicle
 
 
 @dataclass(frozen=True)
@@ -89,16 +88,16 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[st
         table, crs = feature_table(source) if hasattr(source, "crs") else (open_table(source), None)
         return [Input(table, *find_meaning(table, options, alone=True), "0", crs)], []
     everything = list_sources(source)
-    files = [file for file in everything if file.suffix in _SUFFIXES and file.head().strip()]
+    files = [file for file in everything if _may_hold_trips(file)]
     files = files or everything[:1]
     kept = {file.name for file in files}
     skipped = [
-        one.name for one in everything if one.name not in kept and one.suffix not in SIDECARS
+        one.name for one in everything if one.name not in kept and one.suffix not in SHAPEFILE_PARTS
     ]
-    opened = []
+    opened, known = [], ["id", *known_names(ROLES, options.columns)]
     for done, file in enumerate(files):
         report("Opening files", done, len(files))
-        opened.append(_open_file(file, everything, options))
+        opened.append(open_rows(file, everything, options, known))
     # Files with the same columns mean the same, and the fullest of the first few shows it best.
     alike = defaultdict(list)
     for table, _ in opened:
@@ -108,7 +107,7 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[st
         for columns, tables in alike.items()
     }
     inputs = [
-        Input(table, *meanings[table.columns], name, crs, _is_gpx(file, options))
+        Input(table, *meanings[table.columns], name, crs, bool(_trip_format(file, options)))
         for file, (table, crs), name in zip(files, opened, _trip_names(files), strict=True)
     ]
     if odd := next((one for one in inputs if one.format != inputs[0].format), None):
@@ -177,26 +176,25 @@ def _batch(one: Input, rows: pl.DataFrame, first: int, file: int, several: bool)
     return Batch(pl.DataFrame({"id": ids, **cells}), rows, used, one.crs)
 
 
-def _open_file(
-    file: Source, neighbours: Sequence[Source], options: ReadOptions
+def open_rows(
+    file: Source, neighbours: Sequence[Source], options: ReadOptions, known: Iterable[str]
 ) -> tuple[Table, str | None]:
-    if _is_gpx(file, options):
-        return gpx_table(file), None
-    if file.suffix in FEATURE_SUFFIXES or _is_geoparquet(file):
+    """A trip file, GIS file or table as a table, and the coordinate system that it declares."""
+    if format := _trip_format(file, options):
+        return format.read(file), None
+    if format_of(file, GIS_FILES):
         return feature_table(file, neighbours)
-    return open_table(file, ["id", *known_names(ROLES, options.columns)]), None
+    return open_table(file, known), None
 
 
-def _is_gpx(file: Source, options: ReadOptions) -> bool:
-    return file.suffix == ".gpx" or options.format == "gpx"
+def _trip_format(file: Source, options: ReadOptions) -> FileFormat | None:
+    return by_name(TRIP_FILES).get(options.format or "") or format_of(file, TRIP_FILES)
 
 
-def _is_geoparquet(file: Source) -> bool:
-    if file.suffix not in PARQUET_SUFFIXES or pl.Binary not in open_table(file).head.dtypes:
-        return False
-    from ..geo.geodata import is_geodata
-
-    return is_geodata(file)
+def _may_hold_trips(file: Source) -> bool:
+    suffix = file.suffix
+    is_known = not suffix or any(format.has_suffix(suffix) for format in _FILE_FORMATS)
+    return is_known and bool(file.head().strip())
 
 
 def _head_size(table: Table) -> int:

@@ -11,6 +11,7 @@ import polars as pl
 from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
+from ..formats import TRIP_FILES, by_name
 from ..options import ReadOptions, Understood
 from .context import Reading
 from .fixes.assembly import read_fix_batches, read_fixes
@@ -23,7 +24,7 @@ _READERS: dict[str, Callable[[Iterable[Batch], Reading], GpsTrips | MatchedTrips
     "lines": read_lines,
     "matched": read_matched,
 }
-FORMATS = (*_READERS, "gpx")
+FORMATS = (*_READERS, *by_name(TRIP_FILES))
 _DEFAULTS = ReadOptions()
 
 

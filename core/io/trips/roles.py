@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from ...errors import AmbiguousInputError, InputError
+from ..formats import TRIP_FILES, by_name
 from ..options import ReadOptions
 from ..tables.columns import Roles, find_columns, flags, numbers, require, text
 from ..tables.dialect import plain_name
@@ -55,8 +56,8 @@ _ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 def find_meaning(table: Table, options: ReadOptions, alone: bool) -> tuple[str, dict[str, str]]:
     """The format and the column of each role, for a table that is `alone` or one file of many."""
     given = ({"line": GEOMETRY} if GEOMETRY in table.columns else {}) | options.columns
-    found = _by_name(table, given)
-    format = options.format if options.format not in (None, "gpx") else None
+    found = _roles_by_name(table, given)
+    format = None if options.format in by_name(TRIP_FILES) else options.format
     format = format or _format_of(table, found, options.columns)
     if format == "fixes":
         roles = _fix_roles(table, found, given, alone)
@@ -104,7 +105,7 @@ def _plain_id(table: Table) -> str | None:
     return next((name for name in table.columns if plain_name(name) == "id"), None)
 
 
-def _by_name(table: Table, given: dict[str, str]) -> dict[str, str]:
+def _roles_by_name(table: Table, given: dict[str, str]) -> dict[str, str]:
     found = find_columns(table, ROLES, given)
     if not table.has_header:
         return roles_from_cells(table.head, found, given)

@@ -12,8 +12,6 @@ from ..sources import Source
 from ..tables.columns import numbers, text
 from ..tables.table import Table, frame_table
 
-FEATURE_SUFFIXES = {".geojson", ".json", ".gpkg", ".shp"}
-SIDECARS = {".shx", ".dbf", ".prj", ".cpg"}
 GEOMETRY = "(geometry)"  # the column that holds a GIS file's shapes
 
 

@@ -5,28 +5,21 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ...errors import InputError
-from ...io.geo.geodata import is_geodata
-from ...io.networks.files import is_osm
+from ...io.formats import FILE_FORMATS, GIS_FILES, NETWORK_FILES, SHAPEFILE_PARTS, format_of
 from ...io.networks.network_table import EDGE_ROLES
 from ...io.options import ReadOptions
 from ...io.sources import Source
 from ...io.tables.columns import find_columns, known_names
-from ...io.tables.table import Table, open_table
+from ...io.tables.table import Table
 from ...io.tracks.detection import recognise
 from ...io.tracks.table import ROLES as TRACK_ROLES
 from ...io.tracks.table import is_from_camera
 from ...io.trips import ROLES as TRIP_ROLES
-from ...io.trips.gpx import gpx_table
-from ...io.trips.shapes import FEATURE_SUFFIXES, GEOMETRY, feature_table, holds_points
+from ...io.trips.inputs import open_rows
+from ...io.trips.shapes import GEOMETRY, holds_points
 from .drafts import Kind
 
-_SUFFIXES: dict[Kind, str] = {
-    "picture": ".jpg .jpeg .png .webp .bmp .tif .tiff .gif",
-    "video": ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .wmv .flv .ogv .h264",
-    "network": ".osm .pbf .graphml .arcs .nodes .shx .dbf .prj",
-    "trips": ".gpx .track",
-    "unused": ".md .pdf .doc .docx .pptx .html .ini .py .ipynb .qgz .exe",
-}
+_NOT_DATA = ".md .pdf .doc .docx .pptx .html .ini .py .ipynb .qgz .exe"
 _PAPERWORK = re.compile("(.*[-_ ])?(readme|licen[cs]e|copying|copyright)", re.I)
 _WORDS: dict[Kind, re.Pattern[str]] = {
     "labels": re.compile("label", re.I),
@@ -43,7 +36,11 @@ def kind_by_name(name: str) -> Kind | None:
 
 
 def kind_by_suffix(suffix: str) -> Kind | None:
-    return next((kind for kind, known in _SUFFIXES.items() if suffix in known.split()), None)
+    if suffix in _NOT_DATA.split():
+        return "unused"
+    if suffix in SHAPEFILE_PARTS:
+        return "network"
+    return next((format.holds for format in FILE_FORMATS if format.has_suffix(suffix)), None)
 
 
 def guess_kind(source: Source, beside: Sequence[Source]) -> Kind:
@@ -56,23 +53,20 @@ def guess_kind(source: Source, beside: Sequence[Source]) -> Kind:
     try:
         return _by_content(source, beside, named)
     except InputError:  # its reader will say what is wrong
-        return named or ("network" if source.suffix in FEATURE_SUFFIXES else "trips")
+        is_gis = any(format.has_suffix(source.suffix) and not format.test for format in GIS_FILES)
+        return named or ("network" if is_gis else "trips")
 
 
 def table_in(source: Source, beside: Sequence[Source]) -> Table:
     """The file's rows, whichever kind it is."""
-    if source.suffix == ".gpx":
-        return gpx_table(source)
-    if is_geodata(source):
-        return feature_table(source, beside)[0]
     usual = (known_names(roles, {}) for roles in (TRIP_ROLES, TRACK_ROLES, EDGE_ROLES))
-    return open_table(source, chain(*usual))
+    return open_rows(source, beside, ReadOptions(), chain(*usual))[0]
 
 
 def _by_content(source: Source, beside: Sequence[Source], named: Kind | None) -> Kind:
-    if is_osm(source):
+    if format_of(source, NETWORK_FILES):
         return "network"
-    if not is_geodata(source) and recognise(source).format != "table":
+    if not format_of(source, GIS_FILES) and recognise(source).format != "table":
         return "tracks"
     return _by_columns(table_in(source, beside), named)
 

@@ -12,6 +12,7 @@ from PIL.Image import Image
 from ...analysis.cache import Recent
 from ...arrays import Floats, Ragged
 from ...errors import InputError
+from ...io.formats import NETWORK_FILES, format_of
 from ...io.networks import files as network_files
 from ...io.networks.network_table import EDGE_ROLES
 from ...io.options import Understood
@@ -41,7 +42,7 @@ _previews = Recent["Preview"](8)
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class FilePreview:
     """Of trips, tracks or a network. With a `problem`, `understood` is what could be told."""
 
     understood: Understood = field(default_factory=lambda: Understood(""))
@@ -53,8 +54,8 @@ class Reading:
 class Preview:
     draft: Draft
     problem: InputError | None = None  # with the files as a whole
-    data: Reading = field(default_factory=Reading)
-    roads: Reading = field(default_factory=Reading)
+    data: FilePreview = field(default_factory=FilePreview)
+    roads: FilePreview = field(default_factory=FilePreview)
     network: RoadNetwork | None = None
     credit: str = ""
     trips: Ragged | None = None  # (lon, lat) of the first ones
@@ -103,7 +104,10 @@ def _with_roads(preview: Preview, workspace: Workspace, upload: Upload) -> Previ
         return replace(preview, roads=replace(glance, problem=error))
     if roads is None:
         return preview
-    reading, credit = Reading(roads.understood, glance.rows), roads_credit(workspace, draft, roads)
+    reading, credit = (
+        FilePreview(roads.understood, glance.rows),
+        roads_credit(workspace, draft, roads),
+    )
     return replace(preview, roads=reading, network=roads.network, credit=credit)
 
 
@@ -118,13 +122,13 @@ def _with_trips(preview: Preview, workspace: Workspace, upload: Upload) -> Previ
         return replace(preview, data=replace(glance, problem=error))
     lines, times = _lines_and_times(file.trips, network)
     zone = file.understood.time_zone or (network.time_zone if network else None)
-    data = Reading(replace(file.understood, time_zone=zone), glance.rows)
+    data = FilePreview(replace(file.understood, time_zone=zone), glance.rows)
     dated = times[(times > EARLIEST_UNIX_TIME) & (times < _YEAR_9000)]
     began = float(dated.min()) if len(dated) else None
     return replace(preview, data=data, trips=lines, began=began)
 
 
-def _rows_to_read(glance: Reading) -> int:
+def _rows_to_read(glance: FilePreview) -> int:
     widest = max((len(cell or "") for row in glance.rows.rows() for cell in row), default=0)
     return _WHOLE_TRIPS if widest >= _LONGEST_CELL else _POINTS
 
@@ -162,21 +166,20 @@ def _with_tracks(preview: Preview, upload: Upload) -> Preview:
         return replace(preview, data=replace(_glance(paths, TRACK_ROLES), problem=error))
     is_table = file.understood.format == "table"
     rows = _glance(paths, TRACK_ROLES).rows if is_table else _as_text(file.tracks.rows)
-    return replace(preview, data=Reading(file.understood, rows), tracks=file.tracks)
+    return replace(preview, data=FilePreview(file.understood, rows), tracks=file.tracks)
 
 
-def _glance(paths: Sequence[Path], roles: Roles, *, are_roads: bool = False) -> Reading:
+def _glance(paths: Sequence[Path], roles: Roles, *, are_roads: bool = False) -> FilePreview:
     """The first table's columns and rows, which the user needs most when its reader fails."""
     with suppress(InputError):
         sources = list_sources(paths)
         first = (network_files.choose(sources) if are_roads else sources)[0]
-        if network_files.is_osm(first):
-            return Reading(Understood("OpenStreetMap"))
-        if first.suffix != ".graphml":
-            table = table_in(first, sources)
-            understood = Understood("", find_columns(table, roles, {}), table.columns)
-            return Reading(understood, _as_text(table.head))
-    return Reading()
+        if format := format_of(first, NETWORK_FILES):
+            return FilePreview(Understood(format.title))
+        table = table_in(first, sources)
+        understood = Understood("", find_columns(table, roles, {}), table.columns)
+        return FilePreview(understood, _as_text(table.head))
+    return FilePreview()
 
 
 def _as_text(rows: pl.DataFrame) -> pl.DataFrame:

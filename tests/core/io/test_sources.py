@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import tarfile
+import tempfile
 import zipfile
 from dataclasses import replace
 
@@ -107,3 +108,13 @@ def test_a_path_leads_into_an_archive(tmp_path, write, name):
     assert [file.read() for file in list_sources(tmp_path / name / "north/3.csv")] == [b"3"]
     with pytest.raises(InputError, match="holds no data files"):
         list_sources(tmp_path / name / "south")
+
+
+def test_a_tar_stays_extracted_only_while_its_files_are_in_use(tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    last = list_sources(write_tar(tmp_path / "a.tgz", {"a.csv": b"1", "../b.csv": b"2"}))[-1]
+    assert last.read() == b"1"
+    assert sorted(path.name for path in scratch.glob("*/*")) == ["1", "2"]
+    del last
+    assert not any(scratch.iterdir())

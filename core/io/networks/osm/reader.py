@@ -13,6 +13,8 @@ import polars as pl
 from ....arrays import Bools, Floats, Longs, Ragged, starts_of
 from ....errors import InputError
 from ....progress import report
+from ...geo.coordinates import WGS84
+from ...options import ReadOptions, Understood
 from ...sources import Source
 from ..lines import cut_at_junctions, piece_ids
 from ..roads import Roads, Way
@@ -30,9 +32,9 @@ _WAY_COLUMNS = {
 _MARKED_FOR_DELETION = re.compile(rb"""<way(?=[^>]*\saction=["']delete["'])[^>]*\sid=["'](-?\d+)""")
 
 
-def read_osm(source: Source, mode: str) -> tuple[Roads, list[str]]:
+def read_osm(source: Source, options: ReadOptions) -> tuple[Roads, Understood]:
     """Ways are cut at junctions. An edge's id is its way's, with #0, #1… if the way was cut."""
-    rules = mode_named(mode)
+    mode, rules = options.mode, mode_named(options.mode)
     try:
         with source.on_disk() as path:
             is_xml = source.suffix != ".pbf"
@@ -57,7 +59,9 @@ def read_osm(source: Source, mode: str) -> tuple[Roads, list[str]]:
     notes = [f"Roads and one-way rules are those for travel by {mode}."]
     if cut_short := len(np.unique(nodes.owners[~known])):
         notes.append(f"{cut_short:,} ways have nodes outside the file, and were cut there.")
-    return roads, notes
+    if options.two_way is not None:
+        notes.append("--one-way and --two-way were not used: every way has its own rule.")
+    return roads, Understood("OpenStreetMap", crs=WGS84, notes=tuple(notes))
 
 
 def _deleted_ways(path: Path) -> set[int]:

@@ -1,21 +1,19 @@
 """CVAT's XML for video, version 1.1."""
 
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
 import polars as pl
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 
 from .... import limits
 from ....errors import InputError
 from ....progress import report
 from ...sources import Source
+from ...xml_files import xml_elements
 from ..boxes import geometry
 from ..parsed_file import Sheet, free_name, reason_where
 
@@ -124,7 +122,7 @@ class _Document:
 
     def rows(self) -> Iterator[Row]:
         name, tasks, shapes = self.source.name, set(), 0
-        for element in self._elements():
+        for element in xml_elements(self.source, "XML"):
             if element.tag == "original_size" and not element.get(ESTIMATED):
                 sides = [element.findtext(side, "").strip() for side in ("width", "height")]
                 if all(side.isdecimal() and len(side) < 10 for side in sides):
@@ -142,18 +140,6 @@ class _Document:
                 report("Reading tracks", shapes)
                 yield from _track_rows(element, len(self.tracks) - 1, bool(track.exported_id))
                 element.clear()
-
-    def _elements(self) -> Iterator[Element]:
-        content = io.BytesIO(self.source.read())
-        try:
-            for _, element in iterparse(content):
-                yield element
-        except DefusedXmlException as error:
-            raise InputError(
-                f"{self.source.name} declares XML entities, which are not read. Remove its DOCTYPE."
-            ) from error
-        except (ParseError, LookupError, ValueError) as error:
-            raise InputError(f"{self.source.name} is not well-formed XML: {error}.") from error
 
 
 def _track_rows(track: Element, index: int, was_exported: bool) -> Iterator[Row]:

@@ -35,7 +35,7 @@ def is_mot(table: Table) -> bool:
     return _mostly((frame % 1 == 0) & (track % 1 == 0) & sized & ~timed)
 
 
-def is_stanford(table: Table) -> bool:
+def is_sdd(table: Table) -> bool:
     if table.has_header or len(table.columns) < len(_STANFORD):
         return False
     *_, frame, lost, occluded, generated, kind = _first_rows(table, _STANFORD)
@@ -70,7 +70,7 @@ def read_mot(table: Table, max_rows: int | None) -> Sheet:
     return Sheet(cells, same_names("id", "frame", *BOX), reasons, True, first_frame)
 
 
-def read_stanford(table: Table, max_rows: int | None) -> Sheet:
+def read_sdd(table: Table, max_rows: int | None) -> Sheet:
     """A lost object is outside the view. Occluded and interpolated boxes are kept."""
     cells = _read(table, _STANFORD, len(_STANFORD) - 1, max_rows)
     reasons = reason_where(flags(cells["lost"]), "marked as lost")

@@ -156,13 +156,13 @@ def test_a_cancelled_export_leaves_the_old_file(tmp_path, suffix):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
-def test_text_formats_need_no_pandas(tmp_path):
+def test_csv_and_geojson_need_no_pandas(tmp_path):
     script = f"""
 import sys, pathlib
 from support.exports import export_of, write_routes, write_trips
 from support.towns import grid_town, random_trips
 town = grid_town(3)
-for suffix in {sorted(ROUTE_FORMATS.keys() - {".gpkg", ".parquet"})}:
+for suffix in {sorted(ROUTE_FORMATS.keys() - {".gpkg", ".gpx", ".parquet"})}:
     write_routes(pathlib.Path(sys.argv[1] + suffix), export_of(town, random_trips(town, 5)))
 assert "pandas" not in sys.modules
 """

@@ -6,12 +6,14 @@ from contextlib import closing
 
 import geopandas as gpd
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import shapely
 from pyogrio import raw
 
 from pathlens.core.errors import InputError
-from pathlens.core.io.geo.features import to_lonlat
+from pathlens.core.io.geo.coordinates import to_lonlat
 from pathlens.core.io.geo.geodata import read_area, read_features, read_lines
 from support.road_files import read
 
@@ -153,3 +155,14 @@ def test_curves_in_a_geopackage_become_lines(tmp_path):
     geometry = np.array([arc], object)
     raw.write(tmp_path / "a.gpkg", geometry, [], [], geometry_type="Unknown", crs="EPSG:4326")
     assert read_features(tmp_path / "a.gpkg").geometry[0].length == pytest.approx(0.0314, abs=1e-4)
+
+
+def test_a_line_of_one_point_does_not_spoil_a_geoparquet_file(tmp_path):
+    shapes = [shapely.geometry.shape(LINE).wkb, struct.pack("<BII2d", 1, 2, 1, 0, 0)]
+    geo = {"version": "1.1.0", "primary_column": "g", "columns": {"g": {"encoding": "WKB"}}}
+    table = pa.table({"g": shapes}, metadata={"geo": json.dumps(geo)})
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert shapely.is_missing(read_features(tmp_path / "a.parquet").geometry).tolist() == [
+        False,
+        True,
+    ]

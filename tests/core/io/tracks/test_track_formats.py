@@ -140,7 +140,7 @@ def test_an_xml_entity_cannot_pull_in_a_file(save):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CVAT[:-30], "not well-formed"),
+        (CVAT[:-30], "not valid XML"),
         ('<annotations><image id="0"/></annotations>', "CVAT for video"),
         ('<annotations><track task_id="1"/><track task_id="2"/></annotations>', "several videos"),
         (ottrk()[:-9], "damaged"),

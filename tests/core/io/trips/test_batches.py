@@ -23,7 +23,7 @@ FIXES = gps_table(TOWN, random_trips(TOWN, 40))
 @pytest.fixture(autouse=True, scope="module")
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "_BATCH_ROWS", 70)
+        patch.setattr(tables, "BATCH_ROWS", 70)
         patch.setattr(inputs, "_JOINED_ROWS", 1)
         patch.setattr(fixes, "FIXES_PER_BATCH", 150)
         yield

@@ -328,7 +328,7 @@ def test_order_duplicates_and_batch_size_do_not_count(rows, random):
     messy = random.sample(rows * 2, 2 * len(rows))
     frame = pl.DataFrame(messy, ["trip", "t", "lon"], orient="row").with_columns(lat=1, at="t")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "_BATCH_ROWS", 7)
+        patch.setattr(tables, "BATCH_ROWS", 7)
         patch.setattr(inputs, "_JOINED_ROWS", 1)
         patch.setattr(fixes, "_FIXES_AT_A_TIME", 5)
         trips = read_trips(frame).trips
