@@ -1,4 +1,4 @@
-"""Writing that a crash or a full disk cannot leave half done."""
+"""Write a file atomically, so that a crash or a full disk leaves the old one whole."""
 
 import os
 import shutil

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-from .sources import Source
+from .sources import SourceFile
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ _TEXT, _PARQUET = "tables.delimited:open_text", ".parquet .pq .geoparquet"
 _OSM = "networks.osm.reader:read_osm"
 CSV = FileFormat("CSV", ".csv .tsv .tab .txt .dat .log", _TEXT)  # and any file of no other format
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+SHAPEFILE_EXTRAS = (".qix", ".sbn", ".sbx", ".qmd", ".qpj", ".shp.xml")  # indexes and metadata
 
 # reader(file, known_column_names) -> Table. A table may hold trips, tracks, roads or labels.
 TABLES = (
@@ -44,7 +45,7 @@ TABLES = (
     FileFormat("Excel", ".xlsx .xlsm", "tables.workbooks:open_workbook"),
     FileFormat("Parquet", _PARQUET, "tables.parquet:open_parquet"),
 )
-# reader(file, beside=, kind=, layer=) -> Features. These may hold trips, roads, lines or areas.
+# reader(file, beside=, kind=, layer=) -> GeoFeatures. These may hold trips, roads, lines or areas.
 GIS_FILES = (
     FileFormat("GeoJSON", ".geojson .json", "geo.geojson:read_geojson"),
     FileFormat("GeoPackage", ".gpkg", "geo.gdal:read_geopackage"),
@@ -67,13 +68,13 @@ def _tracks(name: str, title: str, module: str) -> FileFormat:
     return FileFormat(title, "", f"{where}:read_{name}", f"{where}:is_{name}", name=name)
 
 
-# test(table) and reader(table, max_rows) -> Sheet
+# test(table) and reader(table, max_rows) -> ParsedFile
 TRACK_TABLES = (
     _tracks("sdd", "Stanford Drone", "positional"),
     _tracks("eth", "ETH", "positional"),
     _tracks("mot", "MOTChallenge", "positional"),
 )
-# test(first_bytes) and reader(file, max_rows) -> Sheet
+# test(first_bytes) and reader(file, max_rows) -> ParsedFile
 TRACK_FILES = (
     _tracks("cvat", "CVAT for video", "cvat"),
     _tracks("ottrk", "OpenTrafficCam", "ottrk"),
@@ -94,7 +95,7 @@ FILE_FORMATS = (
 )
 
 
-def format_of(file: Source, among: Iterable[FileFormat]) -> FileFormat | None:
+def format_of(file: SourceFile, among: Iterable[FileFormat]) -> FileFormat | None:
     """The first of these formats that has the file's suffix and accepts its content."""
     suffix = file.suffix
     return next((one for one in among if one.has_suffix(suffix) and one.accepts(file)), None)

@@ -1,4 +1,4 @@
-"""What the user can say about a file when pathlens cannot tell, and what pathlens understood."""
+"""The options for reading a file, and the report of how it was read."""
 
 from dataclasses import dataclass, field
 

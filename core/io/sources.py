@@ -1,4 +1,4 @@
-"""The one place where paths become bytes: plain and compressed files, archives and folders.
+"""List and open input files: plain, compressed, or inside an archive or folder.
 
 An archive's member names never reach the file system, so none can escape.
 """
@@ -51,7 +51,7 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """One file, wherever it lies. It can be read any number of times."""
 
     name: str  # for messages, such as "tracks.zip/trips/trip_1.txt"
@@ -122,7 +122,7 @@ class Source:
             yield target
 
 
-def list_sources(paths: Paths) -> list[Source]:
+def list_sources(paths: Paths) -> list[SourceFile]:
     """The files at these paths; those of a folder or archive by name, without its paperwork.
 
     A path may lead on into an archive, as in maps.zip/north.
@@ -185,7 +185,7 @@ def _is_data(member: str) -> bool:
     return not hidden and path.stem.lower() not in _PAPERWORK and path.suffix.lower() != ".md"
 
 
-def _at(path: Path) -> list[Source]:
+def _at(path: Path) -> list[SourceFile]:
     archive = stored_in(path)
     if archive == path:
         return _in_folder(path) if path.is_dir() else _in_file(path, path.name)
@@ -193,7 +193,7 @@ def _at(path: Path) -> list[Source]:
     return [member for member in members if Path(member.name).is_relative_to(wanted)]
 
 
-def _in_folder(folder: Path) -> list[Source]:
+def _in_folder(folder: Path) -> list[SourceFile]:
     sources = []
     for path in folder.rglob("*"):
         member = path.relative_to(folder).as_posix()
@@ -203,7 +203,7 @@ def _in_folder(folder: Path) -> list[Source]:
     return sorted(sources, key=lambda source: source.name)
 
 
-def _in_file(path: Path, name: str) -> list[Source]:
+def _in_file(path: Path, name: str) -> list[SourceFile]:
     size = path.stat().st_size
     if not path.is_file():
         raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
@@ -213,21 +213,21 @@ def _in_file(path: Path, name: str) -> list[Source]:
     if _packing(name) == ".zip":
         return _in_zip(zipfile.ZipFile(path), name, size)
     plain = None if _packing(name) in _DECOMPRESSORS else path
-    return [Source(name, size, lambda: path.open("rb"), plain)]
+    return [SourceFile(name, size, lambda: path.open("rb"), plain)]
 
 
-def _in_zip(archive: zipfile.ZipFile, name: str, size: int) -> list[Source]:
+def _in_zip(archive: zipfile.ZipFile, name: str, size: int) -> list[SourceFile]:
     members = archive.infolist()
     limits.FILES.check(len(members), name)
     check_unpacked(sum(member.file_size for member in members), size, name)
     return [
-        Source(f"{name}/{member.filename}", member.file_size, partial(archive.open, member))
+        SourceFile(f"{name}/{member.filename}", member.file_size, partial(archive.open, member))
         for member in sorted(members, key=lambda member: member.filename)
         if member.filename and not member.is_dir() and _is_data(member.filename)
     ]
 
 
-def _in_tar(path: Path, name: str, size: int) -> list[Source]:
+def _in_tar(path: Path, name: str, size: int) -> list[SourceFile]:
     """A packed tar can only be read from its start, so it is extracted, under numbers for names."""
 
     def open_member(number: int) -> IO[bytes]:
@@ -242,7 +242,7 @@ def _in_tar(path: Path, name: str, size: int) -> list[Source]:
             check_unpacked(total := total + member.size, size, name)
             if member.isfile() and _is_data(member.name):
                 opener = partial(open_member, number)
-                sources.append(Source(f"{name}/{member.name}", member.size, opener))
+                sources.append(SourceFile(f"{name}/{member.name}", member.size, opener))
                 member.name = str(number)
                 tar.extract(member, folder, set_attrs=False)
     return sorted(sources, key=lambda source: source.name)

@@ -76,7 +76,7 @@ def load_network(path: Path) -> RoadNetwork:
 
 
 def trips_as_table(trips: MatchedTrips) -> pl.DataFrame:
-    """Breaks and records have columns only where the trips have any."""
+    """Convert trips to a table. Breaks and records get columns only if some trip has them."""
     own = trips.table.select(pl.all().name.prefix(_OWN_COLUMN))
     ours = {"started": pl.Series(trips.started), "edges": _lists(trips.paths)}
     if trips.breaks is not None:
@@ -126,7 +126,7 @@ def save_trips(
 
 
 def files_of(path: Path) -> list[Path]:
-    """A file of trips, and what may lie beside it."""
+    """The paths of a file of trips and of the files that may accompany it."""
     return [path, _unmatched_file(path)]
 
 
@@ -143,7 +143,7 @@ def count_trips(path: Path) -> int:
 
 
 def columns_of(paths: Sequence[Path]) -> pl.DataFrame:
-    """No rows, and the own columns of these files of trips as they are when loaded together."""
+    """An empty table with the user's columns of these files, typed as when loaded together."""
     tables = [_load_own_columns(path, rows=0) for path in paths]
     if any(table.schema != tables[0].schema for table in tables):  # the values then decide
         tables = [_load_own_columns(path) for path in paths]
@@ -155,7 +155,7 @@ def _load_own_columns(path: Path, rows: int | None = None) -> pl.DataFrame:
 
 
 def load_trips(paths: Sequence[Path], columns: pl.DataFrame | None = None) -> MatchedTrips:
-    """With the `columns_of` a whole dataset, a part of it has the same columns as the whole."""
+    """Load files of trips. Given the `columns_of` a dataset, any part gets the same columns."""
     parts = map_threads(lambda path: trips_from_table(load_table(path)), paths, "Loading trips")
     table = stack([part.table for part in parts])
     trips = MatchedTrips.join([replace(part, table=pl.DataFrame()) for part in parts])
@@ -190,7 +190,7 @@ class _Scene(msgspec.Struct):
 
 
 def _lists(rows: Ragged) -> pl.Series:
-    """From buffers, because Arrow's other constructors import pandas."""
+    """Build an Arrow list array from buffers. Arrow's other constructors import pandas."""
     import pyarrow as pa
 
     starts, values = (pa.py_buffer(np.ascontiguousarray(a)) for a in (rows.starts, rows.values))

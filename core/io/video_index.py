@@ -32,7 +32,7 @@ _RESTART = 2**40
 
 @dataclass(frozen=True, eq=False)
 class VideoIndex:
-    """Frames are numbered as decoding from the start gives them.
+    """A video's frames, numbered as decoding from the start gives them.
 
     They are counted, not worked out from a rate: cameras drop frames and vary their rate.
     """
@@ -117,7 +117,7 @@ def _index(path: Path, _version: tuple[int, int]) -> VideoIndex:
 
 
 def _decodable(path: Path, stamps: list[int], first_key: int) -> list[int]:
-    """A video that was cut between key frames opens with frames that the decoder may skip."""
+    """Drop the frames that the decoder skips at the start of a video cut between key frames."""
     opening = set()
     with open_video(path) as video:
         for frame in _decoded(_packets(video)):
@@ -128,7 +128,7 @@ def _decodable(path: Path, stamps: list[int], first_key: int) -> list[int]:
 
 
 def _packets(video: InputContainer) -> Iterator[Packet[VideoStream]]:
-    """With stamps that go on rising where recordings were joined and the clock starts again."""
+    """Yield the packets, with time stamps that go on rising where joined recordings restart."""
     can_restart = video.format.name in ("mpegts", "mpeg")
     shift, previous = 0, None
     for packet in video.demux(video.streams.video[0]):

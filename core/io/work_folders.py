@@ -1,4 +1,4 @@
-"""Folders for work in progress, and the removal of those that a killed process left.
+"""Create folders for work in progress, and remove those that a killed process left.
 
 A name or an age proves nothing about a folder. One is taken as abandoned only if it holds the mark
 that pathlens wrote there, and the lock that its process held is free.

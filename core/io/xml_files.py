@@ -8,10 +8,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from ..errors import InputError
-from .sources import Source
+from .sources import SourceFile
 
 
-def xml_elements(source: Source, title: str) -> Iterator[Element]:
+def xml_elements(source: SourceFile, title: str) -> Iterator[Element]:
     """Yield each element at its end, with no namespace in its tag. Clear those that are done with.
 
     `title` names the file's format in an error.

@@ -1,1 +1,1 @@
-"""Results as files for other programs."""
+"""Write routes, trips and tracks as files for other programs."""

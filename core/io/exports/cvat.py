@@ -11,7 +11,7 @@ from ..tables.columns import text
 from ..tracks.boxes import BOX, decimal_sum_text, has_boxes
 from ..tracks.formats.cvat import ESTIMATED, GROUP, ID, NO_LABEL, X, Y
 from ..tracks.parsed_file import free_name
-from .video_frames import Labelled, numbered, own_points, with_boxes
+from .video_frames import LabelledTracks, numbered, own_points, with_boxes
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}  # parsers would change these
@@ -20,8 +20,8 @@ _ROWS_AT_ONCE = 50_000
 _FIXED = (ID, GROUP)  # the attributes that are the same in every frame
 
 
-def write_cvat(path: Path, data: Labelled, frame_shift: int) -> None:
-    """A track's label is its pathlens label; its id, group and other columns are attributes."""
+def write_cvat(path: Path, data: LabelledTracks, frame_shift: int) -> None:
+    """Write the tracks with their labels. The id, group and other columns become attributes."""
     tracks, owners = data.tracks, data.tracks.points.owners
     labels = _escaped(data.labels.fill_null(NO_LABEL))
     attributes = _attributes(data)
@@ -87,7 +87,7 @@ def _shapes(tracks: Tracks) -> tuple[str, pl.Expr]:
     return "box", pl.format('xtl="{}" ytl="{}" xbr="{}" ybr="{}"', *map(pl.lit, corners))
 
 
-def _attributes(data: Labelled) -> dict[str, pl.Series]:
+def _attributes(data: LabelledTracks) -> dict[str, pl.Series]:
     rows = data.tracks.rows
     columns = {ID: rows["track_id"], GROUP: data.groups[data.tracks.points.owners]}
     if (points := own_points(data.tracks)) is not None:
@@ -106,7 +106,7 @@ def _escaped(values: pl.Series) -> pl.Series:
 
 
 def _picture_size(tracks: Tracks) -> str:
-    """Datumaro reads no file without it. One that is not known is where the boxes end."""
+    """The picture's size, which Datumaro needs. If unknown, it is the extent of the boxes."""
     reach = with_boxes(tracks, "CVAT").select(
         x=pl.col("left") + pl.col("width"), y=pl.col("top") + pl.col("height")
     )

@@ -1,4 +1,4 @@
-"""Tables of paths through a network, and the files that hold them. All write a batch at a time."""
+"""Write paths through a network as CSV, GeoJSON, GeoParquet, GPX or GeoPackage, in batches."""
 
 import io
 import json
@@ -32,7 +32,7 @@ _ZONED_TIMES = pl.selectors.datetime(time_zone="*")
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class PathRows:
     table: pl.DataFrame  # a row per path
     paths: Ragged
     chosen: Longs  # those to write
@@ -40,7 +40,7 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class PathPieces:
     """The geometry of some rows."""
 
     pieces: Ragged
@@ -49,11 +49,11 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """It is written once, so its parts may be loaded as they are needed. There is at least one."""
+    """A named table of paths, in one or more parts. It can be iterated only once."""
 
     name: str
     network: RoadNetwork
-    parts: Iterable[Rows]
+    parts: Iterable[PathRows]
     count: int  # of the rows chosen, or 0 if that is not known
     in_pieces: bool = False  # some path has several, so every row is a MultiLineString
 
@@ -61,7 +61,7 @@ class Layer:
     def geometry_type(self) -> str:
         return "MultiLineString" if self.in_pieces else "LineString"
 
-    def batches(self) -> Iterator[tuple[pl.DataFrame, Lines]]:
+    def batches(self) -> Iterator[tuple[pl.DataFrame, PathPieces]]:
         """Rows with their `edges` as text, and their lines. An empty part has one batch."""
         done = 0
         for part in self.parts:
@@ -73,16 +73,16 @@ class Layer:
                 text = join_texts(self.network.edge_ids, paths, " ").alias(edges)
                 breaks = None if part.breaks is None else part.breaks.take(rows)
                 counts = np.ones(len(rows), np.int64) if breaks is None else breaks.sizes + 1
-                yield part.table[rows].hstack([text]), Lines(cut_at(paths, breaks), counts)
+                yield part.table[rows].hstack([text]), PathPieces(cut_at(paths, breaks), counts)
                 done += len(rows)
 
-    def wkb(self, lines: Lines) -> Any:
-        from .wkb import gathered, wkb_of
+    def wkb(self, lines: PathPieces) -> Any:
+        from .wkb import linestring_wkb, multilinestring_wkb
 
-        pieces = wkb_of(self.network, lines.pieces)
-        return gathered(pieces, lines.counts) if self.in_pieces else pieces
+        pieces = linestring_wkb(self.network, lines.pieces)
+        return multilinestring_wkb(pieces, lines.counts) if self.in_pieces else pieces
 
-    def shapes(self, lines: Lines) -> Array:
+    def shapes(self, lines: PathPieces) -> Array:
         return np.asarray(shapely.from_wkb(np.array(self.wkb(lines).to_pylist(), object)))
 
     def to_frame(self) -> "GeoDataFrame":
@@ -99,7 +99,7 @@ def _geometry_name(table: pl.DataFrame) -> str:
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
-    """The user's columns keep their names, so ours step aside. GeoPackage ignores letter case."""
+    """Prefix the name until it differs from all those taken, in any letter case."""
     folded = {other.casefold() for other in taken}
     while name.casefold() in folded:
         name = f"pathlens_{name}"
@@ -107,7 +107,7 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 
 
 def join_texts(texts: pl.Series, paths: Ragged, separator: str) -> pl.Series:
-    """The text of each path's edges, joined. Splitting one long text beats joining many lists."""
+    """Join the texts of each path's edges. One long text is split, as that is faster."""
     if not len(paths):
         return texts.clear()
     picks = paths.values.astype(np.uint32)
@@ -121,7 +121,7 @@ def write_table(path: Path, layer: Layer) -> None:
 
 
 def write_wkt_table(path: Path, layer: Layer) -> None:
-    def with_wkt(table: pl.DataFrame, lines: Lines) -> pl.DataFrame:
+    def with_wkt(table: pl.DataFrame, lines: PathPieces) -> pl.DataFrame:
         wkt = shapely.to_wkt(layer.shapes(lines), rounding_precision=_DECIMALS)
         return table.hstack([pl.Series(_geometry_name(table), wkt.tolist(), pl.String)])
 
@@ -129,7 +129,10 @@ def write_wkt_table(path: Path, layer: Layer) -> None:
 
 
 def write_geojson(path: Path, layer: Layer) -> None:
-    """Joined as text: on city trips, GDAL takes 11 times as long, and shapely over twice."""
+    """Write a feature for each row.
+
+    The text is joined here because, on city trips, GDAL takes 11 times as long and shapely twice.
+    """
     coordinates, separator = _Coordinates(layer.network), "\n"
     geometry = f',"geometry":{{"type":"{layer.geometry_type}","coordinates":['
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
@@ -150,7 +153,7 @@ def write_geojson(path: Path, layer: Layer) -> None:
 
 
 class _Coordinates:
-    """Each edge's points are put into words once, when a path first uses it."""
+    """Formats paths as GeoJSON coordinates. Each edge is formatted once, on first use."""
 
     def __init__(self, network: RoadNetwork) -> None:
         self._lines = network.lines
@@ -197,7 +200,7 @@ def write_geoparquet(path: Path, layer: Layer) -> None:
 
 
 def write_gpx(path: Path, layer: Layer) -> None:
-    """A track for each row, with the row's `name`."""
+    """Write a track for each row, with the row's `name`."""
     from pyogrio import raw
 
     tables, shapes = zip(*((t, layer.shapes(lines)) for t, lines in layer.batches()), strict=True)
@@ -229,11 +232,11 @@ def write_geopackage(path: Path, *layers: Layer) -> None:
 
 
 def _add_layer(path: Path, layer: Layer) -> None:
-    """As one stream: GDAL then commits once, and builds the spatial index in bulk."""
+    """Add the layer as one stream, so that GDAL commits once and builds its index in bulk."""
     from pyarrow import RecordBatchReader
     from pyogrio import write_arrow
 
-    def to_arrow(table: pl.DataFrame, lines: Lines) -> Any:
+    def to_arrow(table: pl.DataFrame, lines: PathPieces) -> Any:
         # GeoPackage has UTC only, and GDAL would drop any other zone.
         table = flatten(table).with_columns(_ZONED_TIMES.dt.convert_time_zone("UTC"))
         table.columns = _distinct(table.columns)
@@ -268,7 +271,7 @@ def _add_layer(path: Path, layer: Layer) -> None:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """Names that differ in more than letter case: `a` and `A` become `a` and `A_`."""
+    """Make the names differ in more than letter case: `a` and `A` become `a` and `A_`."""
     chosen: dict[str, str] = {}
     for name in names:
         while name.casefold() in chosen:
@@ -277,7 +280,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return list(chosen.values())
 
 
-def _to_arrow(layer: Layer, table: pl.DataFrame, lines: Lines) -> Any:
-    """With the lines as the last column."""
+def _to_arrow(layer: Layer, table: pl.DataFrame, lines: PathPieces) -> Any:
+    """Convert the rows to Arrow, with their WKB as the last column."""
     arrow = table.to_arrow(compat_level=pl.CompatLevel.oldest())
     return arrow.append_column(_geometry_name(table), layer.wkb(lines))

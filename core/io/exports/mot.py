@@ -9,8 +9,8 @@ from ...errors import InputError
 from ..tables.columns import numbers
 from ..tracks.formats.cvat import NO_LABEL
 from ..tracks.formats.mot_folder import LABELS
-from ..tracks.manifest import Export
-from .video_frames import Labelled, frame_shift, numbered, own_points, with_boxes
+from ..tracks.manifest import ExportManifest
+from .video_frames import LabelledTracks, frame_shift, numbered, own_points, with_boxes
 
 _FIRST_FRAME = 1
 # "Pedestrian". TrackEval drops the boxes of every other class, or refuses the file.
@@ -19,16 +19,18 @@ _SCORED_CLASS = 1
 _LARGEST_ID = 9_999_999
 
 
-def write_mot(path: Path, data: Labelled, export: Export) -> Export:
-    """Every box is of the one class that TrackEval scores. The manifest has the labels."""
+def write_mot(path: Path, data: LabelledTracks, export: ExportManifest) -> ExportManifest:
+    """Write every box in the one class that TrackEval scores. The manifest holds the labels."""
     ids = numbered(data.tracks.ids, most=_LARGEST_ID)
     classes = pl.repeat(_SCORED_CLASS, len(ids), eager=True)
     labels = {id: label for id, label in zip(ids, data.labels, strict=True) if label}
     return replace(_write_lines(path, data, ids, classes, export), track_labels=labels)
 
 
-def write_mot_with_classes(path: Path, data: Labelled, export: Export) -> Export:
-    """A box's class is the line of its label in labels.txt, which is written beside it."""
+def write_mot_with_classes(
+    path: Path, data: LabelledTracks, export: ExportManifest
+) -> ExportManifest:
+    """Write the boxes and labels.txt. A box's class is the line number of its label there."""
     labels = data.labels.fill_null(NO_LABEL)
     names = labels.unique().sort()
     if len(unfit := names.filter(names.str.contains(r"[\r\n]"))):
@@ -40,8 +42,8 @@ def write_mot_with_classes(path: Path, data: Labelled, export: Export) -> Export
 
 
 def _write_lines(
-    path: Path, data: Labelled, ids: pl.Series, classes: pl.Series, export: Export
-) -> Export:
+    path: Path, data: LabelledTracks, ids: pl.Series, classes: pl.Series, export: ExportManifest
+) -> ExportManifest:
     """Ground truth's nine columns, given an id and a class for each track."""
     tracks, rows, owners = data.tracks, data.tracks.rows, data.tracks.points.owners
     shift = frame_shift(tracks, _FIRST_FRAME, "MOT")

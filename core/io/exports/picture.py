@@ -66,7 +66,7 @@ class _Pen:
             self._arrowhead(tail, head, lane.colour, 5)
 
     def badge(self, lane: Lane, number: int) -> None:
-        """At the route's end, or as near to it as covers no other."""
+        """Draw the route's number at its end, or as near to it as covers no other number."""
         radius, points = BADGE_RADIUS * DRAWN_AT, self._placed(lane.points, lane.shifts)[::-1]
         free = (p for p in points if all(math.dist(p, b) > 2.2 * radius for b in self.badges))
         self.badges.append(spot := next(free, points[0]))
@@ -74,7 +74,7 @@ class _Pen:
         self._text(tuple(spot), str(number), "mm")
 
     def margins(self, credit: str) -> None:
-        """A scale bar on the left and the credit on the right."""
+        """Draw a scale bar on the left and the credit on the right."""
         inset, bottom = 12 * DRAWN_AT, self.window.height - 10 * DRAWN_AT
         metres = 10 ** math.floor(math.log10(self.window.metres_per_pixel * self.window.width / 4))
         end = inset + metres / self.window.metres_per_pixel

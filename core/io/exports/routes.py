@@ -17,7 +17,7 @@ from ...routes.filters import TripCounts
 from ...routes.solution import UNSERVED, Membership, Solution
 from ..trips.matched import END_COLUMNS, OFF_MAP_COLUMNS
 from . import layers
-from .layers import Layer, Rows, free_name
+from .layers import Layer, PathRows, free_name
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class RouteExport:
-    """Only a format that holds trips loads them, and then a part at a time."""
+    """The routes to export. Their trips are loaded in parts, and only by formats that hold them."""
 
     network: RoadNetwork
     trips: Callable[[], Iterable[MatchedTrips]]
@@ -66,7 +66,7 @@ class RouteExport:
             }
         )
         paths = Ragged.of(route.edges for route in routes)
-        rows = Rows(table, paths, np.unique(self.selected).astype(np.int64))
+        rows = PathRows(table, paths, np.unique(self.selected).astype(np.int64))
         return Layer("routes", self.network, [rows], len(rows.chosen))
 
     def trips_layer(self) -> Layer:
@@ -82,7 +82,7 @@ class RouteExport:
 
     def _members_among(
         self, trips: MatchedTrips, with_times: bool, with_ends: bool, with_pieces: bool
-    ) -> Rows:
+    ) -> PathRows:
         _, route, distance = self._assignments_of(trips)
         ours = [route, pl.Series("route_name", self.names, pl.String).gather(route), distance]
         if with_times:
@@ -96,7 +96,7 @@ class RouteExport:
         own = trips.table
         table = own.hstack([column.alias(free_name(column.name, own.columns)) for column in ours])
         members = np.isin(route.fill_null(UNSERVED).to_numpy(), self.selected)
-        return Rows(table, trips.paths, np.flatnonzero(members), trips.breaks)
+        return PathRows(table, trips.paths, np.flatnonzero(members), trips.breaks)
 
     def _assignments_of(self, trips: MatchedTrips) -> pl.DataFrame:
         membership = self.membership_of(trips)
@@ -110,7 +110,7 @@ class RouteExport:
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     title: str
     write: Callable[[Path, RouteExport], None]
 
@@ -124,22 +124,22 @@ def _of(
 _ROUTES, _TRIPS = RouteExport.routes_layer, RouteExport.trips_layer
 
 ROUTE_FORMATS = {
-    ".geojson": Format("GeoJSON", _of(layers.write_geojson, _ROUTES)),
-    ".gpkg": Format("GeoPackage", _of(layers.write_geopackage, _ROUTES, _TRIPS)),
-    ".parquet": Format("GeoParquet", _of(layers.write_geoparquet, _ROUTES)),
-    ".csv": Format("CSV", _of(layers.write_wkt_table, _ROUTES)),
-    ".gpx": Format("GPX", _of(layers.write_gpx, _ROUTES)),
+    ".geojson": ExportFormat("GeoJSON", _of(layers.write_geojson, _ROUTES)),
+    ".gpkg": ExportFormat("GeoPackage", _of(layers.write_geopackage, _ROUTES, _TRIPS)),
+    ".parquet": ExportFormat("GeoParquet", _of(layers.write_geoparquet, _ROUTES)),
+    ".csv": ExportFormat("CSV", _of(layers.write_wkt_table, _ROUTES)),
+    ".gpx": ExportFormat("GPX", _of(layers.write_gpx, _ROUTES)),
 }
 TRIP_FORMATS = {
-    ".csv": Format("CSV", _of(layers.write_table, _TRIPS)),
-    ".parquet": Format("GeoParquet", _of(layers.write_geoparquet, _TRIPS)),
-    ".geojson": Format("GeoJSON", _of(layers.write_geojson, _TRIPS)),
-    ".gpkg": Format("GeoPackage", _of(layers.write_geopackage, _TRIPS)),
+    ".csv": ExportFormat("CSV", _of(layers.write_table, _TRIPS)),
+    ".parquet": ExportFormat("GeoParquet", _of(layers.write_geoparquet, _TRIPS)),
+    ".geojson": ExportFormat("GeoJSON", _of(layers.write_geojson, _TRIPS)),
+    ".gpkg": ExportFormat("GeoPackage", _of(layers.write_geopackage, _TRIPS)),
 }
 
 
-def check_target(path: Path, formats: Mapping[str, Format]) -> Format:
-    """The format that the name asks for. Call it before long work, to fail early."""
+def check_target(path: Path, formats: Mapping[str, ExportFormat]) -> ExportFormat:
+    """Return the format for the path's extension, or raise. Call it before long work."""
     if path.suffix.lower() not in formats:
         raise InputError(f"Cannot tell the format of {path.name}. End it in {', '.join(formats)}.")
     if not path.parent.is_dir():
@@ -147,7 +147,7 @@ def check_target(path: Path, formats: Mapping[str, Format]) -> Format:
     return formats[path.suffix.lower()]
 
 
-def write_export(path: Path, export: RouteExport, formats: Mapping[str, Format]) -> None:
+def write_export(path: Path, export: RouteExport, formats: Mapping[str, ExportFormat]) -> None:
     check_target(path, formats).write(path, export)
 
 
@@ -156,9 +156,9 @@ def write_matches(path: Path, network: RoadNetwork, trips: Iterable[MatchedTrips
     layers.write_table(path, Layer("matched trips", network, map(_piece_rows, trips), 0))
 
 
-def _piece_rows(trips: MatchedTrips) -> Rows:
+def _piece_rows(trips: MatchedTrips) -> PathRows:
     ids = trips.table.select("trip_id")[np.repeat(np.arange(len(trips)), trips.piece_counts)]
-    return Rows(ids, trips.pieces, np.arange(len(ids)))
+    return PathRows(ids, trips.pieces, np.arange(len(ids)))
 
 
 def _ends(network: RoadNetwork, trips: MatchedTrips) -> list[pl.Series]:

@@ -17,19 +17,19 @@ from ..atomic import replacing
 from ..sources import list_sources
 from ..tables.spreadsheets import write_csv
 from ..tracks.formats.mot_folder import TRUTH
-from ..tracks.manifest import KEY, SUFFIX, Export, checksum
+from ..tracks.manifest import KEY, SUFFIX, ExportManifest, checksum
 from ..tracks.parsed_file import free_name
 from ..tracks.table import EXPORT_ENDS
 from .cvat import write_cvat
 from .mot import write_mot, write_mot_with_classes
-from .video_frames import Labelled, frame_shift
+from .video_frames import LabelledTracks, frame_shift
 
 _CVAT_FIRST_FRAME = 0
 _ARCHIVE = "mot-zip"
 _PACKED = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
 
 
-def _write_csv(path: Path, data: Labelled, export: Export) -> Export:
+def _write_csv(path: Path, data: LabelledTracks, export: ExportManifest) -> ExportManifest:
     rows = data.tracks.rows
     taken = (*rows.columns, *EXPORT_ENDS)
     rows = rows.rename({name: free_name(name, taken) for name in EXPORT_ENDS if name in rows})
@@ -39,7 +39,7 @@ def _write_csv(path: Path, data: Labelled, export: Export) -> Export:
     return export
 
 
-def _write_cvat(path: Path, data: Labelled, export: Export) -> Export:
+def _write_cvat(path: Path, data: LabelledTracks, export: ExportManifest) -> ExportManifest:
     shift = frame_shift(data.tracks, _CVAT_FIRST_FRAME, "CVAT")
     write_cvat(path, data, shift)
     return replace(export, frame_shift=shift)
@@ -48,7 +48,7 @@ def _write_cvat(path: Path, data: Labelled, export: Export) -> Export:
 @dataclass(frozen=True)
 class _Format:
     endings: tuple[str, ...]
-    write: Callable[[Path, Labelled, Export], Export]
+    write: Callable[[Path, LabelledTracks, ExportManifest], ExportManifest]
 
 
 _FORMATS = {
@@ -80,7 +80,7 @@ def write_tracks(
     if len(groups) != len(tracks):
         raise InputError(f"There are {len(tracks):,} tracks, but {len(groups):,} have a group.")
     named = pl.Series([labels.get(track) or None for track in tracks.ids], dtype=pl.String)
-    data = Labelled(tracks, pl.Series(np.asarray(groups)), named)
+    data = LabelledTracks(tracks, pl.Series(np.asarray(groups)), named)
     if name == _ARCHIVE:
         with replacing(path) as new_archive:
             _write_archive(new_archive, data, manifest)
@@ -92,10 +92,14 @@ def write_tracks(
 
 
 def _write_with_manifest(
-    path: Path, manifest_path: Path, format: str, data: Labelled, parameters: Mapping[str, object]
+    path: Path,
+    manifest_path: Path,
+    format: str,
+    data: LabelledTracks,
+    parameters: Mapping[str, object],
 ) -> None:
     tracks = data.tracks
-    export = Export(
+    export = ExportManifest(
         format,
         "",
         tracks.y_down,
@@ -113,8 +117,8 @@ def _write_with_manifest(
     manifest_path.write_text(content + "\n", encoding="utf-8")
 
 
-def _write_archive(path: Path, data: Labelled, parameters: Mapping[str, object]) -> None:
-    """MOT as CVAT uploads it. The manifest goes inside, where CVAT passes over it."""
+def _write_archive(path: Path, data: LabelledTracks, parameters: Mapping[str, object]) -> None:
+    """Write the MOT zip that CVAT uploads, with the manifest inside. CVAT ignores that file."""
     with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
         truth = Path(folder, TRUTH)
         truth.parent.mkdir()

@@ -1,4 +1,4 @@
-"""Tracks in the terms that MOT and CVAT share: numbered objects, with a box in each video frame."""
+"""Convert tracks to what MOT and CVAT need: numbered objects, with a box in each frame."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ _PLAIN_NUMBER = r"^(?:0|[1-9][0-9]{0,8})$"
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledTracks:
     tracks: Tracks
     groups: pl.Series  # a value per track
     labels: pl.Series  # the same, and null where there is none

@@ -15,7 +15,7 @@ _HEADER = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("size", "<u4")])
 _LINE_STRING, _MULTI_LINE_STRING, _POINT_BYTES = 2, 5, 16
 
 
-def wkb_of(network: RoadNetwork, paths: Ragged) -> Any:
+def linestring_wkb(network: RoadNetwork, paths: Ragged) -> Any:
     """An Arrow array with a LineString for each path, which has each junction once."""
     lines, count = network.lines, len(paths)
     headers = np.empty(count, _HEADER)
@@ -33,8 +33,8 @@ def wkb_of(network: RoadNetwork, paths: Ragged) -> Any:
     return _binaries(np.frombuffer(starts, np.int64, len(picks) + 1)[firsts], content)
 
 
-def gathered(lines: Any, counts: Array) -> Any:
-    """A MultiLineString for each of `counts`, of the next so many of the `lines` of `wkb_of`."""
+def multilinestring_wkb(lines: Any, counts: Array) -> Any:
+    """Group the LineStrings `lines` into MultiLineStrings, with `counts` of them in each."""
     headers = np.empty(len(counts), _HEADER)
     headers["little_endian"], headers["kind"], headers["size"] = 1, _MULTI_LINE_STRING, counts
     _, offsets, content = lines.buffers()
@@ -48,7 +48,7 @@ def gathered(lines: Any, counts: Array) -> Any:
 
 
 def _binaries(starts: Longs, content: Any) -> Any:
-    """From buffers, because Arrow's other constructors import pandas."""
+    """Build an Arrow binary array from buffers. Arrow's other constructors import pandas."""
     buffers = [None, _buffer(starts.astype(np.int64)), content]
     return pa.Array.from_buffers(pa.large_binary(), len(starts) - 1, buffers)
 

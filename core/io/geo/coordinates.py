@@ -1,4 +1,4 @@
-"""Which coordinates a file's x and y are, and their way to WGS 84 longitude and latitude."""
+"""Detect the coordinate system and axis order of points, and convert them to WGS 84."""
 
 import re
 from dataclasses import dataclass
@@ -53,13 +53,13 @@ def to_lonlat(points: Floats, crs: str) -> Floats:
 
 
 def is_position(points: Floats) -> Bools:
-    """Receivers write 0,0 when they do not know where they are."""
+    """Whether each point is finite and not 0,0, which receivers write when they have no fix."""
     x, y = points.T
     return np.asarray(np.isfinite(x) & np.isfinite(y) & ((x != 0) | (y != 0)))
 
 
 def find_axes(points: Floats, crs: str | None, network: RoadNetwork | None) -> Axes:
-    """The reading that puts most `points` near the network, or failing that, on Earth."""
+    """Choose the axes that put most `points` near the network, or else on Earth."""
     sample = points[:: len(points) // _SAMPLE + 1]
     x, y = np.median(np.abs(sample), axis=0)
     degrees = [Axes(), Axes(swapped=True)] if max(x, y) <= 360 else []

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class GeoFeatures:
     format: str
     table: pl.DataFrame  # a row per feature; has no columns where the features have none
     geometry: Array  # shapely objects; None where a feature has no geometry
@@ -23,8 +23,8 @@ class Features:
     layer: str | None = None
 
 
-def features_of(frame: "GeoDataFrame") -> Features:
-    """Values that have no one type, such as OSMnx's lists of names, become text."""
+def features_of(frame: "GeoDataFrame") -> GeoFeatures:
+    """Convert a GeoDataFrame. Values of mixed type, such as OSMnx's lists of names, become text."""
     plain = frame.drop(columns=frame.geometry.name)
     if any(frame.index.names):
         plain = plain.reset_index(drop=any(name in plain for name in frame.index.names))
@@ -35,7 +35,7 @@ def features_of(frame: "GeoDataFrame") -> Features:
         for name, values in plain.items()
     )
     crs = frame.crs.to_string() if frame.crs else None
-    return Features("GeoDataFrame", table, np.asarray(frame.geometry.array), crs)
+    return GeoFeatures("GeoDataFrame", table, np.asarray(frame.geometry.array), crs)
 
 
 def lines_of(geometry: Array) -> tuple[Ragged, Longs]:
@@ -48,7 +48,7 @@ def lines_of(geometry: Array) -> tuple[Ragged, Longs]:
 
 
 def column_of(name: str, values: list[Any]) -> pl.Series:
-    """Values of one plain type keep it; any others become their JSON text."""
+    """Make a column. Values of one plain type keep it; any others become JSON text."""
     kinds = set(map(type, values)) - {type(None)}
     fits = kinds != {int} or all(abs(value or 0) < 2**63 for value in values)
     if kinds in ({int}, {float}, {bool}) and fits:

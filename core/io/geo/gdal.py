@@ -17,8 +17,8 @@ import shapely
 
 from ...errors import AmbiguousInputError, InputError
 from ..formats import SHAPEFILE_PARTS
-from ..sources import Source, list_sources
-from .features import Features
+from ..sources import SourceFile, list_sources
+from .features import GeoFeatures
 
 _SQLITE_START = b"SQLite format 3\0"
 _SHAPEFILE_START = b"\0\0\x27\x0a"
@@ -26,7 +26,7 @@ _VIRTUAL_TABLES = "SELECT sql FROM sqlite_master WHERE type = 'table' AND rootpa
 _SPATIAL_INDEX = re.compile(r'CREATE VIRTUAL TABLE ("[^"]+"|\w+) USING rtree\s*\([\w, ]*\)', re.I)
 
 
-def read_geopackage(source: Source, kind: str, layer: str | None, **_: object) -> Features:
+def read_geopackage(source: SourceFile, kind: str, layer: str | None, **_: object) -> GeoFeatures:
     _check_start(source, _SQLITE_START, "GeoPackage")
     with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
         copy = Path(folder, "copy.gpkg")
@@ -45,7 +45,7 @@ def read_geopackage(source: Source, kind: str, layer: str | None, **_: object) -
         return _read_layer("GeoPackage", copy, layer)
 
 
-def read_shapefile(source: Source, beside: Sequence[Source], **_: object) -> Features:
+def read_shapefile(source: SourceFile, beside: Sequence[SourceFile], **_: object) -> GeoFeatures:
     _check_start(source, _SHAPEFILE_START, "Shapefile")
     parts = {part.suffix: part for part in _namesakes(source, beside)} | {".shp": source}
     if missing := [suffix for suffix in (".shx", ".dbf") if suffix not in parts]:
@@ -59,7 +59,7 @@ def read_shapefile(source: Source, beside: Sequence[Source], **_: object) -> Fea
         return _read_layer("Shapefile", Path(folder, "copy.shp"), None)
 
 
-def _namesakes(source: Source, beside: Sequence[Source]) -> list[Source]:
+def _namesakes(source: SourceFile, beside: Sequence[SourceFile]) -> list[SourceFile]:
     stem = source.name.rpartition(".")[0]
     found = [other for other in beside if other.name.rpartition(".")[0] == stem]
     for path in source.path.parent.iterdir() if source.path else ():
@@ -68,7 +68,7 @@ def _namesakes(source: Source, beside: Sequence[Source]) -> list[Source]:
     return found
 
 
-def _check_start(source: Source, start: bytes, format: str) -> None:
+def _check_start(source: SourceFile, start: bytes, format: str) -> None:
     if source.head(len(start)) != start:
         raise InputError(f"{source.name} is named like a {format} but is not one.")
 
@@ -89,7 +89,7 @@ def _choose_layer(copy: Path, name: str, kind: str, layer: str | None) -> str:
     return str(next(iter(fitting or layers)))
 
 
-def _read_layer(format: str, copy: Path, layer: str | None) -> Features:
+def _read_layer(format: str, copy: Path, layer: str | None) -> GeoFeatures:
     from pyogrio import raw
 
     # Arrow keeps integers exact beside empty cells, but only the plain reader straightens curves.
@@ -98,4 +98,4 @@ def _read_layer(format: str, copy: Path, layer: str | None) -> Features:
     _, columns = raw.read_arrow(copy, layer=layer, read_geometry=False, encoding=encoding)
     columns.validate(full=True)
     shapes = shapely.from_wkb(wkb, on_invalid="ignore")
-    return Features(format, pl.DataFrame(columns), shapes, about["crs"], layer)
+    return GeoFeatures(format, pl.DataFrame(columns), shapes, about["crs"], layer)

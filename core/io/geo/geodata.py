@@ -15,10 +15,10 @@ from shapely.errors import ShapelyError
 from ...arrays import Array, Floats
 from ...errors import InputError
 from ..formats import GIS_FILES, format_of, list_titles
-from ..sources import Paths, Source, list_sources
+from ..sources import Paths, SourceFile, list_sources
 from ..tables.columns import text
 from .coordinates import WGS84, to_lonlat
-from .features import Features, features_of, lines_of
+from .features import GeoFeatures, features_of, lines_of
 from .geojson import parse_geojson
 
 if TYPE_CHECKING:
@@ -31,21 +31,21 @@ _LINE_NAMES = ("name", "route_name", "route_short_name", "route_long_name", "ref
 
 
 def read_features(
-    file: Path | Source,
+    file: Path | SourceFile,
     *,
-    beside: Sequence[Source] = (),
+    beside: Sequence[SourceFile] = (),
     kind: str = "LineString",
     layer: str | None = None,
-) -> Features:
-    """Of several layers, the one called `layer` is read, or else the only one of this `kind`.
+) -> GeoFeatures:
+    """Read a GIS file: the layer called `layer`, or else the only one with this `kind` of shape.
 
     `beside` holds the other files of its archive, among which a Shapefile finds its parts.
     """
-    source = file if isinstance(file, Source) else list_sources(file)[0]
+    source = file if isinstance(file, SourceFile) else list_sources(file)[0]
     if not (format := format_of(source, GIS_FILES)):
         raise _not_geodata(source.name)
     with _explaining(source.name):
-        features: Features = format.read(source, beside=beside, kind=kind, layer=layer)
+        features: GeoFeatures = format.read(source, beside=beside, kind=kind, layer=layer)
     return features
 
 
@@ -79,7 +79,7 @@ def read_area(source: Shapes) -> shapely.Polygon | shapely.MultiPolygon:
     return area
 
 
-def _read_shapes(source: Shapes, kind: str, layer: str | None = None) -> Features:
+def _read_shapes(source: Shapes, kind: str, layer: str | None = None) -> GeoFeatures:
     if isinstance(source, Mapping):
         with _explaining("The GeoJSON"):
             return parse_geojson(source, "the GeoJSON")
@@ -94,7 +94,7 @@ def _read_shapes(source: Shapes, kind: str, layer: str | None = None) -> Feature
     return read_features(found[0], beside=files, kind=kind, layer=layer)
 
 
-def _in_degrees(features: Features) -> Array:
+def _in_degrees(features: GeoFeatures) -> Array:
     shapes = shapely.transform(features.geometry, lambda xy: to_lonlat(xy, features.crs or WGS84))
     if not (np.abs(shapely.get_coordinates(shapes)) <= (360, 90)).all():
         raise InputError("The shapes are not in longitude and latitude. Save them in WGS 84.")
@@ -102,7 +102,7 @@ def _in_degrees(features: Features) -> Array:
 
 
 def _chained(shape: shapely.Geometry) -> shapely.Geometry:
-    """Parts in travel order are kept so, even where the line visits a junction twice."""
+    """Join a line's parts, keeping their order if they already follow on from each other."""
     parts, _ = lines_of(np.array([shape]))
     if len(parts) and np.array_equal(parts.firsts[1:], parts.lasts[:-1]):
         return shapely.LineString(np.delete(parts.values, parts.starts[1:-1], axis=0))

@@ -10,16 +10,16 @@ import polars as pl
 import shapely
 
 from ...errors import InputError
-from ..sources import Source
+from ..sources import SourceFile
 from .coordinates import WGS84
-from .features import Features, column_of
+from .features import GeoFeatures, column_of
 
 
-def read_geojson(source: Source, **_: object) -> Features:
+def read_geojson(source: SourceFile, **_: object) -> GeoFeatures:
     return parse_geojson(json.loads(source.read()), source.name)
 
 
-def parse_geojson(document: Mapping[str, Any], name: str) -> Features:
+def parse_geojson(document: Mapping[str, Any], name: str) -> GeoFeatures:
     if document["type"] == "FeatureCollection":
         features = document["features"]
     else:
@@ -31,7 +31,7 @@ def parse_geojson(document: Mapping[str, Any], name: str) -> Features:
     keys = dict.fromkeys(key for record in records for key in record)
     table = pl.DataFrame([column_of(key, [row.get(key) for row in records]) for key in keys])
     geometry = np.array([_shape(feature.get("geometry")) for feature in features], object)
-    return Features("GeoJSON", table, geometry, _crs(document.get("crs"), name))
+    return GeoFeatures("GeoJSON", table, geometry, _crs(document.get("crs"), name))
 
 
 def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:

@@ -10,13 +10,13 @@ import polars as pl
 import shapely
 
 from ...errors import InputError
-from ..sources import Source
+from ..sources import SourceFile
 from ..tables.parquet import parquet_file
 from .coordinates import WGS84
-from .features import Features
+from .features import GeoFeatures
 
 
-def read_geoparquet(source: Source, **_: object) -> Features:
+def read_geoparquet(source: SourceFile, **_: object) -> GeoFeatures:
     with parquet_file(source) as file:
         arrow, about = file.read(), json.loads(file.metadata.metadata[b"geo"])
     arrow.validate(full=True)
@@ -27,4 +27,4 @@ def read_geoparquet(source: Source, **_: object) -> Features:
     if isinstance(crs, dict):
         crs = "{authority}:{code}".format_map(crs["id"]) if "id" in crs else json.dumps(crs)
     shapes = shapely.from_wkb(arrow[name].to_pylist(), on_invalid="ignore")
-    return Features("GeoParquet", pl.DataFrame(arrow.drop_columns(name)), shapes, crs)
+    return GeoFeatures("GeoParquet", pl.DataFrame(arrow.drop_columns(name)), shapes, crs)

@@ -1,4 +1,4 @@
-"""From a table with a row per road, and perhaps a table of nodes, to roads."""
+"""Read roads from a table with a row per road, and perhaps a table of nodes."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ..geo.features import lines_of
 from ..options import ReadOptions, Understood
 from ..tables.columns import require, text
 from . import one_way, projection
-from .network_table import EDGE_ROLES, OPTION, Sheet, check_roles
+from .network_table import EDGE_ROLES, OPTION, NetworkTable, check_roles
 from .node_tables import Nodes, read_nodes
 from .osm.rules import Mode, mode_named
 from .roads import Roads, Way, looks_directed
@@ -24,22 +24,22 @@ _FIRST_OF_LIST = r"""^\[(?:'([^']*)'|"([^"]*)").*\]$"""
 
 
 def read_edges(
-    sheet: Sheet, node_sheet: Sheet | None, options: ReadOptions
+    edges: NetworkTable, node_table: NetworkTable | None, options: ReadOptions
 ) -> tuple[Roads, Understood]:
     check_roles(options)
     mode = mode_named(options.mode)
-    name, rows, notes = sheet.table.name, sheet.table.read(), list(sheet.notes)
-    count = len(rows if sheet.geometry is None else sheet.geometry)
+    name, rows, notes = edges.table.name, edges.table.read(), list(edges.notes)
+    count = len(rows if edges.geometry is None else edges.geometry)
     if not count:
         raise InputError(f"{name} has no roads.")
-    nodes = read_nodes(node_sheet, options) if node_sheet else None
-    columns = _columns(sheet, rows, nodes, options, notes)
-    shapes, crs = sheet.shapes(rows, columns)
+    nodes = read_nodes(node_table, options) if node_table else None
+    columns = _columns(edges, rows, nodes, options, notes)
+    shapes, crs = edges.shapes(rows, columns)
     ends = (rows[columns["from"]], rows[columns["to"]]) if "from" in columns else None
     if nodes and ends:
         shapes, crs = _straight_lines(shapes, nodes.numbered_for(*ends), *ends), crs or nodes.crs
     if shapes is None:
-        raise _no_lines(sheet)
+        raise _no_lines(edges)
 
     lines, row = _lines(shapes, name, notes)
     order_is_guessed = bool(nodes and nodes.order_is_guessed)
@@ -60,22 +60,26 @@ def read_edges(
 
     if nodes:
         columns |= {role: column for role, column in nodes.columns.items() if role != "geometry"}
-    return roads, Understood(sheet.format, columns, sheet.table.columns, crs, notes=tuple(notes))
+    return roads, Understood(edges.format, columns, edges.table.columns, crs, notes=tuple(notes))
 
 
 def _columns(
-    sheet: Sheet, rows: pl.DataFrame, nodes: Nodes | None, options: ReadOptions, notes: list[str]
+    edges: NetworkTable,
+    rows: pl.DataFrame,
+    nodes: Nodes | None,
+    options: ReadOptions,
+    notes: list[str],
 ) -> dict[str, str]:
     given = options.network_columns
-    columns = one_way.usable(rows, sheet.columns(EDGE_ROLES, options), given)
-    if not sheet.table.has_header:
+    columns = one_way.usable(rows, edges.columns(EDGE_ROLES, options), given)
+    if not edges.table.has_header:
         guessed = _by_position(rows, nodes).items()
         columns |= {
             r: name for r, name in guessed if r not in given and name not in columns.values()
         }
         notes.append(_no_header_note(rows.columns, columns))
-    if nodes and "geometry" not in columns and sheet.geometry is None:
-        require(sheet.table, columns, ("from", "to"), OPTION)
+    if nodes and "geometry" not in columns and edges.geometry is None:
+        require(edges.table, columns, ("from", "to"), OPTION)
     if "from" in columns and "to" in columns:
         return columns
     return {role: name for role, name in columns.items() if role not in ("from", "to")}
@@ -104,7 +108,7 @@ def _no_header_note(positions: list[str], columns: Mapping[str, str]) -> str:
 
 
 def _straight_lines(shapes: Array | None, nodes: Nodes, tail: pl.Series, head: pl.Series) -> Array:
-    """Rows with no shape of their own run straight from node to node."""
+    """Give each row that has no shape a straight line from node to node."""
     points = np.stack([nodes.locate(tail), nodes.locate(head)], axis=1)
     shapes = np.full(len(tail), None) if shapes is None else shapes.copy()
     wanted = shapely.is_missing(shapes) & np.isfinite(points).all(axis=(1, 2))
@@ -118,10 +122,10 @@ def _straight_lines(shapes: Array | None, nodes: Nodes, tail: pl.Series, head: p
     return shapes
 
 
-def _no_lines(sheet: Sheet) -> AmbiguousInputError:
+def _no_lines(edges: NetworkTable) -> AmbiguousInputError:
     return AmbiguousInputError(
-        f"{sheet.table.name} has no column of lines such as LINESTRING (x y, x y); its columns are "
-        f"{', '.join(sheet.table.columns)[:400]}. Name it with {OPTION} geometry=NAME, or give the "
+        f"{edges.table.name} has no column of lines such as LINESTRING (x y, x y); its columns are "
+        f"{', '.join(edges.table.columns)[:400]}. Name it with {OPTION} geometry=NAME, or give the "
         "table of its nodes too.",
         "network_columns",
     )

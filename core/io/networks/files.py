@@ -1,12 +1,12 @@
-"""Which files of a folder or archive make the network."""
+"""Choose the files of a folder or archive that hold the network."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
-from ..formats import SHAPEFILE_PARTS
-from ..sources import PathLike, Source, list_sources, stored_in
+from ..formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
+from ..sources import PathLike, SourceFile, list_sources, stored_in
 
 _NODE_WORDS = re.compile("node|vertex|vertices|junction|intersection", re.I)
 # The most telling first.
@@ -18,20 +18,19 @@ _EDGE_NAMES = [
         r"\.(osm|pbf|graphml|shp|gpkg|geojson)$",
     )
 ]
-_INDEXES_AND_STYLES = (".qix", ".sbn", ".sbx", ".qmd", ".qpj", ".csvt")
-_SIDECARS = {*SHAPEFILE_PARTS, *_INDEXES_AND_STYLES, ".gpkg-wal", ".gpkg-shm"}
+_SIDECARS = {*SHAPEFILE_PARTS, *SHAPEFILE_EXTRAS, ".csvt", ".gpkg-wal", ".gpkg-shm"}
 
 
-def is_osm_xml(source: Source) -> bool:
+def is_osm_xml(source: SourceFile) -> bool:
     return b"<osm" in source.head()
 
 
-def names_nodes(source: Source) -> bool:
+def names_nodes(source: SourceFile) -> bool:
     return bool(_NODE_WORDS.search(source.file_name))
 
 
-def choose(sources: Sequence[Source]) -> list[Source]:
-    """The file of the roads, then that of the nodes if there is one. Names decide."""
+def choose(sources: Sequence[SourceFile]) -> list[SourceFile]:
+    """Pick the file of the roads, then that of the nodes if there is one, by their names."""
     sources = [source for source in sources if source.suffix not in _SIDECARS] or sources
     if len(sources) == 1:
         return list(sources)
@@ -51,7 +50,7 @@ def choose(sources: Sequence[Source]) -> list[Source]:
     return edges + (nodes if len(nodes) == 1 else [])
 
 
-def node_table_beside(paths: Sequence[PathLike]) -> list[Source]:
+def node_table_beside(paths: Sequence[PathLike]) -> list[SourceFile]:
     """For a lone edges.csv or map.arcs, the nodes.csv or map.nodes in the same folder."""
     path = Path(paths[0])
     for word in ("node", "vertice"):

@@ -8,11 +8,11 @@ import polars as pl
 
 from ..geo.coordinates import WGS84
 from ..options import ReadOptions, Understood
-from ..sources import Source
+from ..sources import SourceFile
 from ..tables.table import open_table
 from ..xml_files import xml_elements
 from .edge_tables import read_edges
-from .network_table import Sheet
+from .network_table import NetworkTable
 from .roads import Roads
 
 Attributes = Mapping[str, object]
@@ -24,11 +24,11 @@ _NODE_KEYS = ("node_id", "x", "y")
 def read_graph(graph: Any, options: ReadOptions) -> tuple[Roads, Understood]:
     nodes = [data | {"node_id": node} for node, data in graph.nodes(data=True)]
     edges = [_edge(u, v, data, graph.is_directed()) for u, v, data in graph.edges(data=True)]
-    sheets = _sheets("OSMnx graph", "The graph", edges, nodes, graph.graph.get("crs"))
-    return read_edges(*sheets, options)
+    tables = _tables("OSMnx graph", "The graph", edges, nodes, graph.graph.get("crs"))
+    return read_edges(*tables, options)
 
 
-def read_graphml(source: Source, options: ReadOptions) -> tuple[Roads, Understood]:
+def read_graphml(source: SourceFile, options: ReadOptions) -> tuple[Roads, Understood]:
     keys: dict[str | None, str] = {}
     nodes, ends, crs, directed = [], [], None, True
     for element in xml_elements(source, "GraphML"):
@@ -44,26 +44,26 @@ def read_graphml(source: Source, options: ReadOptions) -> tuple[Roads, Understoo
         elif element.tag == "graph":
             crs, directed = data.get("crs"), element.get("edgedefault") != "undirected"
     edges = [_edge(*edge, directed) for edge in ends]
-    return read_edges(*_sheets("GraphML", source.name, edges, nodes, crs), options)
+    return read_edges(*_tables("GraphML", source.name, edges, nodes, crs), options)
 
 
 def _edge(u: object, v: object, data: Attributes, directed: bool) -> Attributes:
-    """An undirected OSMnx graph keeps the order of travel in `from` and `to`."""
+    """An edge's attributes. In an undirected OSMnx graph, `from` and `to` give the direction."""
     ends = {"from": u, "to": v}
     return {**data, **ends, "oneway": True} if directed else {**ends, **data}
 
 
-def _sheets(
+def _tables(
     format: str, name: str, edges: Iterable[Attributes], nodes: Iterable[Attributes], crs: object
-) -> tuple[Sheet, Sheet]:
+) -> tuple[NetworkTable, NetworkTable]:
     stated = str(crs).replace("epsg:4326", WGS84) if crs else None
 
-    def sheet(records: Iterable[Attributes], keys: tuple[str, ...]) -> Sheet:
+    def table_of(records: Iterable[Attributes], keys: tuple[str, ...]) -> NetworkTable:
         cells = [
             [None if row.get(key) is None else str(row[key]) for key in keys] for row in records
         ]
         frame = pl.DataFrame(cells, dict.fromkeys(keys, pl.String), orient="row")
         frame = frame[[column.name for column in frame if column.count()]]
-        return Sheet(format, replace(open_table(frame), name=name), crs=stated)
+        return NetworkTable(format, replace(open_table(frame), name=name), crs=stated)
 
-    return sheet(edges, _EDGE_KEYS), sheet(nodes, _NODE_KEYS)
+    return table_of(edges, _EDGE_KEYS), table_of(nodes, _NODE_KEYS)

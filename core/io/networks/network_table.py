@@ -11,10 +11,10 @@ import shapely
 from ...arrays import Array
 from ...errors import AmbiguousInputError, InputError
 from ..formats import CSV, GIS_FILES, NETWORK_FILES, TABLES, format_of, list_titles
-from ..geo.features import Features
+from ..geo.features import GeoFeatures
 from ..geo.geodata import read_features
 from ..options import ReadOptions
-from ..sources import Source
+from ..sources import SourceFile
 from ..tables.columns import Roles, find_columns, known_names, numbers, trimmed
 from ..tables.table import Table, open_table
 
@@ -56,7 +56,7 @@ _SHAPE = r"(?i)^\s*(?:(?:SRID=\d+;)?(?:MULTI)?(?:LINESTRING|POINT)|01[0-9a-f]{40
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class NetworkTable:
     format: str
     table: Table
     geometry: Array | None = None  # None where the shapes, if any, are in a column
@@ -64,7 +64,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of_features(cls, name: str, features: Features) -> Self:
+    def of_features(cls, name: str, features: GeoFeatures) -> Self:
         table = replace(open_table(features.table), name=name)
         notes = (f'The layer "{features.layer}" was read.',) if features.layer else ()
         return cls(features.format, table, features.geometry, features.crs, notes)
@@ -100,21 +100,23 @@ class Sheet:
         return shapes is not None and bool((shapely.get_dimensions(shapes) == 1).all())
 
 
-def open_sheet(source: Source, beside: Sequence[Source], options: ReadOptions) -> Sheet:
+def open_network_table(
+    source: SourceFile, beside: Sequence[SourceFile], options: ReadOptions
+) -> NetworkTable:
     given = options.network_columns
     roles = {**EDGE_ROLES, **NODE_ROLES, _LAYER: ()}
     if format_of(source, GIS_FILES):
-        return Sheet.of_features(source.name, _read_layer(source, beside, given.get(_LAYER)))
+        return NetworkTable.of_features(source.name, _read_layer(source, beside, given.get(_LAYER)))
     if source.head().lstrip().startswith(b"<"):
         raise InputError(
             f"{source.name} is XML of a kind that pathlens does not read. Give the roads as "
             f"{list_titles(TABLES + GIS_FILES + NETWORK_FILES)}."
         )
     format = format_of(source, TABLES) or CSV
-    return Sheet(format.title, open_table(source, known_names(roles, given)))
+    return NetworkTable(format.title, open_table(source, known_names(roles, given)))
 
 
-def _read_layer(source: Source, beside: Sequence[Source], layer: str | None) -> Features:
+def _read_layer(source: SourceFile, beside: Sequence[SourceFile], layer: str | None) -> GeoFeatures:
     try:
         features = read_features(source, beside=beside, layer=layer or "edges")
     except AmbiguousInputError as error:
@@ -131,9 +133,11 @@ def check_roles(options: ReadOptions) -> None:
         raise InputError(f'{OPTION}: "{unknown[0]}" is not one of the roles {", ".join(roles)}.')
 
 
-def edges_then_nodes(sheets: Sequence[Sheet], options: ReadOptions) -> tuple[Sheet, Sheet | None]:
-    """They stay in their order unless the first is more like a node table than the second."""
-    edges, *others = sorted(sheets, key=lambda sheet: _is_like_nodes(sheet, options))
+def edges_then_nodes(
+    tables: Sequence[NetworkTable], options: ReadOptions
+) -> tuple[NetworkTable, NetworkTable | None]:
+    """Tell the edge table from the node table. If in doubt, the first is the edge table."""
+    edges, *others = sorted(tables, key=lambda candidate: _is_like_nodes(candidate, options))
     return edges, others[0] if others else None
 
 
@@ -148,16 +152,16 @@ def has_fractions(column: pl.Series) -> bool:
     return bool((numbers(column, small=True) % 1 > 0).any())
 
 
-def _is_like_nodes(sheet: Sheet, options: ReadOptions) -> bool:
+def _is_like_nodes(candidate: NetworkTable, options: ReadOptions) -> bool:
     given = options.network_columns
     axes = {axis: (given.get(axis, axis), *NODE_ROLES[axis]) for axis in "xy"}
-    columns = sheet.columns(axes, ReadOptions())
-    shapes, _ = sheet.shapes(sheet.table.head, columns)
+    columns = candidate.columns(axes, ReadOptions())
+    shapes, _ = candidate.shapes(candidate.table.head, columns)
     if shapes is not None:
         return bool((shapely.get_dimensions(shapes) == 0).any())
-    if sheet.table.has_header:
+    if candidate.table.has_header:
         return {"x", "y"} <= columns.keys()
-    return sum(map(has_fractions, sheet.table.head[:, :3])) >= 2
+    return sum(map(has_fractions, candidate.table.head[:, :3])) >= 2
 
 
 def _holds_shapes(column: pl.Series) -> bool:

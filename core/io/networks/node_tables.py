@@ -10,7 +10,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ..options import ReadOptions
 from ..tables.columns import numbers, require
-from .network_table import NODE_ROLES, OPTION, Sheet, has_fractions, id_texts
+from .network_table import NODE_ROLES, OPTION, NetworkTable, has_fractions, id_texts
 
 # Extracts lack a few nodes at their border. A column that misses more is not about these nodes.
 _NAMED_SHARE = 0.8
@@ -39,7 +39,7 @@ class Nodes:
         return float(np.nanmedian(spans)) if np.isfinite(spans).mean() >= _NAMED_SHARE else np.inf
 
     def numbered_for(self, tail: pl.Series, head: pl.Series) -> "Nodes":
-        """Rows with no id count from 0, or from 1 if edges name the last of those and never 0."""
+        """Number nodes that have no id from 0, or from 1 if edges name the last and never 0."""
         used = pl.concat([node_keys(tail), node_keys(head)])
         if "node" in self.columns or "0" in used or str(len(self.ids)) not in used:
             return self
@@ -47,7 +47,7 @@ class Nodes:
 
 
 def node_keys(column: pl.Series) -> pl.Series:
-    """A GIS may write node 12 as 12.0 in one column and not in the other."""
+    """Normalise node ids. A GIS may write node 12 as 12.0 in one column and not in the other."""
     keys = id_texts(column, r"[,\s]").str.normalize("NFKC").str.replace(r"^(-?\d+)\.0+$", "$1")
     if len(rounded := keys.filter(keys.str.contains(r"^\d(\.\d+)?[eE]\+\d+$"))):
         raise InputError(
@@ -57,24 +57,24 @@ def node_keys(column: pl.Series) -> pl.Series:
     return keys
 
 
-def read_nodes(sheet: Sheet, options: ReadOptions) -> Nodes:
-    rows, columns = sheet.table.read(), sheet.columns(NODE_ROLES, options)
-    shapes, crs = sheet.shapes(rows, columns)
-    guessed = shapes is None and not sheet.table.has_header and "x" not in columns
+def read_nodes(node_table: NetworkTable, options: ReadOptions) -> Nodes:
+    rows, columns = node_table.table.read(), node_table.columns(NODE_ROLES, options)
+    shapes, crs = node_table.shapes(rows, columns)
+    guessed = shapes is None and not node_table.table.has_header and "x" not in columns
     if guessed:
         columns = _by_position(rows) | columns
-    first = rows.columns[0] if rows.width and sheet.table.has_header else None
+    first = rows.columns[0] if rows.width and node_table.table.has_header else None
     if first and first not in columns.values() and "node" not in options.network_columns:
         columns.setdefault("node", first)
     if shapes is None:
-        require(sheet.table, columns, ("x", "y"), OPTION)
+        require(node_table.table, columns, ("x", "y"), OPTION)
         points = np.column_stack([numbers(rows[columns[axis]], small=True) for axis in "xy"])
     else:
         points = np.column_stack([shapely.get_x(shapes), shapely.get_y(shapes)])
     if not len(points):
-        raise InputError(f"{sheet.table.name} has no nodes.")
+        raise InputError(f"{node_table.table.name} has no nodes.")
     ids = rows[columns["node"]] if "node" in columns else pl.int_range(len(points), eager=True)
-    nodes = Nodes(sheet.table.name, node_keys(ids), points, columns, crs, guessed)
+    nodes = Nodes(node_table.table.name, node_keys(ids), points, columns, crs, guessed)
     _check_one_place_each(nodes)
     return nodes
 

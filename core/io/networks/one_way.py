@@ -41,7 +41,7 @@ _EMPTY = ("", "na", "nan", "n/a", "null", "none", "unknown")
 def usable(
     rows: pl.DataFrame, columns: Mapping[str, str], given: Mapping[str, str]
 ) -> dict[str, str]:
-    """The columns with at most one that gives the rule. A `direction` may be a compass bearing."""
+    """Drop all but one of the columns that give a one-way rule, and a `direction` of bearings."""
     roles = sorted((role for role in _ROLES if role in columns), key=lambda role: role not in given)
     if roles[:1] == ["direction"] and "direction" not in given:
         words = set(_tidy(rows[columns["direction"]]).unique()) - set(_EMPTY)

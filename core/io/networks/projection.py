@@ -14,7 +14,7 @@ _LONGEST_STEP_DEGREES = 5  # twice the longest straight road there is
 
 
 def choose_crs(lines: Ragged, stated: str | None, option: str | None, name: str) -> str:
-    """The file's own word wins. The option may be meant for the trips, so degrees stay degrees."""
+    """Take the system that the file states, or else WGS 84 for degrees, or else --crs."""
     if stated:
         return stated
     if _fits_degrees(lines.values) or _fits_degrees(lines.values[:, ::-1]):
@@ -32,7 +32,7 @@ def choose_crs(lines: Ragged, stated: str | None, option: str | None, name: str)
 
 
 def is_latitude_first(points: Floats, crs: str, *, order_is_guessed: bool) -> bool:
-    """Either a latitude would be past a pole, or the roads would lie at sea instead of on land."""
+    """Whether x and y are swapped: y would be past a pole, or the roads would lie at sea."""
     if crs != WGS84 or not _fits_degrees(points[:, ::-1]):
         return False
     if not _fits_degrees(points):

@@ -11,11 +11,11 @@ from ...roads.network import RoadNetwork
 from ..formats import NETWORK_FILES, format_of
 from ..geo.features import features_of
 from ..options import ReadOptions, Understood
-from ..sources import PathLike, Source, list_sources
+from ..sources import PathLike, SourceFile, list_sources
 from ..tables.table import is_frame, open_table
 from . import files, graphs
 from .edge_tables import read_edges
-from .network_table import Sheet, edges_then_nodes, open_sheet
+from .network_table import NetworkTable, edges_then_nodes, open_network_table
 from .roads import Roads, Way, to_network
 
 _DEFAULTS = ReadOptions()
@@ -39,8 +39,8 @@ def read_network(source: Any, options: ReadOptions = _DEFAULTS) -> NetworkFile:
     elif all(isinstance(item, str | os.PathLike) for item in items):
         roads, understood = _read_files(items, options)
     elif len(items) <= 2 and all(map(is_frame, items)):
-        sheets = [_of_frame(item) for item in items]
-        roads, understood = read_edges(*edges_then_nodes(sheets, options), options)
+        tables = [_of_frame(item) for item in items]
+        roads, understood = read_edges(*edges_then_nodes(tables, options), options)
     else:
         raise InputError(
             "Give the network as a path, a DataFrame, a GeoDataFrame or an OSMnx graph."
@@ -64,20 +64,22 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
     if format := format_of(first, NETWORK_FILES):
         roads, understood = format.read(first, options)
         return roads, understood
-    sheets = [open_sheet(first, sources, options)]
-    if not sheets[0].has_lines(options):
+    tables = [open_network_table(first, sources, options)]
+    if not tables[0].has_lines(options):
         others = others or files.node_table_beside(paths)
-        sheets += [open_sheet(other, sources, options) for other in others]
-    return read_edges(*edges_then_nodes(sheets, options), options)
+        tables += [open_network_table(other, sources, options) for other in others]
+    return read_edges(*edges_then_nodes(tables, options), options)
 
 
-def _is_whole(source: Source, beside: Sequence[Source], options: ReadOptions) -> bool:
+def _is_whole(source: SourceFile, beside: Sequence[SourceFile], options: ReadOptions) -> bool:
     if format_of(source, NETWORK_FILES):
         return True
-    return not files.names_nodes(source) and open_sheet(source, beside, options).has_lines(options)
+    return not files.names_nodes(source) and open_network_table(source, beside, options).has_lines(
+        options
+    )
 
 
-def _of_frame(frame: Any) -> Sheet:
+def _of_frame(frame: Any) -> NetworkTable:
     if getattr(frame, "active_geometry_name", None) is None:
-        return Sheet("DataFrame", open_table(frame))
-    return Sheet.of_features("The GeoDataFrame", features_of(frame))
+        return NetworkTable("DataFrame", open_table(frame))
+    return NetworkTable.of_features("The GeoDataFrame", features_of(frame))

@@ -1,4 +1,4 @@
-"""Which lines meet, and what each is called."""
+"""Connect a network's lines at their nodes, and give each an id."""
 
 from dataclasses import dataclass
 
@@ -55,7 +55,7 @@ def connect(
 
 
 def _by_node_ids(lines: Ragged, row: Longs, ends: tuple[pl.Series, pl.Series]) -> Links | None:
-    """None where ids are missing, or are something else, such as the names of cross streets."""
+    """Connect lines by node ids. None if ids are missing or name other things, such as streets."""
     lines, row = geometry.fuse(lines, row, across_gaps=True)
     keys = pl.concat([node_keys(column)[row] for column in ends])
     if _has_gaps(keys):
@@ -72,7 +72,7 @@ def _by_node_ids(lines: Ragged, row: Longs, ends: tuple[pl.Series, pl.Series]) -
 
 
 def _has_gaps(keys: pl.Series) -> bool:
-    """Among numbers, a word such as NULL is no id. As one, it would join roads far apart."""
+    """Whether some ids are missing: empty, or a word such as NULL among numbers."""
     words = keys.filter(~keys.str.contains(r"\d"))
     is_numbered = 0 < len(words) < len(keys) / 2
     return keys.has_nulls() or (is_numbered and bool(words.str.contains(_NO_VALUE).all()))

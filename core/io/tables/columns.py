@@ -1,4 +1,4 @@
-"""What a table's columns mean: their usual names, and their cells as numbers, ids or flags."""
+"""Find a table's columns by their usual names, and convert cells to numbers, ids or flags."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -23,15 +23,19 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**30))
 
 
 @dataclass(frozen=True)
-class Layout:
+class Header:
+    """The names of a table's columns, and where its data begins."""
+
     columns: tuple[str, ...]  # "1", "2", … where there is no header
-    has_header: bool
+    is_present: bool
     first_row: int  # of the data
 
 
 @dataclass(frozen=True)
-class TextLayout:
-    table: Layout
+class Dialect:
+    """How a file of delimited text is written."""
+
+    header: Header
     separator: str
     padded: bool  # spaces follow each separator
     first_line: int  # of the data; a quoted cell may span lines
@@ -43,20 +47,20 @@ def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, bare.casefold()))
 
 
-def find_text_layout(lines: Sequence[str], known: Collection[str]) -> TextLayout:
-    """The separator is the one that shows the most `known` names, or else the most even rows."""
+def find_dialect(lines: Sequence[str], known: Collection[str]) -> Dialect:
+    """Choose the separator that shows the most `known` names, or else gives the most even rows."""
     present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)] or [","]
     splits = {mark: _split(lines, mark) for mark in present}
-    separator = max(present, key=lambda mark: _merit(splits[mark][0], mark, known))
+    separator = max(present, key=lambda mark: _separator_score(splits[mark][0], mark, known))
     rows, starts = splits[separator]
-    table = find_layout(rows, known)
-    first_line = starts[table.first_row]
-    top = lines[starts[table.first_row - table.has_header] :][:1]
-    padded = any(line.count(f"{separator} ") >= len(table.columns) - 1 > 0 for line in top)
-    return TextLayout(table, separator, padded, first_line)
+    header = find_header(rows, known)
+    first_line = starts[header.first_row]
+    top = lines[starts[header.first_row - header.is_present] :][:1]
+    padded = any(line.count(f"{separator} ") >= len(header.columns) - 1 > 0 for line in top)
+    return Dialect(header, separator, padded, first_line)
 
 
-def find_layout(rows: Sequence[Row], known: Collection[str]) -> Layout:
+def find_header(rows: Sequence[Row], known: Collection[str]) -> Header:
     width = _usual_width(rows)
     header = _named_header(rows, known)
     if header is None:
@@ -70,8 +74,8 @@ def find_layout(rows: Sequence[Row], known: Collection[str]) -> Layout:
             while start and _is_short_row(rows[start - 1], width):
                 start -= 1
             width = max((_extent(row) for row in rows[start:]), default=0)
-            return Layout(tuple(str(n + 1) for n in range(width)), False, start)
-    return Layout(_distinct(rows[header][: _extent(rows[header])]), True, header + 1)
+            return Header(tuple(str(n + 1) for n in range(width)), False, start)
+    return Header(_distinct(rows[header][: _extent(rows[header])]), True, header + 1)
 
 
 def count_known(row: Row, known: Collection[str]) -> int:
@@ -93,7 +97,9 @@ def _split(lines: Sequence[str], separator: str) -> tuple[list[Row], list[int]]:
     return rows, starts
 
 
-def _merit(rows: Sequence[Row], separator: str, known: Collection[str]) -> tuple[int, ...]:
+def _separator_score(
+    rows: Sequence[Row], separator: str, known: Collection[str]
+) -> tuple[int, ...]:
     header = _named_header(rows, known)
     names = 0 if header is None else count_known(rows[header], known)
     filled = [row for row in rows if _filled(row)]
@@ -124,7 +130,7 @@ def _is_header_of(row: Row, values: Row) -> bool:
 
 
 def _is_short_row(row: Row, width: int) -> bool:
-    """Data with cells missing, as opposed to a title."""
+    """Whether the row is data with cells missing, and not a title."""
     first = row[0].strip() if row else ""
     return bool(_NUMBER.fullmatch(first)) or (len(row) >= width and len(first.split()) == 1)
 
@@ -147,7 +153,7 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _distinct(header: Row) -> tuple[str, ...]:
-    """A column with no name is called by its position, and a repeated name gets its position."""
+    """Make column names unique. An empty name becomes its position; a repeated one gains it."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = cell.strip() or str(position)

@@ -9,11 +9,11 @@ from pyarrow.parquet import ParquetFile
 
 from ... import limits
 from ...errors import InputError
-from ..sources import BLOCK_BYTES, Source
+from ..sources import BLOCK_BYTES, SourceFile
 from .table import BATCH_ROWS, Table
 
 
-def open_parquet(source: Source, known: Collection[str]) -> Table:
+def open_parquet(source: SourceFile, known: Collection[str]) -> Table:
     with parquet_file(source) as file:
         limits.ROWS.check(file.metadata.num_rows, source.name)
         columns = tuple(file.schema_arrow.names)
@@ -27,14 +27,14 @@ def open_parquet(source: Source, known: Collection[str]) -> Table:
     return Table(source.name, columns, True, load)
 
 
-def is_geo(source: Source) -> bool:
+def is_geo(source: SourceFile) -> bool:
     """Whether the file is GeoParquet."""
     with parquet_file(source) as file:
         return b"geo" in (file.metadata.metadata or {})
 
 
 @contextmanager
-def parquet_file(source: Source) -> Iterator[ParquetFile]:
+def parquet_file(source: SourceFile) -> Iterator[ParquetFile]:
     try:
         with (
             source.opener() if source.path else pa.BufferReader(source.read()) as content,

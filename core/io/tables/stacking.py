@@ -1,4 +1,4 @@
-"""Tables of several files as one, though they spell or type a column differently."""
+"""Concatenate the tables of several files, though they spell or type a column differently."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ def conformed(table: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
 
 
 def column_key(name: str) -> str:
-    """Equal for "Call Type" and "call_type". Units count: "speed (mph)" is not "speed (km/h)"."""
+    """Normalise a name: "Call Type" equals "call_type", but "speed (mph)" is not "speed (km/h)"."""
     return re.sub(r"[\s_]", "", name.casefold())
 
 
@@ -47,7 +47,7 @@ def _with_common_names(tables: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
 
 
 def _with_common_types(tables: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
-    """A column with no values has no say: pandas makes floats of it, and CSV text."""
+    """Give each column one type in all tables. Columns with no values do not affect the choice."""
     filled, first = defaultdict(list), dict[str, pl.DataType]()
     for column in (column for table in tables for column in table):
         first.setdefault(column.name, column.dtype)

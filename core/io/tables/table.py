@@ -1,4 +1,4 @@
-"""The one place where bytes become a table: delimited text, Excel, Parquet and DataFrames.
+"""Open a file or a DataFrame as a table that is read in batches.
 
 Cells of text files and workbooks stay text, so that ids keep their zeros and digits. An empty
 cell is null, and empty rows are dropped. `columns.py` turns text into numbers.
@@ -15,7 +15,7 @@ import polars as pl
 from ... import limits
 from ...errors import InputError
 from ..formats import CSV, TABLES, format_of
-from ..sources import BLOCK_BYTES, Source, not_utf8
+from ..sources import BLOCK_BYTES, SourceFile, not_utf8
 from .dialect import SAMPLE_ROWS, plain_name
 
 if TYPE_CHECKING:
@@ -60,9 +60,9 @@ class Table:
         return pl.concat(self.batches(max_rows))
 
 
-def open_table(source: "Source | Frame", known: Iterable[str] = ()) -> Table:
-    """`known` holds column names to expect, in any spelling. They tell a header from a title."""
-    if not isinstance(source, Source):
+def open_table(source: "SourceFile | Frame", known: Iterable[str] = ()) -> Table:
+    """Find a table's columns. `known` names, in any spelling, tell its header from a title."""
+    if not isinstance(source, SourceFile):
         return frame_table("The DataFrame", as_polars(source))
     names = {plain_name(name) for name in known if not name.isdigit()}
     with _parsing(source.name):

@@ -1,4 +1,4 @@
-"""Times, however they are written, as Unix seconds."""
+"""Parse times in any usual spelling to Unix seconds."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -43,7 +43,7 @@ class Instants:
     repeats_after: Floats
 
 
-class Clock:
+class TimeParser:
     """Reads one column of times, part by part. The first part settles the unit of numbers."""
 
     def __init__(self, date_order: str | None = None) -> None:
@@ -53,7 +53,7 @@ class Clock:
         self._unit: float | None = None
 
     def settle_date_order(self, parts: Iterable[pl.Series]) -> None:
-        """Look as far ahead as it takes to find a day past the 12th."""
+        """Decide between day first and month first, reading on until a day is past the 12th."""
         doubtful = None
         for part in () if self.date_order else parts:
             if part.dtype != pl.String:
@@ -75,7 +75,7 @@ class Clock:
             )
 
     def read(self, column: pl.Series, zone: Callable[[], str]) -> Instants:
-        """Times with no offset are local to the `zone`, which is looked up only for them."""
+        """Parse the times. Those with no offset are local to `zone`, called only if needed."""
         parts = self._parse(column)
         seconds = parts["seconds"].to_numpy(writable=True)
         repeats_after = np.zeros(len(seconds))
@@ -89,9 +89,9 @@ class Clock:
     def _parse(self, column: pl.Series) -> pl.DataFrame:
         """`seconds` since 1970, and whether they are by the `local` clock."""
         if isinstance(column.dtype, pl.Datetime):
-            return _readings(column.dt.epoch("us") / 1e6, column.dtype.time_zone is None)
+            return _parsed_times(column.dt.epoch("us") / 1e6, column.dtype.time_zone is None)
         if isinstance(column.dtype, pl.Duration):
-            return _readings(column.dt.total_microseconds() / 1e6, False)
+            return _parsed_times(column.dt.total_microseconds() / 1e6, False)
         sample = text(_sample(column))
         compact = sample.str.contains(r"^(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?$").sum()
         if 2 * (numbers(sample, small=True).count() - compact) > len(sample):
@@ -101,9 +101,9 @@ class Clock:
     def _parse_numbers(self, values: pl.Series) -> pl.DataFrame:
         self._unit = self._unit or _unit_of(values)
         if self._unit == DAY:
-            return _readings(((values - SPREADSHEET_DAYS[0]) * DAY).round(2), True)
+            return _parsed_times(((values - SPREADSHEET_DAYS[0]) * DAY).round(2), True)
         seconds = values if self._unit == 1 else values / round(1 / self._unit)
-        return _readings(
+        return _parsed_times(
             seconds.set((seconds.abs() > _LATEST_UNIX_TIME).fill_null(False), None), False
         )
 
@@ -114,7 +114,7 @@ class Clock:
             if sample.head(1).str.to_datetime(spelling, strict=False).count():
                 parsed = cells.str.to_datetime(spelling, strict=False, time_unit="us", cache=False)
                 if parsed.null_count() == cells.null_count():
-                    return _readings(parsed.dt.epoch("us") / 1e6, spelling.endswith("f"))
+                    return _parsed_times(parsed.dt.epoch("us") / 1e6, spelling.endswith("f"))
         self.settle_date_order([cells])
         return _parse_spelled(cells, self.date_order != "month-first")
 
@@ -128,7 +128,7 @@ def _sample(column: pl.Series) -> pl.Series:
     return filled.gather_every(len(filled) // _SAMPLE + 1)
 
 
-def _readings(seconds: pl.Series, local: bool) -> pl.DataFrame:
+def _parsed_times(seconds: pl.Series, local: bool) -> pl.DataFrame:
     return seconds.to_frame("seconds").with_columns(local=pl.lit(local))
 
 
@@ -144,7 +144,7 @@ def _unit_of(values: pl.Series) -> float:
 
 
 def _look_like_days(distinct: Floats) -> bool:
-    """Days have long fractions, which come to whole seconds or lie minutes apart."""
+    """Whether these are spreadsheet days: long fractions, in whole seconds or minutes apart."""
 
     def whole(values: Floats, within: float) -> bool:
         return bool(np.median(np.abs(values - np.rint(values))) < within)

@@ -1,4 +1,4 @@
-"""The cells of an Excel workbook, as text."""
+"""Excel workbooks as tables of text."""
 
 import io
 import zipfile
@@ -12,9 +12,9 @@ import polars as pl
 
 from ... import limits
 from ...errors import InputError
-from ..sources import Source, check_unpacked, decode
+from ..sources import SourceFile, check_unpacked, decode
 from .delimited import tidy
-from .dialect import SAMPLE_ROWS, count_known, find_layout
+from .dialect import SAMPLE_ROWS, count_known, find_header
 from .table import Table, frame_table
 
 # Small sheets may be nearly empty and do no harm.
@@ -24,22 +24,22 @@ _FILLED_CELL = r"<(?:\w+:)?c(?:\s[^>]*[^/>])?\s*>"
 _PLACE = r"""\sr\s*=\s*["']([A-Za-z]*)(\d+)"""
 
 
-def open_workbook(source: Source, known: Collection[str]) -> Table:
+def open_workbook(source: SourceFile, known: Collection[str]) -> Table:
     """The sheet with the most known names, followed by every sheet with the same header."""
     sheets = []
     for cells in _read_sheets(source):
-        layout = find_layout(cells.head(SAMPLE_ROWS).fill_null("").rows(), known)
-        if layout.columns:
-            sheets.append((layout, tidy(cells[layout.first_row :], layout, source.name)))
+        header = find_header(cells.head(SAMPLE_ROWS).fill_null("").rows(), known)
+        if header.columns:
+            sheets.append((header, tidy(cells[header.first_row :], header, source.name)))
     if not sheets:
         raise InputError(f"{source.name} is empty.")
-    best = max((layout for layout, _ in sheets), key=lambda one: count_known(one.columns, known))
-    alike = [cells for layout, cells in sheets if layout.columns == best.columns]
-    table = frame_table(source.name, pl.concat(alike), best.has_header)
+    best = max((header for header, _ in sheets), key=lambda one: count_known(one.columns, known))
+    alike = [cells for header, cells in sheets if header.columns == best.columns]
+    table = frame_table(source.name, pl.concat(alike), best.is_present)
     return replace(table, later_sheets=tuple(accumulate(map(len, alike[:-1]))))
 
 
-def _read_sheets(source: Source) -> list[pl.DataFrame]:
+def _read_sheets(source: SourceFile) -> list[pl.DataFrame]:
     """Every visible sheet, from its first used cell to its last."""
     content = source.read()
     damage = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
@@ -58,7 +58,7 @@ def _read_sheets(source: Source) -> list[pl.DataFrame]:
 
 
 def _check_size(content: bytes, name: str) -> None:
-    """A sheet is held as a full rectangle, so one stray cell far away can take all the memory."""
+    """Refuse a workbook too large to load. One far cell makes a sheet a huge rectangle."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
         check_unpacked(unpacked, len(content), name)

@@ -1,4 +1,4 @@
-"""Which files hold tracks, and in which format, told by their content."""
+"""Detect which files hold tracks, and in which format, from their content."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,13 +8,13 @@ from ... import limits
 from ...errors import InputError
 from ..formats import SCENE_FILES, TRACK_FILES, TRACK_TABLES, by_name, format_of
 from ..options import ReadOptions
-from ..sources import Paths, Source, list_sources
+from ..sources import Paths, SourceFile, list_sources
 from ..tables.columns import known_names
 from ..tables.table import Frame, Table, is_frame, open_table
 from .boxes import geometry_roles
 from .formats.mot_folder import is_companion, with_companions
-from .manifest import Export, find_export, is_manifest, restored
-from .parsed_file import Sheet
+from .manifest import ExportManifest, find_export, is_manifest, restored
+from .parsed_file import ParsedFile
 from .table import ROLES, is_from_camera, read_table, track_columns
 
 _POSITIONAL, _DOCUMENTS = by_name(TRACK_TABLES), by_name(TRACK_FILES)
@@ -25,33 +25,33 @@ _FILES_LOOKED_AT = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Recognised:
+class DetectedFile:
     format: str
-    source: Source | None  # None for a DataFrame
+    source: SourceFile | None  # None for a DataFrame
     table: Table | None = None  # None for a format that is no table
-    export: Export | None = None
-    companions: Sequence[Source] = ()  # files that may say more about MOT ground truth
+    export: ExportManifest | None = None
+    companions: Sequence[SourceFile] = ()  # files that may say more about MOT ground truth
 
     def has_positions(self, options: ReadOptions) -> bool:
         if self.format != "table" or not self.table:
             return True
         return bool(geometry_roles(track_columns(self.table, options)))
 
-    def read(self, options: ReadOptions, max_rows: int | None, one_of_many: bool) -> Sheet:
+    def read(self, options: ReadOptions, max_rows: int | None, one_of_many: bool) -> ParsedFile:
         if options.columns and self.format != "table":
             raise InputError(f"The {self.format} format has fixed columns. Leave out --column.")
         if not self.table:
-            sheet: Sheet = _DOCUMENTS[self.format].read(self.source, max_rows)
+            parsed: ParsedFile = _DOCUMENTS[self.format].read(self.source, max_rows)
         elif self.format in _POSITIONAL:
-            sheet = _POSITIONAL[self.format].read(self.table, max_rows)
+            parsed = _POSITIONAL[self.format].read(self.table, max_rows)
         else:
             only_id = self.source.stem if self.source and one_of_many else None
-            sheet = read_table(self.table, options, max_rows, only_id)
+            parsed = read_table(self.table, options, max_rows, only_id)
         if self.export:
-            return restored(sheet, self.export)
+            return restored(parsed, self.export)
         if self.format == "mot" and self.source:
-            return with_companions(sheet, self.source, self.companions)
-        return sheet
+            return with_companions(parsed, self.source, self.companions)
+        return parsed
 
 
 def looks_like_tracks(paths: Paths, options: ReadOptions = DEFAULTS) -> bool:
@@ -68,15 +68,17 @@ def looks_like_tracks(paths: Paths, options: ReadOptions = DEFAULTS) -> bool:
     return False
 
 
-def track_files(given: "Paths | Frame", options: ReadOptions) -> tuple[list[Recognised], list[str]]:
+def track_files(
+    given: "Paths | Frame", options: ReadOptions
+) -> tuple[list[DetectedFile], list[str]]:
     """The files to read, and a note on any others, such as the labels in a data set's folder."""
     if is_frame(given):
         return [recognise(cast("Frame", given), options)], []
     sources = list_sources(cast("Paths", given))
     manifests = list(filter(is_manifest, sources))
     companions = list(filter(is_companion, sources))
-    files: list[Recognised] = []
-    skipped: list[Recognised] = []
+    files: list[DetectedFile] = []
+    skipped: list[DetectedFile] = []
     for source in filter(may_hold_tracks, sources):
         export = find_export(source, manifests)
         told = replace(options, format="mot") if export and export.format == "mot" else options
@@ -94,23 +96,23 @@ def track_files(given: "Paths | Frame", options: ReadOptions) -> tuple[list[Reco
     return files or skipped[:1], [f"No tracks were found in {names[:400]}."] if skipped else []
 
 
-def recognise(item: "Source | Frame", options: ReadOptions = DEFAULTS) -> Recognised:
+def recognise(item: "SourceFile | Frame", options: ReadOptions = DEFAULTS) -> DetectedFile:
     wanted = options.format
     if wanted and wanted not in FORMATS:
         raise InputError(f'--format: "{wanted}" is not one of {", ".join(FORMATS)}.')
-    source = item if isinstance(item, Source) else None
+    source = item if isinstance(item, SourceFile) else None
     if source:
         head = source.head()
         for name, format in _DOCUMENTS.items():
             if name == wanted or (not wanted and format.accepts(head)):
-                return Recognised(name, source)
+                return DetectedFile(name, source)
     elif wanted in _DOCUMENTS:
         raise InputError(f"A DataFrame cannot be read as {wanted}. Give the file.")
     table = open_table(item, known_names(ROLES, options.columns))
     if not wanted and not options.columns:
         wanted = next((name for name, one in _POSITIONAL.items() if one.accepts(table)), None)
-    return Recognised(wanted or "table", source, table)
+    return DetectedFile(wanted or "table", source, table)
 
 
-def may_hold_tracks(source: Source) -> bool:
+def may_hold_tracks(source: SourceFile) -> bool:
     return not (format_of(source, SCENE_FILES) or is_manifest(source) or is_companion(source))

@@ -8,7 +8,7 @@ from typing import cast
 from ...errors import InputError
 from ...tracks.tracks import Tracks
 from ..options import ReadOptions
-from ..sources import Paths, Source, list_sources
+from ..sources import Paths, SourceFile, list_sources
 from ..tables.columns import find_columns, known_names, require, trimmed
 from ..tables.table import Frame, Table, is_frame, open_table
 from .boxes import geometry_roles
@@ -28,7 +28,7 @@ _AT_ODDS = "Labels that disagree on parts of one track"
 
 
 def read_labels(source: "Paths | Frame", options: ReadOptions = DEFAULTS) -> dict[str, str]:
-    """By the file's own ids, from a table or a pathlens export. An empty label is no label."""
+    """Read labels by track id, from a table or a pathlens export. Empty labels are left out."""
     if is_frame(source):
         return _from_table(cast("Frame", source), options)
     paths = cast("Paths", source)
@@ -113,7 +113,7 @@ def _tracks_in(file: Path, table: Table, options: ReadOptions) -> Tracks | None:
     return read_tracks(cells, replace(options, columns=columns | {"frame": order})).tracks
 
 
-def _table_among(paths: Paths) -> Source | None:
+def _table_among(paths: Paths) -> SourceFile | None:
     """The one file, if it is a table with named columns."""
     files = list(filter(may_hold_tracks, list_sources(paths)))
     if len(files) != 1:
@@ -130,7 +130,7 @@ def _labelled_export(paths: Paths) -> TrackFile:
     )
 
 
-def _from_table(source: "Source | Frame", options: ReadOptions) -> dict[str, str]:
+def _from_table(source: "SourceFile | Frame", options: ReadOptions) -> dict[str, str]:
     table = open_table(source, known_names(_ROLES, options.columns))
     columns = find_columns(table, _ROLES, options.columns)
     if len(table.columns) == 2:

@@ -1,4 +1,4 @@
-"""The part of an export's manifest that says what its file could not hold, and undoes that."""
+"""Read an export's manifest, and restore from it what the export's format could not hold."""
 
 import hashlib
 import json
@@ -11,9 +11,9 @@ from polars.exceptions import PolarsError
 
 from ...errors import InputError
 from ...tracks.tracks import Timing
-from ..sources import Source, list_sources
+from ..sources import SourceFile, list_sources
 from ..tables.columns import numbers, text
-from .parsed_file import Sheet
+from .parsed_file import ParsedFile
 
 SUFFIX = ".manifest.json"
 KEY = "export"
@@ -29,7 +29,7 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Export:
+class ExportManifest:
     format: str
     sha256: str
     y_down: bool
@@ -44,7 +44,7 @@ class Export:
     points: Sequence[Sequence[float]] | None = None  # of each line, unless its box's centre
 
 
-def checksum(source: Source) -> str:
+def checksum(source: SourceFile) -> str:
     """Of the content without carriage returns, which Git and editors add unasked."""
     digest = hashlib.sha256()
     for block in source.blocks():
@@ -52,11 +52,11 @@ def checksum(source: Source) -> str:
     return digest.hexdigest()
 
 
-def is_manifest(source: Source) -> bool:
+def is_manifest(source: SourceFile) -> bool:
     return source.file_name.endswith(SUFFIX)
 
 
-def find_export(source: Source, manifests: Sequence[Source]) -> Export | None:
+def find_export(source: SourceFile, manifests: Sequence[SourceFile]) -> ExportManifest | None:
     """What the file's manifest says, if that is one of these or lies beside it."""
     if source.path and (beside := source.path.with_name(source.path.name + SUFFIX)).is_file():
         manifests = [replace(list_sources(beside)[0], name=source.name + SUFFIX), *manifests]
@@ -76,33 +76,35 @@ def find_export(source: Source, manifests: Sequence[Source]) -> Export | None:
     return None
 
 
-def restored(sheet: Sheet, export: Export) -> Sheet:
-    """The sheet as it was before export."""
+def restored(parsed: ParsedFile, export: ExportManifest) -> ParsedFile:
+    """Restore the ids, labels, frames and timing that the tracks had before export."""
     try:
-        return _restored(sheet, export)
+        return _restored(parsed, export)
     except _DAMAGE as error:
         raise InputError(
             "The manifest does not fit its file. Export again, or remove it."
         ) from error
 
 
-def _parsed(manifest: Source) -> Export:
+def _parsed(manifest: SourceFile) -> ExportManifest:
     content = manifest.text()
     try:
-        return Export(**json.loads(content)[KEY])
+        return ExportManifest(**json.loads(content)[KEY])
     except _DAMAGE as error:
         raise InputError(f"{manifest.name} is damaged. Export again, or remove it.") from error
 
 
-def _restored(sheet: Sheet, export: Export) -> Sheet:
-    cells, columns = sheet.cells, dict(sheet.columns)
+def _restored(parsed: ParsedFile, export: ExportManifest) -> ParsedFile:
+    cells, columns = parsed.cells, dict(parsed.columns)
     if export.frame_shift:
-        cells = cells.with_columns(numbers(sheet["frame"]) - int(export.frame_shift))
+        cells = cells.with_columns(numbers(parsed["frame"]) - int(export.frame_shift))
     if export.ids:
-        cells = cells.with_columns(text(sheet["id"]).replace(export.ids))
+        cells = cells.with_columns(text(parsed["id"]).replace(export.ids))
     for column, names in (("class", export.labels), ("id", export.track_labels)):
         if names is not None:
-            labels = sheet.cells[column].replace_strict(names, default=None, return_dtype=pl.String)
+            labels = parsed.cells[column].replace_strict(
+                names, default=None, return_dtype=pl.String
+            )
             cells, columns["label"] = cells.with_columns(labels.alias("class")), "class"
     if export.points:
         schema = {"x": pl.Float64, "y": pl.Float64}
@@ -110,11 +112,11 @@ def _restored(sheet: Sheet, export: Export) -> Sheet:
         columns |= {"x": "x", "y": "y"}
     size = export.frame_size
     return replace(
-        sheet,
+        parsed,
         cells=cells,
         columns=columns,
         y_down=bool(export.y_down),
         first_frame=int(export.first_frame),
         frame_size=(int(size[0]), int(size[1])) if size else None,
-        timing=msgspec.convert(export.timing, Timing) if export.timing else sheet.timing,
+        timing=msgspec.convert(export.timing, Timing) if export.timing else parsed.timing,
     )

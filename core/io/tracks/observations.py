@@ -9,7 +9,7 @@ from ..options import ReadOptions
 from ..tables.columns import text, trimmed
 from ..tables.times import EARLIEST_UNIX_TIME
 from .boxes import geometry, geometry_roles
-from .parsed_file import UNTRACKED, Sheet, free_name, reason_where
+from .parsed_file import UNTRACKED, ParsedFile, free_name, reason_where
 from .timing import read_clock
 
 # Working columns. A NUL keeps them apart from any column of a file.
@@ -23,39 +23,39 @@ _THOUSANDS = r"^[1-9]\d{0,2}(?:[.,]\d{3})+$"
 _SLIPS, _SLIP_SHARE = 10, 0.05
 
 
-def observations(sheet: Sheet, file: int, options: ReadOptions) -> pl.DataFrame:
-    """The columns of `Tracks.rows` and the working columns, for every row of the sheet."""
-    ids, clock = trimmed(sheet["id"]), sheet["frame" if "frame" in sheet.columns else "time"]
-    if "frame" in sheet.columns and "label" not in sheet.columns:  # an export's may be times
+def observations(parsed: ParsedFile, file: int, options: ReadOptions) -> pl.DataFrame:
+    """The columns of `Tracks.rows` and the working columns, for every row of the file."""
+    ids, clock = trimmed(parsed["id"]), parsed["frame" if "frame" in parsed.columns else "time"]
+    if "frame" in parsed.columns and "label" not in parsed.columns:  # an export's may be times
         clock = _without_thousands_marks(clock)
     frames, is_verbatim = read_clock(clock, ids, options)
-    frames += sheet.frame_shift
-    shape = geometry({role: sheet[role] for role in geometry_roles(sheet.columns)})
+    frames += parsed.frame_shift
+    shape = geometry({role: parsed[role] for role in geometry_roles(parsed.columns)})
     rows = pl.DataFrame({"track_id": ids, "frame": frames}).hstack(shape)
-    is_spent = is_verbatim and "frame" in sheet.columns
-    used = set(sheet.columns.values()) - (set() if is_spent else {clock.name})
-    for column in sheet.cells:
+    is_spent = is_verbatim and "frame" in parsed.columns
+    used = set(parsed.columns.values()) - (set() if is_spent else {clock.name})
+    for column in parsed.cells:
         if column.name not in used:
-            taken = rows.columns + [name for name in sheet.cells.columns if name != column.name]
+            taken = rows.columns + [name for name in parsed.cells.columns if name != column.name]
             rows = rows.hstack([_writable(column).alias(free_name(column.name, taken))])
     reasons = [
-        *([] if sheet.reasons is None else [sheet.reasons]),
+        *([] if parsed.reasons is None else [parsed.reasons]),
         reason_where(ids.is_null(), "no track id"),
-        reason_where(_is_total(ids) & ("label" not in sheet.columns), _TOTALS),
+        reason_where(_is_total(ids) & ("label" not in parsed.columns), _TOTALS),
         reason_where(frames.is_null(), "no readable frame or time"),
         reason_where(
             ~(shape["x"].is_finite() & shape["y"].is_finite()).fill_null(False),
             "no readable position",
         ),
     ]
-    labels = pl.lit(trimmed(sheet["label"]) if "label" in sheet.columns else None, pl.String)
+    labels = pl.lit(trimmed(parsed["label"]) if "label" in parsed.columns else None, pl.String)
     return rows.with_columns(
         pl.coalesce(reasons).alias(REASON), labels.alias(LABEL), pl.lit(file).alias(FILE)
     ).with_row_index(ROW)
 
 
 def in_order(rows: pl.DataFrame) -> pl.DataFrame:
-    """Sorted by id and frame, with a reason on all but one of a track's rows in each frame.
+    """Sort by id and frame, and mark all but one of a track's rows in a frame as left out.
 
     Every column has a say in which one stays, so the order of rows in the file has none.
     """
@@ -94,16 +94,16 @@ def used_rows(rows: pl.DataFrame) -> pl.DataFrame:
     return used
 
 
-def rejected_rows(rows: pl.DataFrame, sheets: Sequence[Sheet]) -> pl.DataFrame:
+def rejected_rows(rows: pl.DataFrame, parsed_files: Sequence[ParsedFile]) -> pl.DataFrame:
     """`track_id` and `reason`, then the cells of each row left out, as text."""
     left_out = rows.filter(pl.col(REASON).is_not_null()).sort(FILE, ROW)
     by_file = left_out.partition_by(FILE, as_dict=True) or {(0,): left_out}
     parts = []
     for (file,), part in by_file.items():
-        sheet = sheets[file]
+        parsed = parsed_files[file]
         table = part.select("track_id", reason=REASON)
-        for column in sheet.cells[part[ROW]] if len(part) else sheet.cells.clear():
-            if column.name != sheet.columns["id"]:
+        for column in parsed.cells[part[ROW]] if len(part) else parsed.cells.clear():
+            if column.name != parsed.columns["id"]:
                 table = table.hstack([text(column).alias(free_name(column.name, table.columns))])
         parts.append(table)
     return pl.concat(parts, how="diagonal")
@@ -124,7 +124,7 @@ def _is_total(ids: pl.Series) -> pl.Series:
 
 
 def _without_thousands_marks(frames: pl.Series) -> pl.Series:
-    """Frames are whole, so the frame after 999 is 1000 whether it is written 1,000 or 1.000."""
+    """Remove thousands separators from frame numbers: 1,000 and 1.000 both become 1000."""
     if frames.dtype != pl.String:
         return frames
     marked, bare = frames.str.contains(_THOUSANDS), frames.str.contains(r"^\d{1,3}$")
@@ -142,7 +142,7 @@ def _without_thousands_marks(frames: pl.Series) -> pl.Series:
 
 
 def _writable(column: pl.Series) -> pl.Series:
-    """Lists, durations and the like become text, which can be sorted and exported."""
+    """Convert lists, durations and the like to text, which can be sorted and exported."""
     plain = column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Datetime, pl.Date)
     return column if plain else text(column)
 

@@ -1,4 +1,4 @@
-"""What every format is first read into: its rows as they are, and what their columns mean."""
+"""What every reader of tracks returns: the file's rows, and the role of each column."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ UNTRACKED = "a detection with no track (id -1)"
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class ParsedFile:
     cells: pl.DataFrame
     columns: dict[str, str]  # role to column; the roles are those of `table.ROLES`, and "label"
     reasons: pl.Series | None = None  # why the format itself leaves a row out, else null

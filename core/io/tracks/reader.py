@@ -12,7 +12,7 @@ from ..options import ReadOptions, Understood
 from ..sources import Paths
 from ..tables.table import Frame
 from .boxes import has_boxes
-from .detection import DEFAULTS, Recognised, track_files
+from .detection import DEFAULTS, DetectedFile, track_files
 from .observations import (
     FILE,
     LABEL,
@@ -24,7 +24,7 @@ from .observations import (
     tracks_left_out,
     used_rows,
 )
-from .parsed_file import Sheet
+from .parsed_file import ParsedFile
 from .recordings import from_one_first_frame, join_runs, shared_timing
 from .table import ROLES
 
@@ -49,25 +49,28 @@ def read_tracks(
     `max_rows` reads only that many rows, for a preview.
     """
     files, notes = track_files(source, options)
-    sheets: list[Sheet] = []
+    parsed_files: list[ParsedFile] = []
     count = 0
     for file in files:
-        if max_rows is None or count < max_rows or not sheets:
-            sheets.append(file.read(options, max_rows and max_rows - count, len(files) > 1))
-            count += len(sheets[-1].cells)
+        if max_rows is None or count < max_rows or not parsed_files:
+            parsed_files.append(file.read(options, max_rows and max_rows - count, len(files) > 1))
+            count += len(parsed_files[-1].cells)
             limits.TRACK_POINTS.check(count, "The input")
-    return _assemble(files, sheets, options, notes)
+    return _assemble(files, parsed_files, options, notes)
 
 
 def _assemble(
-    files: Sequence[Recognised], sheets: Sequence[Sheet], options: ReadOptions, notes: list[str]
+    files: Sequence[DetectedFile],
+    parsed_files: Sequence[ParsedFile],
+    options: ReadOptions,
+    notes: list[str],
 ) -> TrackFile:
     name = files[0].source.name if len(files) == 1 and files[0].source else "The input"
-    sheets, recordings = join_runs(sheets)
-    if len(set(recordings)) < len(sheets):
+    parsed_files, recordings = join_runs(parsed_files)
+    if len(set(recordings)) < len(parsed_files):
         notes = [*notes, "Files of one tracking run were joined. Frames count on from the first."]
-    sheets = from_one_first_frame(sheets)
-    parts = [observations(sheet, number, options) for number, sheet in enumerate(sheets)]
+    parsed_files = from_one_first_frame(parsed_files)
+    parts = [observations(parsed, number, options) for number, parsed in enumerate(parsed_files)]
     rows = pl.concat(parts, how="diagonal_relaxed")
     recording = pl.Series(FILE, recordings).gather(rows[FILE])
     # Any table may be one part of a recording. Files of other formats say so if they are.
@@ -76,30 +79,30 @@ def _assemble(
         rows = rows.with_columns(track_id=_file_names(files)[recording] + "/" + rows["track_id"])
         notes = [*notes, "The files use the same ids, so each id starts with its file's name."]
     rows = in_order(rows)
-    rejected = rejected_rows(rows, sheets)
+    rejected = rejected_rows(rows, parsed_files)
     if len(rejected) == len(rows):
         why = rejected["reason"].mode().min() or "it has no rows"
         raise InputError(f"{name} holds no tracks ({why!s}). Check the file and its columns.")
-    tracks = _tracks(used_rows(rows), sheets[0], shared_timing(sheets))
+    tracks = _tracks(used_rows(rows), parsed_files[0], shared_timing(parsed_files))
     limits.TRACKS.check(len(tracks), name)
     labelled = rows.filter(pl.col(REASON).is_null() & pl.col(LABEL).is_not_null())
     labels = labels_by_track(labelled["track_id"], labelled[LABEL], name)
-    understood = _understood(files[0], sheets[0], notes)
+    understood = _understood(files[0], parsed_files[0], notes)
     return TrackFile(tracks, understood, rejected, labels, tracks_left_out(rejected, tracks.ids))
 
 
-def _tracks(rows: pl.DataFrame, sheet: Sheet, timing: Timing) -> Tracks:
-    y_down = _seen_in_a_picture(rows) if sheet.y_down is None else sheet.y_down
-    return Tracks(rows, y_down, sheet.first_frame, sheet.frame_size, timing)
+def _tracks(rows: pl.DataFrame, parsed: ParsedFile, timing: Timing) -> Tracks:
+    y_down = _seen_in_a_picture(rows) if parsed.y_down is None else parsed.y_down
+    return Tracks(rows, y_down, parsed.first_frame, parsed.frame_size, timing)
 
 
-def _understood(file: Recognised, sheet: Sheet, notes: Sequence[str]) -> Understood:
+def _understood(file: DetectedFile, parsed: ParsedFile, notes: Sequence[str]) -> Understood:
     """Only a table's columns can be chosen, so only those are listed."""
     available = file.table.columns if file.table and file.format == "table" else ()
     columns = {
-        role: name for role, name in sheet.columns.items() if role in ROLES and name in available
+        role: name for role, name in parsed.columns.items() if role in ROLES and name in available
     }
-    return Understood(file.format, columns, available, notes=(*sheet.notes, *notes))
+    return Understood(file.format, columns, available, notes=(*parsed.notes, *notes))
 
 
 def labels_by_track(ids: pl.Series, labels: pl.Series, name: str) -> dict[str, str]:
@@ -117,7 +120,7 @@ def _share_ids(rows: pl.DataFrame) -> bool:
     return bool(owners["track_id"].is_duplicated().any())
 
 
-def _file_names(files: Sequence[Recognised]) -> pl.Series:
+def _file_names(files: Sequence[DetectedFile]) -> pl.Series:
     """For ids such as "monday/12": the shortest kind of name that tells the files apart."""
     sources = [file.source for file in files if file.source]
     kinds = (

@@ -6,57 +6,59 @@ from dataclasses import replace
 import numpy as np
 
 from ...tracks.tracks import MOST_FRAMES, Timing
-from .parsed_file import Sheet
+from .parsed_file import ParsedFile
 
 # Files of one camera differ a little in their rates, and in the start that each implies.
 _SAME_RATE, _SAME_START_S = 0.01, 1.0
 
 
-def join_runs(sheets: Sequence[Sheet]) -> tuple[list[Sheet], list[int]]:
-    """The sheets, with frames counted on through each tracking run; and each one's recording.
+def join_runs(parsed_files: Sequence[ParsedFile]) -> tuple[list[ParsedFile], list[int]]:
+    """Number frames on through each tracking run. Returns the files, and each one's recording.
 
-    A recording is known by the index of its earliest sheet.
+    A recording is known by the index of its earliest file.
     """
-    joined, recordings = list(sheets), list(range(len(sheets)))
+    joined, recordings = list(parsed_files), list(range(len(parsed_files)))
     starts = {
-        index: sheet.timing.start
-        for index, sheet in enumerate(sheets)
-        if sheet.run and sheet.timing.rate and sheet.timing.start is not None
+        index: parsed.timing.start
+        for index, parsed in enumerate(parsed_files)
+        if parsed.run and parsed.timing.rate and parsed.timing.start is not None
     }
     latest: dict[str | None, int] = {}
-    frames_before = [0] * len(sheets)
+    frames_before = [0] * len(parsed_files)
     for index in sorted(starts, key=starts.__getitem__):
-        sheet = sheets[index]
-        if (previous := latest.get(sheet.run)) is not None:
-            length = (starts[index] - starts[previous]) * (sheets[previous].timing.rate or 0)
+        parsed = parsed_files[index]
+        if (previous := latest.get(parsed.run)) is not None:
+            length = (starts[index] - starts[previous]) * (parsed_files[previous].timing.rate or 0)
             if not length < MOST_FRAMES:
                 continue
             frames_before[index] = frames_before[previous] + round(length)
             recordings[index] = recordings[previous]
-            first = sheets[recordings[index]]
-            shift = frames_before[index] + first.first_frame - sheet.first_frame
+            first = parsed_files[recordings[index]]
+            shift = frames_before[index] + first.first_frame - parsed.first_frame
             joined[index] = replace(
-                sheet,
+                parsed,
                 first_frame=first.first_frame,
                 timing=first.timing,
-                frame_shift=sheet.frame_shift + shift,
+                frame_shift=parsed.frame_shift + shift,
             )
-        latest[sheet.run] = index
+        latest[parsed.run] = index
     return joined, recordings
 
 
-def from_one_first_frame(sheets: Sequence[Sheet]) -> list[Sheet]:
-    """The sheets, all counting frames from the same number."""
-    first = min(sheet.first_frame for sheet in sheets)
+def from_one_first_frame(parsed_files: Sequence[ParsedFile]) -> list[ParsedFile]:
+    """Make all the files count frames from the same number."""
+    first = min(parsed.first_frame for parsed in parsed_files)
     return [
-        replace(sheet, first_frame=first, frame_shift=sheet.frame_shift + first - sheet.first_frame)
-        for sheet in sheets
+        replace(
+            parsed, first_frame=first, frame_shift=parsed.frame_shift + first - parsed.first_frame
+        )
+        for parsed in parsed_files
     ]
 
 
-def shared_timing(sheets: Sequence[Sheet]) -> Timing:
-    """Only what is true of every sheet."""
-    timings = [sheet.timing for sheet in sheets]
+def shared_timing(parsed_files: Sequence[ParsedFile]) -> Timing:
+    """The frame rate and start, where all the files agree on them."""
+    timings = [parsed.timing for parsed in parsed_files]
     first = timings[0]
     rates = np.array([timing.rate for timing in timings], float)  # NaN where there is none
     starts = np.array([timing.start for timing in timings], float)

@@ -9,7 +9,7 @@ from ..tables.columns import find_columns, flags, numbers, require, trimmed
 from ..tables.dialect import plain_name
 from ..tables.table import Table
 from .boxes import BOX_FORMS, POINT_FORMS, geometry_roles
-from .parsed_file import UNTRACKED, Sheet, free_name, gather, reason_where
+from .parsed_file import UNTRACKED, ParsedFile, free_name, gather, reason_where
 from .timing import timing_of_frames, timing_of_times
 
 
@@ -64,8 +64,8 @@ def track_columns(table: Table, options: ReadOptions) -> dict[str, str]:
 
 def read_table(
     table: Table, options: ReadOptions, max_rows: int | None, only_id: str | None = None
-) -> Sheet:
-    """`only_id` names the one track of a table that may have no id column."""
+) -> ParsedFile:
+    """Read a table of tracks. If it has no id column, it is one track called `only_id`."""
     columns = track_columns(table, options)
     needed = [] if only_id else ["id"]
     needed += [] if "time" in columns else ["frame"]
@@ -91,7 +91,7 @@ def read_table(
         columns.pop("lost", None)
     timing = _timing(cells, columns, found.get("time"), options)
     notes = (_NO_UNIT.format(name=found["time"]),) if timing.is_time and not timing.rate else ()
-    return Sheet(cells, columns, reasons, y_down=None, timing=timing, notes=notes)
+    return ParsedFile(cells, columns, reasons, y_down=None, timing=timing, notes=notes)
 
 
 def is_from_camera(table: Table, options: ReadOptions) -> bool:
@@ -118,7 +118,7 @@ def is_from_camera(table: Table, options: ReadOptions) -> bool:
 
 
 def _is_untracked(ids: pl.Series) -> pl.Series:
-    """Trackers give the id −1 to every box that they could not follow.
+    """Mark the rows with id −1, which trackers give to boxes that they could not follow.
 
     Among other negative ids, it is an id like the rest.
     """

@@ -11,7 +11,7 @@ from ...tracks.tracks import Timing
 from ...zones import DAY, check_zone
 from ..options import ReadOptions
 from ..tables.columns import numbers, text
-from ..tables.times import EARLIEST_UNIX_TIME, Clock
+from ..tables.times import EARLIEST_UNIX_TIME, TimeParser
 
 # How a column's name ends, and how many of that unit make a second.
 _UNITS = {
@@ -28,7 +28,7 @@ _DRIFT = 1.0
 
 
 def read_clock(column: pl.Series, ids: pl.Series, options: ReadOptions) -> tuple[pl.Series, bool]:
-    """Numbers as they are, or dates and clock times as seconds; and whether it was the former."""
+    """Parse a column of times to numbers, and say whether it held plain numbers."""
     if not column.dtype.is_temporal():
         whole = text(column).cast(pl.Int64, strict=False)
         if whole.null_count() == column.null_count():
@@ -40,14 +40,14 @@ def read_clock(column: pl.Series, ids: pl.Series, options: ReadOptions) -> tuple
 
 
 def timing_of_times(times: pl.Series, options: ReadOptions) -> Timing:
-    """For a table that has these times in place of frames."""
+    """Work out the timing of a table that has times and no frames."""
     with suppress(InputError):
         return _read_times(times.gather_every(len(times) // _SAMPLE + 1), options)[1]
     return _read_times(times, options)[1]  # a sample may not show whether the day comes first
 
 
 def timing_of_frames(frames: pl.Series, times: pl.Series, options: ReadOptions) -> Timing:
-    """For a table that has both. Nothing is known unless the frames follow at a steady rate."""
+    """Work out the frame rate and start from frames and times, if the rate is steady."""
     step = len(frames) // _SAMPLE + 1
     with suppress(InputError):  # the tracks do not depend on times that cannot be read
         values, clock = _read_times(times.gather_every(step), options)
@@ -87,7 +87,7 @@ def _named_unit(name: str) -> float | None:
 
 
 def _seconds(times: pl.Series, ids: pl.Series, options: ReadOptions) -> pl.Series:
-    clock = Clock(options.date_order)
+    clock = TimeParser(options.date_order)
     clock.settle_date_order([times])
     instants = clock.read(times, lambda: check_zone(options.time_zone or "UTC"))
     table = pl.DataFrame({"id": ids, "at": instants.seconds}, nan_to_null=True)

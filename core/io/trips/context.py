@@ -14,18 +14,18 @@ from ..geo.coordinates import WGS84, Axes, find_axes, is_position, zone_at
 from ..options import ReadOptions
 from ..tables.columns import text
 from ..tables.stacking import column_key, stack
-from ..tables.times import EARLIEST_UNIX_TIME, Clock, Instants
-from .inputs import Batch, beside
+from ..tables.times import EARLIEST_UNIX_TIME, Instants, TimeParser
+from .inputs import RowBatch, beside
 from .split_times import only_dates
 
 
-class Reading:
-    """The state of one import. What its first rows settle holds for the rest."""
+class ReadContext:
+    """The state of one import. The axes, zone and date order of its first rows apply to all."""
 
     def __init__(self, network: RoadNetwork | None, options: ReadOptions) -> None:
         self.network = network
         self.options = options
-        self.clock = Clock(options.date_order)
+        self.clock = TimeParser(options.date_order)
         self.axes: dict[str | None, Axes] = {}  # by the coordinate system that a file declares
         self.zone = options.time_zone and check_zone(options.time_zone)
         self.time_column = ""
@@ -38,7 +38,7 @@ class Reading:
         self._earlier_rows = pl.Series(dtype=pl.UInt64)
 
     def note(self, sentence: str, count: float = 1) -> None:
-        """`{}` in the sentence stands for the sum of the counts."""
+        """Add a note to the report. `{}` in the sentence stands for the sum of its counts."""
         if count:
             self._notes[sentence] += int(count)
 
@@ -46,7 +46,7 @@ class Reading:
     def notes(self) -> tuple[str, ...]:
         return tuple(note.replace("{}", f"{count:,}") for note, count in self._notes.items())
 
-    def reject(self, batch: Batch, which: Bools | Longs, reason: str) -> None:
+    def reject(self, batch: RowBatch, which: Bools | Longs, reason: str) -> None:
         rows = np.flatnonzero(which) if which.dtype == bool else which
         if len(rows):
             part = batch[rows]
@@ -67,7 +67,7 @@ class Reading:
         parts, self._rejected = self._rejected, []
         return stack([pl.DataFrame(schema={"trip_id": pl.String, "reason": pl.String}), *parts])
 
-    def met_before(self, prints: pl.Series) -> pl.Series:
+    def seen_before(self, prints: pl.Series) -> pl.Series:
         """Which of these `fingerprints` an earlier call had: duplicates in different batches."""
         earlier = self._earlier_rows
         self._earlier_rows = pl.concat([earlier, prints.alias("")], rechunk=False)
@@ -109,8 +109,8 @@ class Reading:
             )
         return instants
 
-    def start_times(self, batch: Batch) -> Floats:
-        """For tables with a row per trip. A trip is of use without its time."""
+    def start_times(self, batch: RowBatch) -> Floats:
+        """Parse each row's start time. A trip whose time is unreadable is kept, with NaN."""
         if "time" not in batch.cells:
             return np.full(len(batch), np.nan)
         seconds = self.times(batch.cells["time"]).seconds
@@ -147,17 +147,17 @@ def id_order(ids: pl.Series, *ties: pl.Series) -> Longs:
     return order.to_series().cast(pl.Int64).to_numpy()
 
 
-def having(role: str, batch: Batch, reading: Reading) -> Batch:
+def require_cell(role: str, batch: RowBatch, context: ReadContext) -> RowBatch:
     """The rows whose cell for this role is filled. The others are rejected."""
     missing = batch.cells[role].is_null()
     if not missing.any():
         return batch
-    reading.reject(batch, missing.to_numpy(), f"the {role} is empty")
+    context.reject(batch, missing.to_numpy(), f"the {role} is empty")
     return batch[(~missing).arg_true()]
 
 
-def fingerprints(batch: Batch) -> pl.Series:
-    """Equal for rows that agree in every cell, the id included, whatever the file's format."""
+def fingerprints(batch: RowBatch) -> pl.Series:
+    """Hash each row. Rows that agree in every cell get one hash, whatever the file's format."""
     prints = batch.cells["id"].hash().to_numpy(writable=True)
     for column in batch.rows:
         if column.dtype != pl.Object:

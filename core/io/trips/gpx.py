@@ -7,7 +7,7 @@ import polars as pl
 
 from ... import limits
 from ...errors import InputError
-from ..sources import Source
+from ..sources import SourceFile
 from ..tables.table import Table, frame_table
 from ..xml_files import xml_elements
 
@@ -15,7 +15,7 @@ _DETAILS = ("name", "type", "desc")
 _COLUMNS = {"coordinates": pl.String(), "time": pl.List(pl.String)}
 
 
-def read_gpx(source: Source) -> Table:
+def read_gpx(source: SourceFile) -> Table:
     """A row per trip. Its id is its name if all have their own, or else the file's and a number."""
     trips = pl.DataFrame(list(_trips(source)), _COLUMNS | dict.fromkeys(_DETAILS, pl.String()))
     if trips.is_empty():
@@ -28,7 +28,7 @@ def read_gpx(source: Source) -> Table:
     return frame_table(source.name, trips.select(ids.alias("trip_id"), *_COLUMNS, *details))
 
 
-def _trips(source: Source) -> Iterator[dict[str, Any]]:
+def _trips(source: SourceFile) -> Iterator[dict[str, Any]]:
     points: list[str] = []
     times: list[str | None] = []
     for element in xml_elements(source, "GPX"):

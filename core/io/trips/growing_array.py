@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from ...arrays import Array
 
 
-class Pile:
-    """Joining parts at the end would double the peak memory; a bytearray grows in place."""
+class GrowingArray:
+    """Collects rows in a bytearray, which grows in place. Joining parts would double the memory."""
 
     def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
         self._dtype = dtype
@@ -18,6 +18,6 @@ class Pile:
         self._bytes += np.ascontiguousarray(rows, self._dtype).ravel().data
 
     def take(self) -> Array:
-        """All the rows. The pile is empty afterwards, so that the caller can free them."""
+        """Return all the rows and forget them, so that the caller can free them."""
         content, self._bytes = self._bytes, bytearray()
         return np.frombuffer(content, self._dtype).reshape(-1, *self._row_shape)

@@ -1,4 +1,4 @@
-"""What columns are, judged by their cells: for tables with no header, or with unusual names."""
+"""Detect the roles of columns from their cells, where names are missing or unusual."""
 
 import polars as pl
 
@@ -66,14 +66,14 @@ def _coordinates(columns: list[pl.Series]) -> list[pl.Series]:
 
 
 def _is_unix_time(column: pl.Series) -> bool:
-    """Seconds or milliseconds since 2000. In the first column, repeated numbers are ids."""
+    """Whether the column holds Unix times after 2000. Repeats in the first column are ids."""
     values = numbers(column, small=True).fill_null(0)
     fits = values.is_between(*_UNIX_YEARS) | (values / 1000).is_between(*_UNIX_YEARS)
     return _mostly(fits) and (column.name != "1" or _mostly(values.is_first_distinct()))
 
 
 def _counts_up(column: pl.Series, ids: pl.Series) -> bool:
-    """Seconds rise from nearly every row of a trip to the next; ids and heights do not."""
+    """Whether the column rises from nearly every row of a trip to the next, as seconds do."""
     steps = numbers(column, small=True).diff()
     if (same_trip := ids == ids.shift()).any() and column.name != ids.name and _are_whole(ids):
         steps = steps.filter(same_trip)

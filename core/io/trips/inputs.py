@@ -1,4 +1,4 @@
-"""Every kind of input as tables with known roles, and those as batches of rows."""
+"""Open any input as tables with known column roles, and read those in batches of rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,11 +13,11 @@ from ...errors import InputError
 from ...progress import report
 from ..formats import GIS_FILES, SHAPEFILE_PARTS, TABLES, TRIP_FILES, FileFormat, by_name, format_of
 from ..options import ReadOptions
-from ..sources import Source, list_sources
+from ..sources import SourceFile, list_sources
 from ..tables.columns import known_names, text, trimmed
 from ..tables.stacking import stack
 from ..tables.table import Table, is_frame, open_table
-from .roles import ROLES, find_meaning, names_trips, names_vehicles
+from .roles import ROLES, detect_columns, names_trips, names_vehicles
 from .shapes import GEOMETRY, feature_table
 from .split_times import dated_times
 
@@ -28,7 +28,7 @@ _COMPARED = 10
 
 
 @dataclass(frozen=True)
-class Input:
+class InputTable:
     table: Table
     format: str  # what a row is: "fixes", "lines" or "matched"
     roles: dict[str, str]
@@ -49,7 +49,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Batch:
+class RowBatch:
     # A column per role, named for it. `id` is always there, as text, and so is `file`, which
     # numbers the files and sheets.
     cells: pl.DataFrame
@@ -60,7 +60,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def __getitem__(self, rows: Any) -> "Batch":
+    def __getitem__(self, rows: Any) -> "RowBatch":
         return replace(self, cells=self.cells[rows], rows=self.rows[rows])
 
     @property
@@ -80,13 +80,13 @@ def beside(first: list[pl.Series], others: list[pl.Series]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[str]]:
+def open_inputs(source: Any, options: ReadOptions) -> tuple[list[InputTable], list[str]]:
     """The tables to read, and the names of the files that hold no trips."""
     if hasattr(source, "to_point_gdf"):
         source = _moving_points(source)
     if is_frame(source):
         table, crs = feature_table(source) if hasattr(source, "crs") else (open_table(source), None)
-        return [Input(table, *find_meaning(table, options, alone=True), "0", crs)], []
+        return [InputTable(table, *detect_columns(table, options, alone=True), "0", crs)], []
     everything = list_sources(source)
     files = [file for file in everything if _may_hold_trips(file)]
     files = files or everything[:1]
@@ -102,12 +102,12 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[st
     alike = defaultdict(list)
     for table, _ in opened:
         alike[table.columns].append(table)
-    meanings = {
-        columns: find_meaning(max(tables[:_COMPARED], key=_head_size), options, len(files) == 1)
+    detected = {
+        columns: detect_columns(max(tables[:_COMPARED], key=_head_size), options, len(files) == 1)
         for columns, tables in alike.items()
     }
     inputs = [
-        Input(table, *meanings[table.columns], name, crs, bool(_trip_format(file, options)))
+        InputTable(table, *detected[table.columns], name, crs, bool(_trip_format(file, options)))
         for file, (table, crs), name in zip(files, opened, _trip_names(files), strict=True)
     ]
     if odd := next((one for one in inputs if one.format != inputs[0].format), None):
@@ -118,8 +118,8 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[Input], list[st
     return inputs, skipped
 
 
-def batches_of(inputs: Sequence[Input], max_rows: int | None = None) -> Iterator[Batch]:
-    waiting: list[Batch] = []
+def batches_of(inputs: Sequence[InputTable], max_rows: int | None = None) -> Iterator[RowBatch]:
+    waiting: list[RowBatch] = []
     count = 0
     for batch in _batches(inputs, max_rows):
         if waiting and (count >= _JOINED_ROWS or not _alike(waiting[0], batch)):
@@ -132,16 +132,16 @@ def batches_of(inputs: Sequence[Input], max_rows: int | None = None) -> Iterator
         yield join(waiting)
 
 
-def join(batches: Sequence[Batch]) -> Batch:
+def join(batches: Sequence[RowBatch]) -> RowBatch:
     cells, rows = stack([one.cells for one in batches]), stack([one.rows for one in batches])
     return replace(batches[0], cells=cells, rows=rows)
 
 
-def _alike(one: Batch, other: Batch) -> bool:
+def _alike(one: RowBatch, other: RowBatch) -> bool:
     return (one.used, one.crs, one.cells.schema) == (other.used, other.crs, other.cells.schema)
 
 
-def _batches(inputs: Sequence[Input], max_rows: int | None) -> Iterator[Batch]:
+def _batches(inputs: Sequence[InputTable], max_rows: int | None) -> Iterator[RowBatch]:
     count = file = 0
     for one in inputs:
         first = count
@@ -155,7 +155,7 @@ def _batches(inputs: Sequence[Input], max_rows: int | None) -> Iterator[Batch]:
             return
 
 
-def _batch(one: Input, rows: pl.DataFrame, first: int, file: int, several: bool) -> Batch:
+def _batch(one: InputTable, rows: pl.DataFrame, first: int, file: int, several: bool) -> RowBatch:
     cells = {role: rows[name] for role, name in sorted(one.roles.items())}
     if "id" in cells:
         # A stray space must not part a fix from its trip.
@@ -173,11 +173,11 @@ def _batch(one: Input, rows: pl.DataFrame, first: int, file: int, several: bool)
     if "time" in cells and cells["time"].dtype.is_nested():
         own = set()
     used = frozenset(name for role, name in one.roles.items() if role not in own) | {GEOMETRY}
-    return Batch(pl.DataFrame({"id": ids, **cells}), rows, used, one.crs)
+    return RowBatch(pl.DataFrame({"id": ids, **cells}), rows, used, one.crs)
 
 
 def open_rows(
-    file: Source, neighbours: Sequence[Source], options: ReadOptions, known: Iterable[str]
+    file: SourceFile, neighbours: Sequence[SourceFile], options: ReadOptions, known: Iterable[str]
 ) -> tuple[Table, str | None]:
     """A trip file, GIS file or table as a table, and the coordinate system that it declares."""
     if format := _trip_format(file, options):
@@ -187,11 +187,11 @@ def open_rows(
     return open_table(file, known), None
 
 
-def _trip_format(file: Source, options: ReadOptions) -> FileFormat | None:
+def _trip_format(file: SourceFile, options: ReadOptions) -> FileFormat | None:
     return by_name(TRIP_FILES).get(options.format or "") or format_of(file, TRIP_FILES)
 
 
-def _may_hold_trips(file: Source) -> bool:
+def _may_hold_trips(file: SourceFile) -> bool:
     suffix = file.suffix
     is_known = not suffix or any(format.has_suffix(suffix) for format in _FILE_FORMATS)
     return is_known and bool(file.head().strip())
@@ -201,7 +201,7 @@ def _head_size(table: Table) -> int:
     return len(table.head)
 
 
-def _trip_names(files: Sequence[Source]) -> list[str]:
+def _trip_names(files: Sequence[SourceFile]) -> list[str]:
     """A file's stem, with its folders where two files have the same stem."""
     stems = Counter(file.stem for file in files)
     names = [

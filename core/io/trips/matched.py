@@ -14,9 +14,9 @@ from ...roads.network import RoadNetwork
 from ...roads.trips import LONGEST_PAUSE_S, MatchedTrips, blank_records, distinct_ids
 from ..tables.columns import text
 from ..tables.stacking import stack
-from .context import Reading, fingerprints, having, id_order
-from .growing_array import Pile
-from .inputs import Batch
+from .context import ReadContext, fingerprints, id_order, require_cell
+from .growing_array import GrowingArray
+from .inputs import RowBatch
 
 _PUNCTUATION = " \t\r\n,;|[]()'\""
 _ROWS_AT_A_TIME = 10_000
@@ -26,31 +26,31 @@ END_COLUMNS = ("origin_lon", "origin_lat", "destination_lon", "destination_lat")
 OFF_MAP_COLUMNS = ("starts_off_map", "ends_off_map")
 
 
-def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
-    if reading.network is None:
+def read_matched(batches: Iterable[RowBatch], context: ReadContext) -> MatchedTrips:
+    if context.network is None:
         raise InputError("These trips are lists of edge ids. Give their network with --network.")
-    index = _EdgeIndex(reading.network)
-    codes, sizes, times = Pile(np.int32), Pile(np.int64), Pile(np.float64)
-    files, tables, prints = Pile(np.int32), [], []
+    index = _EdgeIndex(context.network)
+    codes, sizes, times = GrowingArray(np.int32), GrowingArray(np.int64), GrowingArray(np.float64)
+    files, tables, prints = GrowingArray(np.int32), [], []
     for batch in batches:
-        batch = having("id", batch, reading)
+        batch = require_cell("id", batch, context)
         for part in index.look_up(batch):
             codes.add(part.values)
             sizes.add(part.sizes)
-        times.add(reading.start_times(batch))
+        times.add(context.start_times(batch))
         files.add(batch.cells["file"].to_numpy())
         tables.append(batch.trip_table)
         prints.append(fingerprints(batch))
     rows = MatchedTrips(stack(tables), Ragged(starts_of(sizes.take()), codes.take()), times.take())
 
-    copy = _copies(rows.table["trip_id"], pl.concat(prints), reading)
-    reading.note("Duplicate rows, read once: {}.", copy.sum())
+    copy = _copies(rows.table["trip_id"], pl.concat(prints), context)
+    context.note("Duplicate rows, read once: {}.", copy.sum())
     order = id_order(rows.table["trip_id"], pl.Series(rows.started))
     order = order[~copy[order]]
     if not np.array_equal(order, np.arange(len(rows))):
         rows = rows.take(order)
 
-    opens = _opens_trip(rows.table, rows.started, files.take()[order], reading)
+    opens = _opens_trip(rows.table, rows.started, files.take()[order], context)
     listed = np.flatnonzero(rows.paths.sizes)
     pieces, row = index.connect(Ragged(np.r_[0, rows.paths.starts[listed + 1]], rows.paths.values))
     counts = np.bincount((np.cumsum(opens) - 1)[listed[row]], minlength=int(opens.sum()))
@@ -59,11 +59,11 @@ def read_matched(batches: Iterable[Batch], reading: Reading) -> MatchedTrips:
         table = table.with_columns(distinct_ids(table["trip_id"], started))
     reasons = pl.repeat("the file lists no edges", int((counts == 0).sum()), eager=True)
     trips = MatchedTrips.of_pieces(table, pieces, counts, started)
-    return _with_exported_records(trips, reading).setting_aside(reasons)
+    return _with_exported_records(trips, context).setting_aside(reasons)
 
 
-def _with_exported_records(trips: MatchedTrips, reading: Reading) -> MatchedTrips:
-    """Trips that pathlens exported get their true ends back."""
+def _with_exported_records(trips: MatchedTrips, context: ReadContext) -> MatchedTrips:
+    """Restore the ends and times of trips that pathlens exported."""
     table, names = trips.table, [*END_COLUMNS, "driven_m", *OFF_MAP_COLUMNS]
     if not set(names) <= set(table.columns):
         return trips
@@ -75,7 +75,7 @@ def _with_exported_records(trips: MatchedTrips, reading: Reading) -> MatchedTrip
     for name in OFF_MAP_COLUMNS:
         records[name] = text(table[name]).str.to_lowercase().is_in(["true", "1"]).fill_null(False)
     if "end_time" in table.columns:
-        records["ended"] = reading.times(table["end_time"]).seconds
+        records["ended"] = context.times(table["end_time"]).seconds
     return replace(trips, table=table.drop(*names, "end_time", strict=False), records=records)
 
 
@@ -83,13 +83,13 @@ def _are_distinct(ordered: pl.Series) -> bool:
     return bool(ordered.ne_missing(ordered.shift()).all())
 
 
-def _opens_trip(table: pl.DataFrame, started: Floats, file: Ints, reading: Reading) -> Bools:
-    """A row is a further piece of the trip before it if only its edges and its time differ."""
+def _opens_trip(table: pl.DataFrame, started: Floats, file: Ints, context: ReadContext) -> Bools:
+    """Mark the rows that start a trip. A later piece differs only in its edges and its time."""
     opens = np.ones(len(table), bool)
-    if reading.id_is_vehicle or _are_distinct(table["trip_id"]):
+    if context.id_is_vehicle or _are_distinct(table["trip_id"]):
         return opens
     cells = (
-        table.drop(reading.time_column, strict=False)
+        table.drop(context.time_column, strict=False)
         .select(pl.exclude(pl.Object))
         .hash_rows()
         .to_numpy()
@@ -99,9 +99,9 @@ def _opens_trip(table: pl.DataFrame, started: Floats, file: Ints, reading: Readi
     return opens
 
 
-def _copies(ids: pl.Series, prints: pl.Series, reading: Reading) -> Bools:
-    """Repeats of a trip's only row. A trip in pieces may well take the same path twice."""
-    copy = ~prints.is_first_distinct() | reading.met_before(prints)
+def _copies(ids: pl.Series, prints: pl.Series, context: ReadContext) -> Bools:
+    """Find repeats of a one-row trip. A trip in pieces may really take one path twice."""
+    copy = ~prints.is_first_distinct() | context.seen_before(prints)
     if copy.any():
         rows = pl.DataFrame({"id": ids, "print": prints})
         copy &= rows.select(pl.col("print").n_unique().over("id") == 1).to_series()
@@ -120,12 +120,12 @@ class _EdgeIndex:
         self.commas_separate = "," in marks
         self.token = f"[^{''.join(map(re.escape, marks))}]+" if marks else ".+"
 
-    def look_up(self, batch: Batch) -> list[Ragged]:
+    def look_up(self, batch: RowBatch) -> list[Ragged]:
         return map_chunks(
             lambda start, stop: self._codes(batch[start:stop]), len(batch), _ROWS_AT_A_TIME
         )
 
-    def _codes(self, batch: Batch) -> Ragged:
+    def _codes(self, batch: RowBatch) -> Ragged:
         for lists in self._splits(batch.cells["edges"]):
             ids = text(lists.drop_nulls().explode())
             codes = ids.cast(self.codes, strict=False).to_physical()
@@ -144,7 +144,7 @@ class _EdgeIndex:
         )
 
     def _splits(self, cells: pl.Series) -> Iterator[pl.Series]:
-        """A plain split is several times faster than the pattern, and nearly always enough."""
+        """Yield the cells split into ids: by a fast plain split first, then by a pattern."""
         if isinstance(cells.dtype, pl.List):
             yield cells
             return

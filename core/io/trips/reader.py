@@ -1,4 +1,4 @@
-"""From any source to trips, with what was understood and what was left out."""
+"""Read trips from any source, and report how they were read and what was left out."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -13,13 +13,13 @@ from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
 from ..formats import TRIP_FILES, by_name
 from ..options import ReadOptions, Understood
-from .context import Reading
+from .context import ReadContext
 from .fixes.assembly import read_fix_batches, read_fixes
-from .inputs import Batch, Input, batches_of, open_inputs
+from .inputs import InputTable, RowBatch, batches_of, open_inputs
 from .lines import read_lines
 from .matched import read_matched
 
-_READERS: dict[str, Callable[[Iterable[Batch], Reading], GpsTrips | MatchedTrips]] = {
+_READERS: dict[str, Callable[[Iterable[RowBatch], ReadContext], GpsTrips | MatchedTrips]] = {
     "fixes": read_fixes,
     "lines": read_lines,
     "matched": read_matched,
@@ -52,8 +52,8 @@ def read_trips(
     The network gives edge ids their meaning, and tells the time zone and which coordinate is
     which. `max_rows` reads only the first rows, for a preview.
     """
-    inputs, reading, batches = _begin(source, network, options, max_rows)
-    file = _file_of(_READERS[inputs[0].format](batches, reading), inputs[0], reading)
+    inputs, context, batches = _open(source, network, options, max_rows)
+    file = _trip_file(_READERS[inputs[0].format](batches, context), inputs[0], context)
     if file.is_empty:
         raise _nothing_usable(inputs[0], file)
     return file
@@ -71,57 +71,57 @@ def read_trip_batches(
     Only a table of fixes is put in order as a whole; the others are ordered batch by batch. The
     last batch's `understood` covers them all.
     """
-    (first, *_), reading, batches = _begin(source, network, options, None)
+    (first, *_), context, batches = _open(source, network, options, None)
     parts: Iterable[GpsTrips | MatchedTrips]
     if first.format == "fixes":
-        parts = read_fix_batches(batches, reading)
+        parts = read_fix_batches(batches, context)
     else:
-        parts = (_READERS[first.format](group, reading) for group in _whole_trips(batches, rows))
+        parts = (_READERS[first.format](group, context) for group in _whole_trips(batches, rows))
     refusal, is_empty = None, True
     for trips in parts:
-        file = _file_of(trips, first, reading)
+        file = _trip_file(trips, first, context)
         refusal, is_empty = refusal or _nothing_usable(first, file), is_empty and file.is_empty
         yield file
     if refusal and is_empty:
         raise refusal
 
 
-def _begin(
+def _open(
     source: Any, network: RoadNetwork | None, options: ReadOptions, max_rows: int | None
-) -> tuple[list[Input], Reading, Iterable[Batch]]:
+) -> tuple[list[InputTable], ReadContext, Iterable[RowBatch]]:
     if options.format not in (None, *FORMATS):
         raise InputError(f"--format for trips is one of {', '.join(FORMATS)}.")
     if options.interval is not None and not 0 < options.interval < math.inf:
         raise InputError("--interval is the seconds between two fixes, and must be above 0.")
-    reading = Reading(network, options)
+    context = ReadContext(network, options)
     inputs, skipped = open_inputs(source, options)
     if skipped:
-        reading.note(f"Files that hold no trips, such as {skipped[0]}: {{}}.", len(skipped))
-    reading.id_is_vehicle, reading.are_logs = inputs[0].id_is_vehicle, inputs[0].holds_logs
+        context.note(f"Files that hold no trips, such as {skipped[0]}: {{}}.", len(skipped))
+    context.id_is_vehicle, context.are_logs = inputs[0].id_is_vehicle, inputs[0].holds_logs
     batches = batches_of(inputs, max_rows)
     if (first := next(batches, None)) is None:
         raise InputError(f"{inputs[0].table.name} has no rows of trips.")
-    reading.time_column = next((one.roles["time"] for one in inputs if "time" in one.roles), "")
-    if reading.time_column and not options.date_order:
+    context.time_column = next((one.roles["time"] for one in inputs if "time" in one.roles), "")
+    if context.time_column and not options.date_order:
         # Only dates in doubt make the clock look past the first rows, even for a preview.
         ahead = chain([first], batches_of(inputs))
-        reading.clock.settle_date_order(one.cells["time"] for one in ahead if "time" in one.cells)
-    return inputs, reading, chain([first], batches)
+        context.clock.settle_date_order(one.cells["time"] for one in ahead if "time" in one.cells)
+    return inputs, context, chain([first], batches)
 
 
-def _file_of(trips: GpsTrips | MatchedTrips, first: Input, reading: Reading) -> TripFile:
+def _trip_file(trips: GpsTrips | MatchedTrips, first: InputTable, context: ReadContext) -> TripFile:
     understood = Understood(
         format=first.format,
         columns=first.roles,
         available_columns=first.table.columns,
-        crs=next((axes.crs for axes in reading.axes.values()), None),
-        time_zone=reading.zone,
-        notes=reading.notes,
+        crs=next((axes.crs for axes in context.axes.values()), None),
+        time_zone=context.zone,
+        notes=context.notes,
     )
-    return TripFile(trips, understood, reading.take_rejected())
+    return TripFile(trips, understood, context.take_rejected())
 
 
-def _nothing_usable(first: Input, file: TripFile) -> InputError:
+def _nothing_usable(first: InputTable, file: TripFile) -> InputError:
     return InputError(f"No trip in {first.table.name} can be used. {_first_fault(file)}")
 
 
@@ -133,9 +133,9 @@ def _first_fault(file: TripFile) -> str:
     return f"In the first row, {reason}: {row}. If a column is wrong, give --column ROLE=NAME."
 
 
-def _whole_trips(batches: Iterable[Batch], rows: int) -> Iterator[list[Batch]]:
+def _whole_trips(batches: Iterable[RowBatch], rows: int) -> Iterator[list[RowBatch]]:
     """Groups of about `rows` rows that never part the neighbouring pieces of a trip."""
-    group: list[Batch] = []
+    group: list[RowBatch] = []
     room = rows
     for batch in batches:
         while len(batch):

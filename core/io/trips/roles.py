@@ -1,4 +1,4 @@
-"""What each column of a table of trips is, and so what a row is."""
+"""Detect the role of each column of a table of trips, and so whether a row is a fix or a trip."""
 
 import re
 
@@ -53,7 +53,7 @@ _TRIP_NAME = r"(?:trip|(?<!over)ride|journey|booking|order|job)(?:u?u?id|no|nr|n
 _ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 
 
-def find_meaning(table: Table, options: ReadOptions, alone: bool) -> tuple[str, dict[str, str]]:
+def detect_columns(table: Table, options: ReadOptions, alone: bool) -> tuple[str, dict[str, str]]:
     """The format and the column of each role, for a table that is `alone` or one file of many."""
     given = ({"line": GEOMETRY} if GEOMETRY in table.columns else {}) | options.columns
     found = _roles_by_name(table, given)
@@ -217,7 +217,7 @@ def _is_measurement(name: str) -> bool:
 
 
 def _ask(role: str, table: Table, candidates: list[str]) -> None:
-    """To do without a column that may be there would mix up trips, or their fixes, in silence."""
+    """Ask which column has the role, if any might. Doing without it could mix up trips."""
     if candidates:
         raise AmbiguousInputError(
             f"No column of {table.name} is clearly the {role}; those left are "

@@ -8,21 +8,21 @@ import polars as pl
 
 from ...arrays import Bools, Floats, Ragged, starts_of
 from ...errors import InputError
-from ..sources import Source
+from ..sources import SourceFile
 from ..tables.columns import numbers, text
 from ..tables.table import Table, frame_table
 
 GEOMETRY = "(geometry)"  # the column that holds a GIS file's shapes
 
 
-def feature_table(source: Any, neighbours: Sequence[Source] = ()) -> tuple[Table, str | None]:
+def feature_table(source: Any, neighbours: Sequence[SourceFile] = ()) -> tuple[Table, str | None]:
     """A GIS file or GeoDataFrame as a table with WKB geometry, and its coordinate system."""
     import shapely
 
     from ..geo.features import features_of
     from ..geo.geodata import read_features
 
-    if isinstance(source, Source):
+    if isinstance(source, SourceFile):
         name, features = source.name, read_features(source, beside=neighbours, layer="trips")
     else:
         name, features = "The GeoDataFrame", features_of(source)
@@ -84,7 +84,7 @@ def _parse_shapes(column: pl.Series) -> Any:
 
 
 def _shape_lines(column: pl.Series) -> tuple[Ragged, Bools]:
-    """The parts of a MultiLineString follow one another. The matcher cuts at the gaps."""
+    """Parse WKT or WKB lines. A line's parts are joined; the matcher cuts at the gaps."""
     import shapely
 
     shapes = _parse_shapes(column)

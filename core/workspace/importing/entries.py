@@ -1,4 +1,4 @@
-"""From a heap of uploaded files to the few things that the user means by them."""
+"""Group uploaded files into entries, such as the parts of a Shapefile or a folder of trips."""
 
 import re
 import secrets
@@ -8,14 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
-from ...io.sources import Source, list_sources
+from ...io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
+from ...io.sources import SourceFile, list_sources
 from .drafts import Entry, Kind
 from .file_kinds import guess_kind, kind_by_name
 
 # Up to this many like files are listed one by one. More are one thing, such as a file per trip.
 _LISTED = 6
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX|~\$|Thumbs\.db|desktop\.ini)")
-_SHAPEFILE_PART = re.compile(r"\.(shx|dbf|prj|cpg|qix|sbn|sbx|qmd|qpj|shp\.xml)$", re.I)
+_PART_ENDINGS = "|".join(map(re.escape, SHAPEFILE_PARTS + SHAPEFILE_EXTRAS))
+_SHAPEFILE_PART = re.compile(f"({_PART_ENDINGS})$", re.I)
 _COMPANION = re.compile(r"(\.manifest\.json|(?<=\.gpkg)-(wal|shm))$", re.I)
 
 
@@ -92,7 +94,7 @@ def _unpack(name: str, path_of: Callable[[str], Path]) -> list[str]:
     return sorted({f"{name}/{member}" for member in members})
 
 
-def _copied(source: Source, folder: str, path_of: Callable[[str], Path]) -> str:
+def _copied(source: SourceFile, folder: str, path_of: Callable[[str], Path]) -> str:
     """`path_of` keeps the member inside the folder, whatever the archive calls it."""
     inside = PurePosixPath(source.name.partition("/")[2]).with_name(source.file_name)
     target = path_of(f"{folder}/{inside}")

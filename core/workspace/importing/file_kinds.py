@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...io.formats import FILE_FORMATS, GIS_FILES, NETWORK_FILES, SHAPEFILE_PARTS, format_of
 from ...io.networks.network_table import EDGE_ROLES
 from ...io.options import ReadOptions
-from ...io.sources import Source
+from ...io.sources import SourceFile
 from ...io.tables.columns import find_columns, known_names
 from ...io.tables.table import Table
 from ...io.tracks.detection import recognise
@@ -43,7 +43,7 @@ def kind_by_suffix(suffix: str) -> Kind | None:
     return next((format.holds for format in FILE_FORMATS if format.has_suffix(suffix)), None)
 
 
-def guess_kind(source: Source, beside: Sequence[Source]) -> Kind:
+def guess_kind(source: SourceFile, beside: Sequence[SourceFile]) -> Kind:
     """`beside` holds the files among which a Shapefile finds its parts."""
     if _PAPERWORK.fullmatch(source.stem):
         return "unused"
@@ -57,13 +57,13 @@ def guess_kind(source: Source, beside: Sequence[Source]) -> Kind:
         return named or ("network" if is_gis else "trips")
 
 
-def table_in(source: Source, beside: Sequence[Source]) -> Table:
+def table_in(source: SourceFile, beside: Sequence[SourceFile]) -> Table:
     """The file's rows, whichever kind it is."""
     usual = (known_names(roles, {}) for roles in (TRIP_ROLES, TRACK_ROLES, EDGE_ROLES))
     return open_rows(source, beside, ReadOptions(), chain(*usual))[0]
 
 
-def _by_content(source: Source, beside: Sequence[Source], named: Kind | None) -> Kind:
+def _by_content(source: SourceFile, beside: Sequence[SourceFile], named: Kind | None) -> Kind:
     if format_of(source, NETWORK_FILES):
         return "network"
     if not format_of(source, GIS_FILES) and recognise(source).format != "table":

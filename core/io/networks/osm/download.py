@@ -63,7 +63,7 @@ class DownloadPlan:
 
 
 def plan_download(gps: GpsTrips | Iterable[GpsTrips], mode: str = "car") -> DownloadPlan:
-    """Trips too many to hold may come in batches."""
+    """Work out the area to download, and send nothing. The trips may come in batches."""
     mode_named(mode)
     batches = [gps] if isinstance(gps, GpsTrips) else gps
     samples = [_sample(batch.fixes.values) for batch in batches if len(batch.fixes.values)]
@@ -139,13 +139,13 @@ def _unwrapped(lon: Floats, near: Floats) -> Floats:
 
 
 def _rectangle(fixes: Floats, share: float) -> tuple[Floats, Floats]:
-    """Rounded outwards to about a kilometre, so that no corner gives a fix away."""
+    """The fixes' bounds, rounded outwards to about a kilometre so that no corner reveals a fix."""
     low, high = np.quantile(fixes, [share, 1 - share], axis=0, method="nearest") * 100
     return (np.ceil(low) - 1) / 100, (np.floor(high) + 1) / 100
 
 
 def _queries(plan: DownloadPlan) -> list[str]:
-    """One for each part of the area: its ways, and all their nodes."""
+    """An Overpass query for each part of the area, for its ways and all their nodes."""
     ways = _DRIVEN_WAYS if mode_named(plan.mode).is_motorised else _ALL_WAYS
     return [
         f"(way{ways}({south:.4f},{west:.4f},{north:.4f},{east:.4f});>;);out;"

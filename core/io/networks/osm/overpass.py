@@ -1,4 +1,4 @@
-"""Asking an Overpass server as its usage policy wants: by name, and only when it has a slot."""
+"""Query an Overpass server within its usage policy: give a name, and wait for a free slot."""
 
 import json
 import re
@@ -46,7 +46,7 @@ def ask(server: str, query: str, say: Say) -> list[Element]:
 
 
 def _seconds_to_a_slot(status: str) -> int:
-    """From the server's status page. One that has no such page, or no limit, names no wait."""
+    """Read the wait from the server's status page. It is 0 if the page names none."""
     if re.search(r"^[1-9]\d* slots? available now", status, re.MULTILINE):
         return 0
     waits = re.findall(r"^Slot available after: \S+ in (\d+) seconds", status, re.MULTILINE)
@@ -65,7 +65,7 @@ def _pause(seconds: float, say: Say) -> None:
 def _send(
     method: str, url: str, say: Say, form: dict[str, str] | None = None
 ) -> tuple[requests.Response, bytes]:
-    """A request cannot be interrupted, so it gets a thread, which hangs up once unwanted."""
+    """Send the request on a thread of its own, so that Cancel need not wait for the answer."""
     headers = {"User-Agent": f"pathlens/{version('pathlens')}"}
     outcome: Future[tuple[requests.Response, bytes]] = Future()
     unwanted = threading.Event()

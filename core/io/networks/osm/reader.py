@@ -15,7 +15,7 @@ from ....errors import InputError
 from ....progress import report
 from ...geo.coordinates import WGS84
 from ...options import ReadOptions, Understood
-from ...sources import Source
+from ...sources import SourceFile
 from ..lines import cut_at_junctions, piece_ids
 from ..roads import Roads, Way
 from .rules import Mode, mode_named, way_for
@@ -32,8 +32,8 @@ _WAY_COLUMNS = {
 _MARKED_FOR_DELETION = re.compile(rb"""<way(?=[^>]*\saction=["']delete["'])[^>]*\sid=["'](-?\d+)""")
 
 
-def read_osm(source: Source, options: ReadOptions) -> tuple[Roads, Understood]:
-    """Ways are cut at junctions. An edge's id is its way's, with #0, #1… if the way was cut."""
+def read_osm(source: SourceFile, options: ReadOptions) -> tuple[Roads, Understood]:
+    """Read the roads, cut at junctions. An edge's id is its way's, with #0, #1… if it was cut."""
     mode, rules = options.mode, mode_named(options.mode)
     try:
         with source.on_disk() as path:
@@ -65,7 +65,7 @@ def read_osm(source: Source, options: ReadOptions) -> tuple[Roads, Understood]:
 
 
 def _deleted_ways(path: Path) -> set[int]:
-    """JOSM keeps a deleted way in the file, with a mark that osmium does not read."""
+    """The ids of the ways that JOSM marked as deleted. osmium does not read that mark."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as xml:
         return set(map(int, _MARKED_FOR_DELETION.findall(xml)))
 

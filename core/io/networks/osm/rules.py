@@ -114,7 +114,7 @@ def _is_usual_road(tags: Tags, mode: Mode) -> bool:
 
 
 def _one_way_rule(tags: Tags, mode: Mode) -> Way:
-    """The most specific tag decides. A contraflow lane overrules those for traffic in general."""
+    """The direction that the most specific tag allows. A contraflow lane overrules general tags."""
     if (own := _stated_way(tags, mode.classes)) is not None:
         return own
     if not mode.is_vehicle or _has_contraflow_lane(tags, mode):

@@ -12,10 +12,10 @@ import polars as pl
 from .... import limits
 from ....errors import InputError
 from ....progress import report
-from ...sources import Source
+from ...sources import SourceFile
 from ...xml_files import xml_elements
 from ..boxes import geometry
-from ..parsed_file import Sheet, free_name, reason_where
+from ..parsed_file import ParsedFile, free_name, reason_where
 
 Row = dict[str, str | None]
 
@@ -33,8 +33,8 @@ def is_cvat(head: bytes) -> bool:
     return head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<annotations" in head
 
 
-def read_cvat(source: Source, max_rows: int | None) -> Sheet:
-    """Frames count from 0. A shape marked `outside` only says that its object has left."""
+def read_cvat(source: SourceFile, max_rows: int | None) -> ParsedFile:
+    """Read the tracks. Frames count from 0, and shapes marked `outside` are left out."""
     document = _Document(source)
     rows = list(islice(document.rows(), max_rows))
     if not rows:
@@ -55,7 +55,7 @@ def read_cvat(source: Source, max_rows: int | None) -> Sheet:
         cells = _with_every_point(cells)
         columns |= {"x": X, "y": Y}
     reasons = reason_where(cells["outside"] == "1", "marked as outside")
-    return Sheet(cells, columns, reasons, frame_size=document.frame_size, notes=notes)
+    return ParsedFile(cells, columns, reasons, frame_size=document.frame_size, notes=notes)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _distinct_ids(tracks: Sequence[_Track], is_export: bool) -> tuple[pl.Series,
 
 
 def _with_every_point(cells: pl.DataFrame) -> pl.DataFrame:
-    """A box that was drawn in CVAT has no point of its own, and so gets its centre."""
+    """Give a box that was drawn in CVAT, and so has no point of its own, its centre."""
     centres = geometry({role: cells[name] for role, name in CORNERS.items()})
     return cells.with_columns(
         cells[name].fill_null(centres[axis].cast(pl.String)) for name, axis in ((X, "x"), (Y, "y"))
@@ -115,7 +115,7 @@ def _with_every_point(cells: pl.DataFrame) -> pl.DataFrame:
 class _Document:
     """Parsed track by track, so that a long file's tree is never held whole."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFile) -> None:
         self.source = source
         self.frame_size: tuple[int, int] | None = None
         self.tracks: list[_Track] = []
@@ -143,7 +143,7 @@ class _Document:
 
 
 def _track_rows(track: Element, index: int, was_exported: bool) -> Iterator[Row]:
-    """`track_id` is the track's place in the file, until all ids are known."""
+    """Yield a row per shape. For now, its `track_id` is the track's position in the file."""
     for shape in track:
         outside = "1" if _is_outside(shape) else "0"
         if was_exported and outside == "1":

@@ -11,8 +11,8 @@ import polars as pl
 
 from ....errors import InputError
 from ....tracks.tracks import MOST_FRAMES, Timing
-from ...sources import Source
-from ..parsed_file import Sheet, gather
+from ...sources import SourceFile
+from ..parsed_file import ParsedFile, gather
 
 _FIELDS = ("track-id", "frame", "x", "y", "w", "h")
 _KEPT = ("class", "confidence", "occurrence", "interpolated-detection")
@@ -25,8 +25,8 @@ def is_ottrk(head: bytes) -> bool:
     return head.startswith(_BZIP2) or (is_json and any(name in head for name in names))
 
 
-def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
-    """x and y are a box's corner, or up to otdet version 1.0 its centre.
+def read_ottrk(source: SourceFile, max_rows: int | None) -> ParsedFile:
+    """Read the boxes. x and y are a box's corner, or up to otdet version 1.0 its centre.
 
     Frames count from 1, but often from the first detection and not from the video's start. Such
     frames are numbered anew by their times, from 0.
@@ -58,7 +58,7 @@ def read_ottrk(source: Source, max_rows: int | None) -> Sheet:
         ) from error
     cells = cells.with_columns(pl.col("track-id").str.strip_suffix(".0"))
     corner = ("x_centre", "y_centre") if centred else ("left", "top")
-    return Sheet(
+    return ParsedFile(
         gather([cells], "track-id", source.name),
         dict(zip(("id", "frame", *corner, "width", "height"), _FIELDS, strict=True)),
         first_frame=0 if skipped else 1,
@@ -76,7 +76,7 @@ def _timing(video: Mapping[str, Any]) -> Timing:
 
 
 def _run(tracking: Mapping[str, Any]) -> str | None:
-    """Version 1.0 has no id for a run, but gives the times at which its videos start and end."""
+    """Identify the tracking run: by its id, or in version 1.0 by its videos' start and end."""
     for names in (
         ("tracking_run_id", "frame_group"),
         ("first_tracked_video_start", "last_tracked_video_end"),
@@ -97,7 +97,7 @@ def _frames_skipped(detection: Mapping[str, Any], timing: Timing) -> int:
 
 
 def _unix_time(value: str | None) -> float | None:
-    """Early versions write a date and time, in UTC."""
+    """Parse a Unix time, or the date and time in UTC that early versions write."""
     if not value:
         return None
     if ":" in value:
@@ -105,10 +105,10 @@ def _unix_time(value: str | None) -> float | None:
     return float(value)
 
 
-def _unpacked(source: Source) -> Source:
+def _unpacked(source: SourceFile) -> SourceFile:
     if source.head(len(_BZIP2)) != _BZIP2:
         return source
-    return Source(f"{source.name}.bz2", source.size, lambda: io.BytesIO(source.read()))
+    return SourceFile(f"{source.name}.bz2", source.size, lambda: io.BytesIO(source.read()))
 
 
 def _cell(value: object) -> str | None:

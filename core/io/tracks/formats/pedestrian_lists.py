@@ -6,8 +6,8 @@ import polars as pl
 
 from .... import limits
 from ....errors import InputError
-from ...sources import Source
-from ..parsed_file import Sheet, same_names
+from ...sources import SourceFile
+from ..parsed_file import ParsedFile, same_names
 
 _POINT = same_names("id", "frame", "x", "y")
 
@@ -22,7 +22,7 @@ def is_ucy(head: bytes) -> bool:
     return bool(re.search(commented + b"|" + bare, head))
 
 
-def read_edinburgh(source: Source, max_rows: int | None) -> Sheet:
+def read_edinburgh(source: SourceFile, max_rows: int | None) -> ParsedFile:
     """A line per track: `TRACK.R1=[[x y frame];[x y frame];…];`"""
     lines = pl.Series("line", source.text().splitlines(), pl.String).str.strip_chars()
     lines = lines.filter(lines.str.starts_with("TRACK."))
@@ -34,10 +34,10 @@ def read_edinburgh(source: Source, max_rows: int | None) -> Sheet:
     limits.TRACK_POINTS.check(len(points), source.name)
     triple = r"^\s*\[\s*(?<x>\S+)\s+(?<y>\S+)\s+(?<frame>\S+?)\s*\]\s*$"
     cells = points[:max_rows].with_columns(pl.col("points").str.extract_groups(triple))
-    return Sheet(cells.unnest("points"), _POINT)
+    return ParsedFile(cells.unnest("points"), _POINT)
 
 
-def read_ucy(source: Source, max_rows: int | None) -> Sheet:
+def read_ucy(source: SourceFile, max_rows: int | None) -> ParsedFile:
     """A count of splines, then for each a count of points and `x y frame gaze` lines.
 
     Splines have no ids, so they are numbered from 1. Obstacles may follow the last one.
@@ -64,6 +64,6 @@ def read_ucy(source: Source, max_rows: int | None) -> Sheet:
         ) from error
     schema = dict.fromkeys((*_POINT, "gaze"), pl.String)
     note = "Positions are control points, in pixels from the middle of the picture."
-    return Sheet(
+    return ParsedFile(
         pl.DataFrame(rows[:max_rows], schema, orient="row"), _POINT, y_down=False, notes=(note,)
     )

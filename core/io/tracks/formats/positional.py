@@ -9,7 +9,7 @@ from ...tables.columns import flags, numbers, text
 from ...tables.dialect import plain_name
 from ...tables.table import Table
 from ..boxes import BOX
-from ..parsed_file import UNTRACKED, Sheet, gather, reason_where, same_names
+from ..parsed_file import UNTRACKED, ParsedFile, gather, reason_where, same_names
 
 _MOT = ("frame", "id", *BOX, "confidence")
 _MOT_HEADER = ("bbleft", "bbtop", "bbwidth", "bbheight")
@@ -50,8 +50,8 @@ def is_eth(table: Table) -> bool:
     return _mostly((frame % 1 == 0) & (track % 1 == 0) & (z == 0) & (vz == 0))
 
 
-def read_mot(table: Table, max_rows: int | None) -> Sheet:
-    """Frames count from 1. In ground truth, a confidence of 0 marks a row to ignore."""
+def read_mot(table: Table, max_rows: int | None) -> ParsedFile:
+    """Read MOT rows. Frames count from 1. In ground truth, confidence 0 marks a row to ignore."""
     is_truth = len(table.columns) in (len(_MOT_TRUTH) - 1, len(_MOT_TRUTH))
     names: Sequence[str] = _MOT_TRUTH if is_truth else _MOT_RESULT
     if table.has_header:
@@ -66,21 +66,21 @@ def read_mot(table: Table, max_rows: int | None) -> Sheet:
     first_frame = 0 if numbers(cells["frame"]).eq(0).any() else 1
     if "world_y" in cells and numbers(cells["width"]).eq(-1).all():
         on_ground = {**same_names("id", "frame"), "x": "world_x", "y": "world_y"}
-        return Sheet(cells.drop(BOX), on_ground, reasons, False, first_frame)
-    return Sheet(cells, same_names("id", "frame", *BOX), reasons, True, first_frame)
+        return ParsedFile(cells.drop(BOX), on_ground, reasons, False, first_frame)
+    return ParsedFile(cells, same_names("id", "frame", *BOX), reasons, True, first_frame)
 
 
-def read_sdd(table: Table, max_rows: int | None) -> Sheet:
-    """A lost object is outside the view. Occluded and interpolated boxes are kept."""
+def read_sdd(table: Table, max_rows: int | None) -> ParsedFile:
+    """Read Stanford Drone rows. Lost objects are left out; occluded and interpolated ones stay."""
     cells = _read(table, _STANFORD, len(_STANFORD) - 1, max_rows)
     reasons = reason_where(flags(cells["lost"]), "marked as lost")
-    return Sheet(cells, same_names("id", "frame", *_CORNERS, "lost"), reasons)
+    return ParsedFile(cells, same_names("id", "frame", *_CORNERS, "lost"), reasons)
 
 
-def read_eth(table: Table, max_rows: int | None) -> Sheet:
-    """Metres on the ground; the height, z, comes before y and is always 0."""
+def read_eth(table: Table, max_rows: int | None) -> ParsedFile:
+    """Read ETH rows, in metres on the ground. The height, z, comes before y and is always 0."""
     cells = _read(table, _ETH, len(_ETH), max_rows).drop("z", "vz")
-    return Sheet(cells, same_names("id", "frame", "x", "y"), y_down=False)
+    return ParsedFile(cells, same_names("id", "frame", "x", "y"), y_down=False)
 
 
 def _first_rows(table: Table, names: Sequence[str]) -> list[pl.Series]:
@@ -104,7 +104,7 @@ def _read(table: Table, names: Sequence[str], least: int, max_rows: int | None) 
 
 
 def _plain_ids(ids: pl.Series) -> pl.Series:
-    """Programs that save a matrix write id 12 as 12.0 or 1.2000000e+01."""
+    """Turn ids such as 12.0 or 1.2000000e+01, from programs that save a matrix, into 12."""
     values = numbers(ids, small=True)
     whole = values.cast(pl.Int64, strict=False)
     respelled = ids.str.contains("[.,]") & (whole == values)

@@ -1,4 +1,4 @@
-"""Tables with a row per fix, in any order."""
+"""Group fixes, which may come in any order, into trips."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -14,9 +14,9 @@ from ...geo.coordinates import WGS84
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
 from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
-from ..context import Reading, having, id_order
-from ..growing_array import Pile
-from ..inputs import Batch
+from ..context import ReadContext, id_order, require_cell
+from ..growing_array import GrowingArray
+from ..inputs import RowBatch
 from ..shapes import points_of
 from .ordering import place_repeated_times, travel_order
 from .spill import spilling
@@ -27,54 +27,56 @@ FIXES_PER_BATCH = 8_000_000  # 250 MB
 _COARSE_CLOCKS = "Trips whose times lack the seconds, or are too coarse to tell fixes apart: {}."
 
 
-def read_fixes(batches: Iterable[Batch], reading: Reading) -> GpsTrips:
-    log = _Log(reading)
+def read_fixes(batches: Iterable[RowBatch], context: ReadContext) -> GpsTrips:
+    collector = _FixCollector(context)
     for batch in batches:
-        log.add(having("id", batch, reading))
-    return log.trips()
+        collector.add(require_cell("id", batch, context))
+    return collector.trips()
 
 
-def read_fix_batches(batches: Iterable[Batch], reading: Reading) -> Iterator[GpsTrips]:
+def read_fix_batches(batches: Iterable[RowBatch], context: ReadContext) -> Iterator[GpsTrips]:
     """`read_fixes`, in parts of whole trips. The last row may be any trip's, so all rows are read
     first, and wait on disk."""
-    log = _Log(reading)
+    collector = _FixCollector(context)
     with spilling() as spill:
         for batch in batches:
-            log.add(having("id", batch, reading))
-            if log.sizes.sum() - len(spill) > FIXES_PER_BATCH:
-                spill.add(log.take_columns())
+            collector.add(require_cell("id", batch, context))
+            if collector.sizes.sum() - len(spill) > FIXES_PER_BATCH:
+                spill.add(collector.take_columns())
         if not len(spill):
-            yield log.trips()
+            yield collector.trips()
             return
-        spill.add(log.take_columns())
-        table, parts, row = log.parts()
+        spill.add(collector.take_columns())
+        table, parts, row = collector.parts()
         # The parts of one name may be one trip, so they share a batch.
         names = parts["name"].to_numpy()
         batch_of = starts_of(parts["size"])[names.searchsorted(names)] // FIXES_PER_BATCH
         _, firsts, group = np.unique(batch_of, return_index=True, return_inverse=True)
         groups = spill.groups(group.astype(np.uint16)[row], len(firsts))
         for first, stop in pairwise([*firsts.tolist(), len(table)]):
-            yield log.assemble(table[first:stop], parts[first:stop], row - first, next(groups))
+            yield collector.assemble(
+                table[first:stop], parts[first:stop], row - first, next(groups)
+            )
 
 
-class _Log:
+class _FixCollector:
     """Fixes as they arrive, as numbers. Text is kept only for the first fix of each part.
 
     A part is the rows of one id in one file, and for a trip's id within a few hours. Parts that
     continue one another become one trip at the end.
     """
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, context: ReadContext) -> None:
+        self.context = context
         # Polars forgets the categories once no series has their type.
         self.numbering = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
-        self.piles = {
-            "trip": Pile(np.int32),  # the number of the part
-            "lonlat": Pile(np.float64, 2),
-            "when": Pile(np.float64),  # the time, or failing that the place in the trip
-            "dated": Pile(np.bool_),  # whether `when` is a time
-            "repeats_after": Pile(np.uint8),  # in quarters of an hour
-            "occupied": Pile(np.int8),  # -1 where unknown
+        self.arrays = {
+            "trip": GrowingArray(np.int32),  # the number of the part
+            "lonlat": GrowingArray(np.float64, 2),
+            "when": GrowingArray(np.float64),  # the time, or failing that the place in the trip
+            "dated": GrowingArray(np.bool_),  # whether `when` is a time
+            "repeats_after": GrowingArray(np.uint8),  # in quarters of an hour
+            "occupied": GrowingArray(np.int8),  # -1 where unknown
         }
         self.count = 0
         self.earliest = np.empty(0)  # this and the next: by the part's number
@@ -83,13 +85,13 @@ class _Log:
         self.first_rows: list[pl.DataFrame] = []
         self.timed = self.tells_occupied = False
 
-    def add(self, batch: Batch) -> None:
-        lonlat, faults = self.reading.locate(self._points(batch), batch.crs)
+    def add(self, batch: RowBatch) -> None:
+        lonlat, faults = self.context.locate(self._points(batch), batch.crs)
         when, repeats_after, dated = self._when(batch)
         untimed = np.isnan(when)
         faults["the time is empty or unreadable"] = untimed & ~np.isnan(lonlat[:, 0])
         for reason, rows in faults.items():
-            self.reading.reject(batch, rows, reason)
+            self.context.reject(batch, rows, reason)
         usable = ~untimed & ~np.isnan(lonlat[:, 0])
         # A trip with no usable position is still a trip. A row of totals or units is not.
         counted = ~untimed | ~np.isnan(lonlat[:, 0])
@@ -106,37 +108,37 @@ class _Log:
             repeats_after / QUARTER_HOUR,
             occupied,
         ]
-        for pile, column in zip(self.piles.values(), columns, strict=True):
-            pile.add(column if usable.all() else column[usable])
+        for array, column in zip(self.arrays.values(), columns, strict=True):
+            array.add(column if usable.all() else column[usable])
         self.count += len(batch)
         before, self.sizes = self.sizes, np.bincount(trip[usable], minlength=len(self.earliest))
         self.sizes[: len(before)] += before
         self.tells_occupied |= bool((occupied[usable] >= 0).any())
 
     def take_columns(self) -> dict[str, Array]:
-        return {name: pile.take() for name, pile in self.piles.items()}
+        return {name: array.take() for name, array in self.arrays.items()}
 
-    def _points(self, batch: Batch) -> Floats:
+    def _points(self, batch: RowBatch) -> Floats:
         if "line" in batch.cells:
             return points_of(batch.cells["line"])
-        degrees = self.reading.options.crs in (None, WGS84)
+        degrees = self.context.options.crs in (None, WGS84)
         return np.column_stack(
             [numbers(batch.cells[axis], small=degrees).to_numpy() for axis in "xy"]
         )
 
-    def _when(self, batch: Batch) -> tuple[Floats, Floats, bool]:
+    def _when(self, batch: RowBatch) -> tuple[Floats, Floats, bool]:
         cells, never = batch.cells, np.zeros(len(batch))
         if "time" in cells and (self.timed or cells["time"].count()):
             self.timed = True
-            instants = self.reading.times(cells["time"])
+            instants = self.context.times(cells["time"])
             return instants.seconds, instants.repeats_after, True
         if "order" in cells:
             return numbers(cells["order"]).to_numpy(), never, False
-        self.reading.note("There are no times, so each trip's fixes are taken in the file's order.")
+        self.context.note("There are no times, so each trip's fixes are taken in the file's order.")
         return np.arange(self.count, self.count + len(batch), dtype=float), never, False
 
     def _note_parts(
-        self, batch: Batch, when: Floats, times: Floats, lonlat: Floats, counted: Bools
+        self, batch: RowBatch, when: Floats, times: Floats, lonlat: Floats, counted: Bools
     ) -> Array:
         """Number each row's part, and keep the rows that may turn out to be a part's first."""
         keys = self._keys(batch, times)
@@ -154,13 +156,13 @@ class _Log:
         self.first_rows.append(batch[rows].trip_table)
         return np.asarray(part)
 
-    def _keys(self, batch: Batch, times: Floats) -> pl.DataFrame:
+    def _keys(self, batch: RowBatch, times: Floats) -> pl.DataFrame:
         """What the rows of one part share."""
         names = batch.cells["id"]
         if "vehicle" in batch.cells:  # each vehicle may number its trips from 1
             names = names + "\0" + text(batch.cells["vehicle"]).fill_null("")
         keys = pl.DataFrame({"name": names, "file": batch.cells["file"]})
-        if self.reading.are_logs:
+        if self.context.are_logs:
             return keys
         hours = np.where(times > EARLIEST_UNIX_TIME, np.floor(times / LONGEST_PAUSE_S), 0)
         return keys.with_columns(hours=hours.astype(np.int32))
@@ -196,21 +198,21 @@ class _Log:
                 columns["file"] = parts["file"].to_numpy()[part]
             row, table, started = trip.take(row, mode="clip"), table[firsts], started[firsts]
             again = len(firsts) - parts["name"].n_unique()
-            self.reading.note("Trips that share another's id, but do not continue it: {}.", again)
+            self.context.note("Trips that share another's id, but do not continue it: {}.", again)
         sizes = _group(columns, row.astype(np.int32), len(table))
         _check_sizes(table, sizes)
-        sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.reading)
+        sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.context)
         kept = {name: column[: sizes.sum()] for name, column in columns.items()}
         kept["when"][~kept["dated"]] = np.nan
         fixes = Ragged(starts_of(sizes), kept["lonlat"])
         occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
         started = started.copy()
         started[sizes > 0] = kept["when"][fixes.starts[:-1][sizes > 0]]
-        return GpsTrips(table, fixes, kept["when"], occupied, started, self.reading.are_logs)
+        return GpsTrips(table, fixes, kept["when"], occupied, started, self.context.are_logs)
 
 
 def _first_parts(parts: pl.DataFrame, part: Array, columns: dict[str, Array]) -> Array:
-    """`part` is that of each fix."""
+    """For each part, find the first part of its trip. `part` gives the part of each fix."""
     from .continuations import first_parts
 
     rows = np.flatnonzero(parts["name"].is_duplicated().to_numpy()[part])
@@ -225,7 +227,7 @@ def _check_sizes(table: pl.DataFrame, sizes: Array) -> None:
 
 
 def _filled(occupied: Array, fixes: Ragged) -> Bools:
-    """An empty flag is as the one before it in its trip, or else as the first one after."""
+    """Fill each empty flag from the one before it in its trip, or else from the first one after."""
     if (occupied >= 0).all():
         return np.asarray(occupied == 1)
     known = pl.DataFrame({"flag": pl.Series(occupied).replace(-1, None), "trip": fixes.owners})
@@ -245,7 +247,7 @@ def _group(columns: dict[str, Array], row: Array, count: int) -> Array:
 
 
 def _put_in_travel_order(
-    columns: dict[str, Array], sizes: Array, ids: pl.Series, reading: Reading
+    columns: dict[str, Array], sizes: Array, ids: pl.Series, context: ReadContext
 ) -> Array:
     """Sort each trip and close the gaps that duplicates leave, in place. Returns the new sizes."""
     starts, new_sizes, written = starts_of(sizes), sizes.copy(), 0
@@ -259,10 +261,10 @@ def _put_in_travel_order(
             place_repeated_times(trip, part["when"], later, ids[int(first) : int(last)])
         files = part.get("file", np.zeros(len(trip), np.uint32))
         order, coarse = travel_order(trip, part["when"], part["lonlat"], part["dated"], files)
-        reading.note(_COARSE_CLOCKS, coarse)
+        context.note(_COARSE_CLOCKS, coarse)
         for name, column in columns.items():
             column[written : written + len(order)] = part[name].take(order, axis=0)
         new_sizes[first:last] = np.bincount(trip[order], minlength=last - first)
         written += len(order)
-    reading.note("Duplicate rows, read once: {}.", starts[-1] - written)
+    context.note("Duplicate rows, read once: {}.", starts[-1] - written)
     return new_sizes

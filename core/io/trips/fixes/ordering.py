@@ -81,7 +81,7 @@ def _copies(fixes: Floats, part: Longs) -> Bools:
 
 
 def _break_ties(trip: Longs, tied: Bools, lonlat: Floats) -> Longs:
-    """Fixes of one instant lead away from the fix before them. Equal ones are kept once."""
+    """Order fixes of one instant by distance from the fix before them, and drop equal ones."""
     rows = np.flatnonzero(tied | np.r_[tied[1:], False])
     instant = np.cumsum(~tied[rows]) - 1
     by_place = np.lexsort((*lonlat[rows].T, instant))

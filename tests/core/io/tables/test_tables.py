@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pathlens.core import limits
 from pathlens.core.errors import AmbiguousInputError, InputError, LimitError
-from pathlens.core.io.sources import Source, list_sources
+from pathlens.core.io.sources import SourceFile, list_sources
 from pathlens.core.io.tables.columns import find_columns, numbers, require, text
 from pathlens.core.io.tables.spreadsheets import write_csv
 from pathlens.core.io.tables.table import open_table
@@ -23,7 +23,7 @@ NAMES = ["id", "x", "y"]
 
 def table_of(content, known=NAMES):
     content = content if isinstance(content, bytes) else content.encode()
-    return open_table(Source("t.csv", len(content), lambda: io.BytesIO(content)), known)
+    return open_table(SourceFile("t.csv", len(content), lambda: io.BytesIO(content)), known)
 
 
 @pytest.mark.parametrize("known", [NAMES, []])
@@ -154,7 +154,7 @@ def test_a_damaged_parquet_file_gets_a_message_and_no_other_output(capfd):
         content = bytearray(whole.getvalue())
         content[place] ^= 0x1F
         try:
-            open_table(Source("t.parquet", len(content), partial(io.BytesIO, content))).read()
+            open_table(SourceFile("t.parquet", len(content), partial(io.BytesIO, content))).read()
         except InputError:
             refused += 1
     assert refused and capfd.readouterr().err == ""

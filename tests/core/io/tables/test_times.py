@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.errors import AmbiguousInputError, InputError
-from pathlens.core.io.tables.times import Clock
+from pathlens.core.io.tables.times import TimeParser
 from pathlens.core.zones import check_zone
 
 MOMENT = datetime(2024, 7, 14, 14, 30, 15, tzinfo=UTC).timestamp()  # 15:30:15 in Lisbon
 
 
 def seconds(cells, date_order=None, zone="Europe/Lisbon"):
-    return Clock(date_order).read(pl.Series(cells), lambda: zone).seconds
+    return TimeParser(date_order).read(pl.Series(cells), lambda: zone).seconds
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_day_or_month_first_is_asked_only_when_both_fit():
 
 
 def test_a_later_part_can_settle_the_date_order():
-    clock = Clock()
+    clock = TimeParser()
     clock.settle_date_order([pl.Series(["01/02/2024"]), pl.Series(["01/13/2024"])])
     assert clock.date_order == "month-first"
 
@@ -79,7 +79,7 @@ def test_local_times_agree_with_the_standard_library(offset, zone, spelling):
     moment = (datetime(2021, 1, 1, tzinfo=UTC) + timedelta(seconds=offset)).astimezone(
         ZoneInfo(zone)
     )
-    read = Clock("day-first").read(pl.Series([moment.strftime(spelling)]), lambda: zone)
+    read = TimeParser("day-first").read(pl.Series([moment.strftime(spelling)]), lambda: zone)
     assert read.seconds + moment.fold * read.repeats_after == moment.timestamp()
 
 
