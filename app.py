@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import mimetypes
 import secrets
 import socket
 import sys
@@ -34,9 +35,12 @@ INDEX = """<!DOCTYPE html>
     {%metas%}<title>{%title%}</title>
     <link rel="icon" href="/assets/favicon.svg">
     {%css%}
+    <script type="module" src="/assets/main.js"></script>
   </head>
   <body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
 </html>"""
+# Python takes these from the Windows registry, which may call them text. Browsers then refuse them.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(workspace: Workspace, token: str | None = None) -> "Dash":
@@ -46,16 +50,20 @@ def create_app(workspace: Workspace, token: str | None = None) -> "Dash":
     from pathlens.components.shell import messages, page
     from pathlens.components.shell.wiring import wire
 
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = Dash(
         __name__,
         title="pathlens",
         update_title=None,
         index_string=INDEX,
         assets_folder=str(Path(__file__).parent / "assets"),
+        assets_ignore=r"\.js$",  # main.js imports the other modules
         suppress_callback_exceptions=True,  # a screen's components exist only while it is shown
         on_error=messages.show_error,
         enable_mcp=False,
     )
+    app.renderer = ""  # main.js starts it, once the callbacks that it will call exist
     app.layout = page.layout()
     guard(app.server, token)
     wire(app, workspace)
@@ -114,9 +122,9 @@ def serve(
 
 def _add_demo(workspace: Workspace) -> None:
     from pathlens.core.workspace.importing.demo import ensure_demo
-    from pathlens.core.workspace.precompile import start_rehearsal
+    from pathlens.core.workspace.precompile import start_precompiling
 
-    start_rehearsal()
+    start_precompiling()
     with showing_progress():
         ensure_demo(workspace)
 

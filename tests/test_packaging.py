@@ -13,14 +13,14 @@ PACKAGED = ("app.py", "cli.py", "assets", "commands", "components", "core", "dat
 DEMO = """
 import pathlens.app as app
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.demo import ensure_demo
+from pathlens.core.workspace.importing.demo import ensure_demo
 from pathlens.core.workspace.route_query import RouteQuery
 
 workspace = Workspace()
 ensure_demo(workspace)
 browser = app.create_app(workspace).server.test_client()
 routes = workspace.routes.solve(RouteQuery(workspace.datasets.all()[0].id, 5)).routes
-print(app.__file__, browser.get("/assets/map.js").status_code, len(routes), sep="\\n")
+print(app.__file__, browser.get("/assets/main.js").status_code, len(routes), sep="\\n")
 """
 KERNEL = """
 from pathlens.core.drawing import roads
@@ -44,7 +44,8 @@ def installs(tmp_path_factory):
     """A copy of the source, and the folders that its wheel and its git URL install into."""
     root = tmp_path_factory.mktemp("packaging")
     source, pip = root / "source", (sys.executable, "-m", "pip", "--quiet")
-    unwanted = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "docs", "tests")
+    made = (".*", "__pycache__", "*.egg-info", "build", "node_modules")
+    unwanted = shutil.ignore_patterns(*made, "docs", "tests")
     shutil.copytree(CHECKOUT, source, ignore=unwanted)
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
     for command in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Copy")):

@@ -1,4 +1,4 @@
-"""The look of Mantine's components. `assets/shell.css` holds the rest."""
+"""The look of Mantine's components. `assets/shell/shell.css` holds the rest."""
 
 # A grey with a little blue in it, from lightest to darkest.
 DARK = ["#e3e6ec", "#c3c9d4", "#a3abb9", "#6b7482", "#3d4350"]

@@ -28,7 +28,7 @@ def callback(*dependencies: Any, **options: Any) -> Callable[[Function], Functio
 
 
 def clientside(function: str, *dependencies: Any, **options: Any) -> None:
-    """A callback in the browser: "map.draw" calls `dash_clientside.map.draw`, from `assets`."""
+    """A callback in the browser: "routes.join" calls what `assets/main.js` names so."""
     script = ClientsideFunction(*function.split("."))
     declare: Callable[..., None] = Dash.clientside_callback
     _steps.append(lambda app: declare(app, script, *dependencies, **options))

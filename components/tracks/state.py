@@ -1,6 +1,6 @@
 """What the parts of the Tracks screen share.
 
-sliders → cell.py → SHOWN → assets/tracks.js ⇄ edits.py → the scene, the gallery, the summary
+sliders → cell.py → SHOWN → assets/tracks/ ⇄ edits.py → the scene, the gallery, the summary
 """
 
 from ...core.errors import InputError

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from pathlens.components.compare.view import compare_link
 from pathlens.components.widgets import route_search
-from pathlens.core.analysis.routes.analysis import RouteStudy
+from pathlens.core.analysis.routes.analysis import RouteAnalysis
 from pathlens.core.progress import report
 from pathlens.core.workspace.importing import import_files, import_trips
 from pathlens.core.workspace.route_query import RouteQuery
@@ -42,10 +42,13 @@ def open_panes(page, *queries):
 
 def views(page):
     """The zoom and latitude of each pane's map."""
-    return page.locator(".pane").evaluate_all("""(panes) => panes.map((_, pane) => {
-        const { map } = dash_clientside.map.of({ screen: "compare-routes", pane });
-        return [map.getZoom(), map.getCenter().lat.toFixed(3)];
-    })""")
+    return page.locator(".pane").evaluate_all("""async (panes) => {
+        const { roadMapOf } = await import("/assets/widgets/road_map.js");
+        return panes.map((_, pane) => {
+            const { map } = roadMapOf({ screen: "compare-routes", pane });
+            return [map.getZoom(), map.getCenter().lat.toFixed(3)];
+        });
+    }""")
 
 
 def in_url(page, name):
@@ -125,14 +128,14 @@ def test_panes_are_duplicated_filled_from_a_run_and_removed(page, workspace, tow
 def test_a_slow_pane_shows_a_preview_and_can_be_cancelled(page, workspace, town, monkeypatch):
     quick, slow = RouteQuery(town.id, 2), RouteQuery(town.id, 4)
     workspace.routes.solve(quick)
-    released, solve = threading.Event(), RouteStudy.solve
+    released, solve = threading.Event(), RouteAnalysis.solve
 
-    def held(study, *arguments):
+    def held(analysis, *arguments):
         while not released.wait(0.02):
             report("Finding routes")
-        return solve(study, *arguments)
+        return solve(analysis, *arguments)
 
-    monkeypatch.setattr(RouteStudy, "solve", held)
+    monkeypatch.setattr(RouteAnalysis, "solve", held)
     monkeypatch.setattr(route_search, "PREVIEW_ABOVE_TRIPS", 0)
     page.goto(compare_link(quick.to_params(), slow.to_params()))
     expect(drawn_routes(pane(page, "B"))).to_have_count(4)

@@ -1,6 +1,7 @@
 """The server's side of the shell, with no browser."""
 
 import http.client
+import mimetypes
 import socket
 from functools import partial
 from unittest.mock import patch
@@ -65,7 +66,7 @@ def test_other_sites_may_link_but_not_embed(client, use, status):
 
 def test_a_token_is_needed_once_and_then_leaves_the_address(workspace):
     client = create_app(workspace, "s3cret").server.test_client()
-    for path in ("/", "/?token=wröng", "/_dash-layout", "/assets/map.js"):
+    for path in ("/", "/?token=wröng", "/_dash-layout", "/assets/main.js"):
         assert client.get(path).status_code == 403
     assert client.get("/routes?k=3&token=s3cret").location == "http://localhost/routes?k=3"
     assert client.get("/_dash-layout").status_code == 200
@@ -97,6 +98,14 @@ def test_a_huge_request_is_refused_before_it_is_sent(workspace):
         assert b" 413 " in s.recv(100)
 
 
+def test_modules_are_served_as_scripts_even_if_the_system_calls_them_text(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    client = create_app(Workspace(tmp_path / "other")).server.test_client()
+    with client.get("/assets/main.js") as response:
+        assert response.mimetype == "text/javascript"
+        assert response.cache_control.no_cache  # an upgrade must not mix old and new modules
+
+
 def test_assets_do_not_lead_out_of_their_folder(client):
     assert client.get("/assets/..%2fapp.py").status_code == 404
 
@@ -107,7 +116,7 @@ def test_a_download_is_named_safely_and_leaves_nothing_behind(client, workspace)
     export = workspace.routes.export(RouteQuery(dataset.id, 2))
     with client.application.test_request_context(), patch.object(address, "fetch") as fetch:
         write = partial(write_routes, export=export)
-        download_in_background("slot", dataset.name, ".geojson", write)
+        download_in_background("key", dataset.name, ".geojson", write)
     with client.get(*fetch.call_args.args) as response:
         assert b"FeatureCollection" in response.data
         assert response.headers["Content-Disposition"].endswith('="_a_b_X-Evil_ 1.geojson"')

@@ -1,4 +1,4 @@
-"""Files dropped anywhere on the screen, or picked. `assets/data.js` sends them, piece by piece."""
+"""Files dropped anywhere on the screen, or picked. `assets/data/` sends them in pieces."""
 
 from typing import TypedDict
 
@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from flask import request
 
 from ....core.workspace.importing.uploads import Upload
-from ...core.io.formats import GIS_FILES, NETWORK_FILES, TABLES, TRIP_FILES, list_titles
+from ....core.io.formats import GIS_FILES, NETWORK_FILES, TABLES, TRIP_FILES, list_titles
 from ...shell import address
 from ...shell.wiring import callback, endpoints, workspace
 from ...widgets.icons import icon

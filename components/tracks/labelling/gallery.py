@@ -1,4 +1,4 @@
-"""The gallery, its tools and its keys. `assets/tracks.js` and `assets/gallery.js` work them."""
+"""The gallery, its tools and its keys. `assets/tracks/open_cell.js` works them."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ LABELLING = f"{GROUPS} {OF_TRACKS}"
 
 @dataclass(frozen=True)
 class Tool:
-    action: str  # a method of `Labelling` in tracks.js
+    action: str  # an `Action` of assets/tracks/labelling.js
     title: str
     hint: str
     key: str | None = None
@@ -81,7 +81,7 @@ def layout(dataset: Dataset) -> list[Component]:
 
 
 def _question() -> Component:
-    """`tracks.js` fills it in. Cancel comes first, so that it takes an Enter typed ahead."""
+    """`open_cell.js` fills it in. Cancel comes first, so that it takes an Enter typed ahead."""
     answers = [html.Button("Cancel", value=""), html.Button(value="yes")]
     return html.Dialog(
         [html.H2(id=QUESTION), html.P(), html.Form(answers, method="dialog")],

@@ -1,4 +1,4 @@
-"""The map: a dataset's own roads underneath, and routes on top. `assets/map.js` draws those."""
+"""The map: a dataset's own roads, under routes that `assets/widgets/road_map.js` draws."""
 
 import json
 from collections.abc import Sequence

@@ -1,0 +1,72 @@
+// Drawing a filter's area on its map, for components/widgets/controls/filters.py.
+import { setProps } from "../shell/dash.js";
+import { roadMapOf } from "./road_map.js";
+
+/** @import { RoadMap } from "./road_map.js" */
+
+const CLOSING_REACH = 10; // pixels
+const DOUBLE_CLICK_MS = 300;
+
+/**
+ * @param {number} _clicks
+ * @param {string} area As WKT, or empty.
+ * @param {PartId} store
+ */
+export function drawOrClear(_clicks, area, store) {
+  const roadMap = roadMapOf(store);
+  if (area) setProps(store, { data: "" });
+  else if (roadMap) drawArea(roadMap, (ring) => setProps(store, { data: toWkt(ring) }));
+}
+
+/** @param {L.LatLng[]} ring */
+function toWkt(ring) {
+  const corners = [...ring, ring[0]].map(({ lng, lat }) => `${lng.toFixed(5)} ${lat.toFixed(5)}`);
+  return `POLYGON((${corners.join(",")}))`;
+}
+
+/** @param {L.Map} map */
+function cornersInView(map) {
+  const box = map.getBounds().pad(-0.1);
+  return [box.getNorthWest(), box.getNorthEast(), box.getSouthEast(), box.getSouthWest()];
+}
+
+/**
+ * @param {RoadMap} roadMap
+ * @param {(ring: L.LatLng[]) => void} done
+ */
+function drawArea(roadMap, done) {
+  const { map } = roadMap;
+  /** @type {L.LatLng[]} */
+  const corners = [];
+  const outline = L.polygon([], { className: "map-area", interactive: false }).addTo(map);
+  /** @type {L.LeafletEventHandlerFnMap} */
+  const handlers = {
+    mousemove: ({ latlng }) => outline.setLatLngs([...corners, latlng]),
+    click({ latlng, containerPoint }) {
+      const isClosing = [corners[0], corners.at(-1)].some(
+        (end) => end && map.latLngToContainerPoint(end).distanceTo(containerPoint) < CLOSING_REACH,
+      );
+      if (!isClosing) corners.push(latlng);
+      else if (corners.length > 2) finish();
+    },
+    keydown({ originalEvent: { key } }) {
+      if (key === "Escape") stop();
+      if (key === "Enter") finish();
+    },
+  };
+  function finish() {
+    stop();
+    done(corners.length > 2 ? corners : cornersInView(map));
+  }
+  function stop() {
+    map.off(handlers).removeLayer(outline).getContainer().classList.remove("drawing");
+    roadMap.stopDrawing = undefined;
+    // A double click may have closed the area.
+    setTimeout(() => map.doubleClickZoom.enable(), DOUBLE_CLICK_MS);
+  }
+  roadMap.stopDrawing?.();
+  roadMap.stopDrawing = stop;
+  map.on(handlers).doubleClickZoom.disable();
+  map.getContainer().classList.add("drawing");
+  map.getContainer().focus();
+}

@@ -1,0 +1,43 @@
+import { deepEqual, equal } from "node:assert/strict";
+import { test } from "node:test";
+import { isTyping, stepFor } from "../../../assets/tracks/keys.js";
+import { openCell } from "../support.js";
+
+const COLUMNS = 2;
+const NO_MODIFIERS = { type: "keydown", ctrlKey: false, altKey: false, metaKey: false };
+const press = (key, more) => ({ ...NO_MODIFIERS, key, ...more });
+
+test("keys typed ahead act on what the keys before them leave", async () => {
+  const { labelling } = await openCell();
+  const keys = ["ArrowRight", "1", "7", "Home", "ArrowDown", "1"];
+  for (const step of keys.map((key) => stepFor(press(key), labelling, COLUMNS))) await step();
+  deepEqual(labelling.labels.slice(0, 3), ["north", "7", "north"]);
+});
+
+test("a digit that is held down labels once", async () => {
+  const { labelling, gallery, page } = await openCell();
+  gallery.select(0);
+  for (const repeat of [false, true]) await stepFor(press("1", { repeat }), labelling, COLUMNS)();
+  equal(page.requests.length, 1);
+});
+
+test("Ctrl or Cmd with Z undoes, and with Shift Z or Y redoes", async () => {
+  const { labelling, page } = await openCell();
+  const events = [
+    press("z", { metaKey: true }),
+    press("Z", { ctrlKey: true, shiftKey: true }),
+    press("y", { ctrlKey: true }),
+  ];
+  for (const event of events) await stepFor(event, labelling, COLUMNS)();
+  equal(page.requests.map(({ action }) => action).join(), "undo,redo,redo");
+});
+
+test("letters start a label, also with AltGr, and the browser keeps its own keys", async () => {
+  const { labelling } = await openCell();
+  const typed = [press("n"), press("Dead"), press("z", { ctrlKey: true, altKey: true })];
+  const others = [press("r", { ctrlKey: true }), press("ArrowLeft", { altKey: true }), press("F5")];
+  for (const event of [...typed, ...others]) {
+    equal(stepFor(event, labelling, COLUMNS), undefined);
+    equal(isTyping(event), typed.includes(event));
+  }
+});
