@@ -211,7 +211,7 @@ def under_requests(page: Page, process: psutil.Process, seconds: float) -> Itera
     def drag(client: int) -> int:
         rng, body, errors = random.Random(client), json.loads(template), 0
         _, k, tick, _ = body["inputs"]
-        tick["value"]["slot"] = f"client {client}"
+        tick["value"]["key"] = f"client {client}"
         while time.perf_counter() < ends:
             k["value"] = rng.randint(1, 50)
             request = Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})

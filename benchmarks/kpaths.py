@@ -15,14 +15,13 @@ from pathlens.core.io.trips import read_trips
 from pathlens.core.roads.matching import match_trips
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips
-from pathlens.core.routes.finder import RouteFinder
-from pathlens.core.routes.kpaths.updates import update_routes
+from pathlens.core.routes.finder import RouteFinder, update_routes
 from pathlens.core.routes.settings import RouteSettings
 
 from .common import print_table
 from .inputs.simulate import simulate_big_city, simulate_city, simulate_trips
 from .measuring import timed
-from .peers.scipy_kpaths import Baseline
+from .peers.scipy_kpaths import ScipyKPaths
 
 Row = tuple[str, str, str, str]
 
@@ -53,7 +52,7 @@ def speed_rows(network: RoadNetwork, trips: Ragged, starts: int) -> Iterator[Row
     _, sweeping = timed(lambda: list(finder().sweep(K)))
     _, previewing = timed(lambda: finder().preview(K))
     memory = peak_memory()  # before the baseline, which takes more
-    baseline = Baseline(network, trips)
+    baseline = ScipyKPaths(network, trips)
     objectives, total = timed(lambda: [baseline.objective_m(K, seed) for seed in range(starts)])
     one = total / starts
     for title, seconds in [(f"k = {K}", solving), (f"Elbow, k = 1 to {K}", sweeping)]:
@@ -72,7 +71,7 @@ def speed_rows(network: RoadNetwork, trips: Ragged, starts: int) -> Iterator[Row
 
 def quality_rows(network: RoadNetwork, trips: Ragged) -> Iterator[Row]:
     few = trips.slice(0, min(QUALITY_TRIPS, len(trips)))
-    finder, baseline = RouteFinder(network, few, SETTINGS), Baseline(network, few)
+    finder, baseline = RouteFinder(network, few, SETTINGS), ScipyKPaths(network, few)
     for k in QUALITY_KS:
         starts = [baseline.objective_m(k, seed) for seed in range(QUALITY_STARTS)]
         title = f"Objective on {len(few):,} trips, k = {k}"

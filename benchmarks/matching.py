@@ -80,7 +80,7 @@ def simulated(inputs: Inputs) -> Iterator[Row]:
     yield (
         f"Fixes a second, {len(gps):,} simulated trips, set-up included",
         f"{fixes / seconds:,.0f} ({peer.seconds / seconds:.1f}×; {thread_count()} threads)",
-        f"{fixes / peer.seconds:,.0f}",
+        f"{fixes / peer.seconds:,.0f} (1 thread)",
     )
     yield "Error", total_error(network, paths, truth), total_error(network, peer.paths, truth)
 

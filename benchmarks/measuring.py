@@ -1,4 +1,4 @@
-"""The clock and the memory gauge."""
+"""Measuring time and peak memory."""
 
 import sys
 import threading

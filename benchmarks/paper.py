@@ -19,14 +19,15 @@ from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import MatchedTrips
 from pathlens.core.routes.assignment.bounds import BoundsAssigner, PlainAssigner
 from pathlens.core.routes.assignment.ebd_index import MOST_TRIPS, IndexAssigner, InvertedIndex
+from pathlens.core.routes.assignment.histograms import RunningHistograms
 from pathlens.core.routes.assignment.pivots import PivotAssigner, build_pivot_table
-from pathlens.core.routes.baselines.medoids import Medoids
-from pathlens.core.routes.kpaths.histograms import RunningHistograms
-from pathlens.core.routes.kpaths.lloyd import Assignment, Path, lloyd
 from pathlens.core.routes.kpaths.refinement import Refiner, RouteChooser
+from pathlens.core.routes.lloyd import Assignment, lloyd
 from pathlens.core.routes.measures import MEASURES, lengths_cm
-from pathlens.core.routes.sampling.sample import Sample, fingerprints
+from pathlens.core.routes.measures.medoids import Medoids
+from pathlens.core.routes.sampling.sample import Sample, fingerprints_of
 from pathlens.core.routes.settings import RouteSettings
+from pathlens.core.routes.solution import Path
 from pathlens.core.routes.suitability import ebd_suitability
 
 from .common import print_table
@@ -72,14 +73,14 @@ class Run:
 
 def sample_of(network: RoadNetwork, trips: Ragged, size: int) -> Sample:
     paths = trips.slice(0, min(size, len(trips)))
-    return Sample.of(network, paths, fingerprints(paths, len(network), 0), [])
+    return Sample.of(network, paths, fingerprints_of(paths, len(network), 0), [])
 
 
 def run(network: RoadNetwork, sample: Sample, k: int, settings: RouteSettings) -> Run:
     """One run of Lloyd's loop from k random trips."""
     measure, steps, seconds = MEASURES[settings.measure], [], []
     if settings.measure == "ebd":
-        assigner = IndexAssigner(sample.slots, sample.index)
+        assigner = IndexAssigner(sample.uses, sample.index)
         chooser = RouteChooser(network, sample, settings, sample.encoded.trips_on)
         refiner = Refiner(chooser, sample, pinned=0)
     else:
@@ -124,7 +125,7 @@ def figure_10(network: RoadNetwork, sample: Sample, name: str, k: int) -> list[s
         cells.append(f"{avoided:.0%}, {1000 * seconds:,.0f} ms")
     if name != "ebd":
         return [*cells, ""]
-    seconds = np.mean([replay(IndexAssigner(sample.slots, sample.index), steps) for steps in runs])
+    seconds = np.mean([replay(IndexAssigner(sample.uses, sample.index), steps) for steps in runs])
     meetings = sum(_meetings(network, sample.paths, steps) for steps in runs)
     return [*cells, f"{1 - meetings / lloyds:.0%}, {1000 * seconds:,.0f} ms"]
 
@@ -169,7 +170,7 @@ def table_5(network: RoadNetwork, trips: Ragged, sample: Sample) -> Rows:
     stored, seconds = cpu_timed(lambda: sum(map(_stored_bytes, _parts(trips, TRIPS_PER_FILE))))
     yield row("Trips as stored", len(trips), seconds, stored)
     indexes, seconds = cpu_timed(
-        lambda: [InvertedIndex.of(sample.slots.encode(part)) for part in _parts(trips, MOST_TRIPS)]
+        lambda: [InvertedIndex.of(sample.uses.encode(part)) for part in _parts(trips, MOST_TRIPS)]
     )
     size = sum(index.starts.nbytes + index.trips.nbytes for index in indexes)
     yield row("Inverted index", len(trips), seconds, size)

@@ -18,7 +18,7 @@ from pathlens.core.arrays import Ints
 from pathlens.core.io.tracks import read_tracks
 from pathlens.core.tracks.grouping import grid
 from pathlens.core.tracks.grouping.hierarchy import Hierarchy, grow
-from pathlens.core.tracks.grouping.sample import Sample
+from pathlens.core.tracks.grouping.sample import TrackSample
 from pathlens.core.tracks.settings import PRESETS, Distance, TrackSettings
 from pathlens.core.tracks.tracks import Tracks
 
@@ -72,7 +72,7 @@ def scale(args: argparse.Namespace) -> None:
 
 
 def _suggested(tracks: Tracks, settings: TrackSettings) -> tuple[Hierarchy, Ints]:
-    hierarchy = grow(Sample.of(tracks, settings), grid.suggested_block_size(tracks))
+    hierarchy = grow(TrackSample.of(tracks, settings), grid.suggested_block_size(tracks))
     return hierarchy, hierarchy.cut(grid.suggested_alpha(hierarchy, settings))
 
 

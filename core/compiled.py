@@ -5,14 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import carray, njit, types
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic, register_jitable
+
+from .arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's, but a kernel that cannot be saved, as on a full disk, still runs."""
+    """Numba's disk cache, except that a kernel still runs when it cannot be saved."""
 
     def save_overload(self, signature: object, compiled: object) -> None:
         try:
@@ -36,8 +39,26 @@ def kernel(function: Function, **options: object) -> Function:
 
 
 def bare_kernel(function: Function) -> Function:
-    """A `kernel` that makes no array, so it needs no reference counts, and is inlined where called.
+    """Compile a `kernel` that is inlined wherever another kernel calls it."""
+    return kernel(function, forceinline=True)
 
-    Counting and calling otherwise take over half the time of small kernels that share arrays.
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _pointer(typing_context: Any, address: Any) -> Any:
+    """Turn an address into the pointer that `carray` takes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(address), generate
+
+
+@register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
+def borrowed(array: Array) -> Array:
+    """Inside a kernel, view a contiguous array without counting references to it.
+
+    Counting otherwise takes over half the time of small kernels that pass arrays to each other.
+    The view does not keep the array alive: borrow only the kernel's arguments, and never return it.
     """
-    return kernel(function, forceinline=True, _nrt=False)
+    assert array.flags.c_contiguous
+    return carray(_pointer(array.ctypes.data), array.shape, array.dtype)  # type: ignore[no-any-return]

@@ -14,6 +14,8 @@ from pathlens.core.arrays import Floats, Ints, Ragged
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips
 
+# fastmm is over three times slower on coordinates centred on zero, so it gets UTM-like ones.
+OFFSET_M = np.array([500_000.0, 4_500_000.0])
 # The most accurate setting found for 15 s between fixes and 8 m of noise.
 TABLE_REACH_M = 1000
 SETTING = {
@@ -68,7 +70,7 @@ def run_fastmm(network: RoadNetwork, gps: GpsTrips) -> PeerRun:
 
 
 def _tuples(points: Floats) -> list[tuple[float, float]]:
-    return [(x, y) for x, y in points.tolist()]
+    return [(x, y) for x, y in (points + OFFSET_M).tolist()]
 
 
 def _edges(result: fastmm.SplitMatchResult) -> Ints:

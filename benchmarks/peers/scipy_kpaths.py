@@ -1,4 +1,4 @@
-"""The yardstick for k-paths: what a careful SciPy user would write.
+"""The k-paths that pathlens is timed against: what a careful SciPy user would write.
 
 It starts from random trips, works out EBD as one sparse product, and takes each cluster's best
 member for its route. Trips must not use an edge twice.
@@ -13,7 +13,7 @@ from pathlens.core.roads.network import RoadNetwork
 MAX_ITERATIONS = 50
 
 
-class Baseline:
+class ScipyKPaths:
     def __init__(self, network: RoadNetwork, trips: Ragged) -> None:
         self._metres = network.length_m.astype(np.float32)
         ones, starts = np.ones(len(trips.values), np.float32), trips.starts.astype(np.int32)

@@ -23,7 +23,7 @@ class RouteRow:
 
 
 def number_of(route: Route) -> int:
-    """Like a bus line's, it stays with the route as k changes."""
+    """Return the number shown for a route, which stays with it as k changes."""
     return route.key + 1
 
 
@@ -63,7 +63,7 @@ def service_line(solution: Solution) -> str:
 
 
 def matching_line(counts: TripCounts, is_filtered: bool) -> str | None:
-    """Nothing where every trip lies whole on the map."""
+    """Say how many trips do not lie whole on the map, if any."""
     sentences = []
     if counts.unmatched:
         trips = f"{counts.matched + counts.unmatched:,} trips"

@@ -16,7 +16,7 @@ OUTLYING_SHARE = 0.004
 
 
 def project(lonlat: Floats, near_lon: float) -> Floats:
-    """Points stay on the side of the 180th meridian where `near_lon` is, so x may leave [0, 1]."""
+    """Project (lon, lat). Points stay on `near_lon`'s side of 180°, so x may leave [0, 1]."""
     lon = near_lon + (lonlat[:, 0] - near_lon + 180) % 360 - 180
     y = np.arcsinh(np.tan(np.radians(lonlat[:, 1])))
     return np.column_stack([0.5 + lon / 360, 0.5 - y / (2 * np.pi)])
@@ -29,7 +29,7 @@ def to_latlon(points: Floats) -> Floats:
 
 
 def on_map(network: RoadNetwork, lonlat: Floats) -> list[list[float]]:
-    """Points as Leaflet takes them, beside the network's roads."""
+    """Convert to Leaflet's (lat, lon), on the same side of 180° as the network."""
     points: list[list[float]] = to_latlon(project(lonlat, network.centre[0])).round(6).tolist()
     return points
 

@@ -31,7 +31,7 @@ class RoadLayer:
     def of(
         cls, network: RoadNetwork, trips_by_edge: Array | None = None, colour: str | None = None
     ) -> Self:
-        """Every road in grey, or with a `colour` only the roads that trips use."""
+        """Prepare every road in grey or, with a `colour`, only the roads that trips use."""
         trips = np.zeros(len(network)) if trips_by_edge is None else trips_by_edge
         lon = network.centre[0]
         points, edge = project(network.lines.values, lon), network.lines.owners
@@ -46,7 +46,7 @@ class RoadLayer:
         return cls(segments, 0.5 + lon / 360, colour or INK)
 
     def draw(self, window: Window, sharpness: float = 1) -> Image.Image:
-        """A transparent picture. `sharpness` is the number of its pixels to one of a screen's."""
+        """Draw a transparent picture, with `sharpness` pixels to each pixel of the screen."""
         nearness = CITY_METRES_PER_PIXEL / (window.metres_per_pixel * sharpness)
         thickness = sharpness * float(np.clip(nearness**0.4, 0.55, 2.5))
         opacity = np.zeros((window.height, window.width), np.uint8)

@@ -28,7 +28,7 @@ class Places:
 
     @classmethod
     def of(cls, lonlat: Floats, edges: Array, trips: Longs | None = None) -> Self:
-        """From a place for each trip, or for so many `trips`. Equal places become one."""
+        """Build from a place for each trip, or for so many `trips`. Equal places are merged."""
         lon, lat = lonlat.round(_PLACE_DECIMALS).T
         counts = np.ones(len(edges), np.int64) if trips is None else trips
         table = pl.DataFrame({"lon": lon, "lat": lat, "edge": edges, "trips": counts})
@@ -46,7 +46,7 @@ class Places:
 
 @dataclass(frozen=True, eq=False)
 class Spots:
-    """The busiest first. Each is named after the busiest road in it that has a name."""
+    """Hot spots, the busiest first. Each is named after its busiest road that has a name."""
 
     lonlat: Floats
     trips: Longs
@@ -55,7 +55,7 @@ class Spots:
 
 
 def hot_spots(network: RoadNetwork, places: Places) -> Spots:
-    """Each spot lies around the busiest place of the busiest neighbourhood that is left."""
+    """Find hot spots one by one, each around the busiest place that is not in one yet."""
     metres, trips = network.to_metres(places.lonlat), places.trips
     _, cell = np.unique(np.floor(metres / SPOT_M) @ [1, 1j], return_inverse=True)
     left = np.lexsort((-trips, -np.bincount(cell, trips)[cell]))
@@ -81,7 +81,7 @@ def _street(network: RoadNetwork, edges: Longs, trips: Longs) -> str | None:
 
 
 def spot_names(network: RoadNetwork, spots: Spots, seen_from: Floats) -> list[str]:
-    """By its street or, where no road has a name, by where it lies from a (lon, lat)."""
+    """Name each spot by its street or, with none, by where it lies from a (lon, lat)."""
     offsets = network.to_metres(spots.lonlat) - network.to_metres(seen_from[None])
     names = []
     for street, is_off, (east, north) in zip(
@@ -97,7 +97,7 @@ def spot_names(network: RoadNetwork, spots: Spots, seen_from: Floats) -> list[st
 def aimed_at(
     network: RoadNetwork, trips_by_edge: Longs, lon: float, lat: float, within_m: float
 ) -> tuple[float, float]:
-    """The place that a click means: a dark road in reach rather than a nearer, faint one."""
+    """Find the place that a click means: a busy road in reach before a nearer, quiet one."""
     lines, edge = network.flat_lines, network.lines.owners
     start = lines.values[:-1] - network.to_metres(np.array([[lon, lat]]))
     step = np.diff(lines.values, axis=0)

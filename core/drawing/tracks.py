@@ -39,7 +39,7 @@ _KEY_FRAME_SIDE, _KEY_FRAME_GAP = 96, 3
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """Positions run from the top left corner of the view, whatever the tracks' units and axes."""
+    """Tracks ready to draw, measured from the view's top left corner whatever their own axes."""
 
     size: tuple[float, float]
     outlines: Array  # [track, point, x or y], evenly spaced along each track
@@ -50,7 +50,7 @@ class Sketch:
 
     @classmethod
     def of(cls, tracks: Tracks, picture: Image.Image | None = None) -> Self:
-        """A picture that the tracks do not lie on is left out."""
+        """Prepare the tracks for drawing. A picture that they do not lie on is left out."""
         points = tracks.points
         box = _extent(points.values)
         frame = np.array([(0, 0), tracks.frame_size or picture.size], float) if picture else None
@@ -76,7 +76,7 @@ class Sketch:
         )
 
     def to_bytes(self) -> bytes:
-        """The outlines, then the speeds, as 32-bit floats."""
+        """Pack the outlines, then the speeds, as 32-bit floats."""
         return self.outlines.tobytes() + self.speeds.tobytes()
 
     def thumbnail(self, colour_keys: Ints) -> Image.Image:
@@ -89,7 +89,7 @@ class Sketch:
 
     @cached_property
     def _thumbnail_layers(self) -> tuple[Array, Array]:
-        """The ground, and the track on top at each pixel: cells differ only in their colours."""
+        """Draw what all thumbnails share: the background, and the top track at each pixel."""
         scale = _THUMBNAIL_SIDE * _OVERSAMPLING / SIDE
         size = _pixels(self.size, scale)
         on_top = Image.new("I", size, -1)

@@ -25,7 +25,7 @@ WORKER_TIMEOUT_S = 30  # a cluster that was started a moment ago may still be ga
 
 @contextmanager
 def connect(scheduler: str) -> Iterator["Client"]:
-    """A client of the scheduler at this address; for "local", of a new process for each core."""
+    """Connect to the scheduler at this address. "local" starts a worker for each core."""
     try:
         from distributed import Client, LocalCluster
     except ImportError as error:
@@ -67,7 +67,7 @@ def _wait_for_a_worker(client: "Client", scheduler: str) -> None:
 
 
 def _check_python(client: "Client") -> None:
-    """Tasks travel as pickled code, which another Python fails on with no useful message."""
+    """Refuse a cluster on another Python, which would fail obscurely on our pickled code."""
     ours, versions = "{}.{}".format(*sys.version_info), cast("VersionsDict", client.get_versions())
     for machine in (versions["scheduler"], *versions["workers"].values()):
         if (theirs := ".".join(machine["host"]["python"].split(".")[:2])) != ours:
@@ -78,7 +78,7 @@ def _check_python(client: "Client") -> None:
 
 
 def address_of(client: "Client") -> str:
-    """As this process reaches its scheduler: through a tunnel, that is not its own address."""
+    """Return the address by which this process reaches the scheduler, which may be a tunnel's."""
     assert client.scheduler is not None
     return str(client.scheduler.address)
 

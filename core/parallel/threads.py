@@ -6,9 +6,8 @@ and they give progress, cancelling and results that do not depend on the number 
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -18,8 +17,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _POOL_NAME = "pathlens-kernel"
-_LONGEST_RESERVATION_S = 3  # the program cannot end before the pool's threads do
-_reserving = threading.Lock()
 
 
 def thread_count() -> int:
@@ -34,7 +31,7 @@ def _pool(threads: int) -> ThreadPoolExecutor:
 def map_threads(
     work: Callable[[Item], Result], items: Iterable[Item], stage: str | None = None
 ) -> list[Result]:
-    """`work` for each item, in order. With a `stage`, progress is reported item by item."""
+    """Run `work` on each item and return the results in order. A `stage` reports progress."""
     todo = list(items)
     # A pool thread that waited for the pool could wait for ever.
     inline = len(todo) < 2 or threading.current_thread().name.startswith(_POOL_NAME)
@@ -53,25 +50,7 @@ def map_threads(
 def map_chunks(
     work: Callable[[int, int], Result], count: int, chunk: int, stage: str | None = None
 ) -> list[Result]:
-    """`work(start, stop)` over `range(count)`, `chunk` at a time, in order."""
+    """Run `work(start, stop)` over `range(count)`, `chunk` at a time. Results are in order."""
     return map_threads(
         lambda start: work(start, min(start + chunk, count)), range(0, count, chunk), stage
     )
-
-
-@contextmanager
-def core_reserved() -> Iterator[None]:
-    """Idle one thread of the pool, so that the caller's own work has a core to itself.
-
-    Never more than one and never the last, so that the pool always goes on.
-    """
-    if thread_count() < 2 or not _reserving.acquire(blocking=False):
-        yield
-        return
-    done = threading.Event()
-    try:
-        _pool(thread_count()).submit(done.wait, _LONGEST_RESERVATION_S)
-        yield
-    finally:
-        done.set()
-        _reserving.release()

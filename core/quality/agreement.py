@@ -18,7 +18,7 @@ class Flows:
 
 
 def flows(a: Array, b: Array) -> Flows:
-    """`a` and `b` hold a whole-number label for each member."""
+    """Count the members of each pair of clusters. `a` and `b` hold each member's label."""
     if len(a) != len(b):
         raise InputError("Only runs on the same trips or tracks can be compared member by member.")
     low_a, low_b = int(a.min(initial=0)), int(b.min(initial=0))

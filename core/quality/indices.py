@@ -16,7 +16,7 @@ class Validity:
 
 
 class _Clusters:
-    """The sums that the indices share. A label that no member has is no cluster."""
+    """The sums that the indices share. Labels that no member has are left out."""
 
     def __init__(
         self, distances: Floats, labels: Array, to_centre: Floats | None, between: Floats | None
@@ -60,7 +60,10 @@ def _silhouette(c: _Clusters) -> float:
 
 
 def _calinski_harabasz(c: _Clusters) -> float:
-    """The centre of all the data is its medoid. Table 7 has the degrees of freedom upside down."""
+    """Spread between clusters over spread within them, about the medoid of all the data.
+
+    The paper's Table 7 has the degrees of freedom upside down.
+    """
     from_middle = c.to_centre[c.sums.sum(axis=1).argmin()]
     return float(np.sum(c.sizes * from_middle**2) / (c.k - 1) / c.variance)
 

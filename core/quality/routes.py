@@ -12,8 +12,8 @@ from ..roads.network import RoadNetwork
 from ..routes.assignment.bounds import PlainAssigner
 from ..routes.finder import RouteFinder
 from ..routes.measures import MEASURES, lengths_cm
-from ..routes.sampling.drawing import draw_paths
 from ..routes.sampling.partitions import Trips, loaders_of
+from ..routes.sampling.sampled_trips import draw_paths
 from ..routes.settings import RouteSettings
 from ..routes.solution import Solution
 from .indices import Validity, validity

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Array, Floats, Longs, Ragged, starts_of
-from ..compiled import bare_kernel
+from ..compiled import bare_kernel, borrowed
 
 # The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
 # it makes few segments, so memory follows the number of points in the network, not its length.
@@ -113,6 +113,8 @@ def _search(
     starts: Longs,
     found: Array,
 ) -> None:
+    cells, segments = borrowed(cells), borrowed(segments)
+    hits, found = borrowed(hits), borrowed(found)
     for point in range(len(points)):
         x, y = np.float32(points[point, 0]), np.float32(points[point, 1])
         count = 0

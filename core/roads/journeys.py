@@ -64,7 +64,7 @@ def split_into_journeys(
 
 
 def _merge_runs(points: Floats, opens: Bools, radius: Floats) -> tuple[Longs, Floats]:
-    """Runs of points that stay within `radius` of their mean: their starts, and those means."""
+    """Merge runs of points that stay within `radius` of their mean. Returns starts and means."""
     starts, centres = np.empty(len(points) + 1, np.int64), np.empty_like(points)
     count = _find_runs(points, opens, radius, starts, centres)
     starts[count] = len(points)

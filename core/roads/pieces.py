@@ -64,7 +64,7 @@ class Pieces:
 
 
 def match_chunk(graph: RoadGraph, chunk: Chunk) -> Pieces:
-    """Each row's result depends on that row alone."""
+    """Match a chunk's trips. Each row's result depends on that row alone."""
     flat, rows = graph.network.to_metres(chunk.lonlat.values), len(chunk.lonlat)
     used = np.flatnonzero(np.abs(flat[:, 0]) + np.abs(flat[:, 1]) < FARTHEST_M)
     usable = Ragged(np.searchsorted(used, chunk.lonlat.starts), used)

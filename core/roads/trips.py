@@ -104,7 +104,7 @@ class MatchedTrips:
         )
 
     def without(self, dropped: Bools) -> "MatchedTrips":
-        """The other trips, and still all those that were set aside."""
+        """Drop these trips. The record of those that were set aside is kept."""
         kept = self.take(np.flatnonzero(~dropped))
         return replace(kept, set_aside=self.set_aside, unmatched=self.unmatched)
 

@@ -86,7 +86,7 @@ def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:
 
 
 def _trust(points: Floats, step: Floats, usual: Floats, noise: Floats) -> Floats:
-    """1, or less for a spike. `step` is 0 at the start of a journey."""
+    """Rate each fix 1, or less for a spike. `step` is 0 at the start of a journey."""
     onward = np.roll(step, -1)
     around = np.maximum(np.roll(step, 1) * (step > 0), np.roll(onward, -1) * (onward > 0))
     across = np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)

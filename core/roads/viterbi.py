@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, Ints, Longs, Ragged
-from ..compiled import bare_kernel
+from ..compiled import bare_kernel, borrowed
 from .graph import RoadGraph
 
 Record = Any  # one item of a structured array, whose fields Numba reads as attributes
@@ -121,6 +121,11 @@ def _decode_all(
     work: _Work, starts: Longs, fixes: Array, rows: Longs, places: Array, paths: Array
 ) -> int:
     """Fill `paths` from its end, and return the first place used."""
+    work = _Work(
+        borrowed(work.edges), borrowed(work.onward), borrowed(work.labels), borrowed(work.queue),
+        borrowed(work.links), borrowed(work.old), borrowed(work.new), borrowed(work.tally),
+    )  # fmt: skip
+    fixes, rows, places = borrowed(fixes), borrowed(rows), borrowed(places)
     first = len(paths)
     for journey in range(len(starts) - 2, -1, -1):
         for beam in (NARROW_BEAM, WIDE_BEAM):

@@ -45,12 +45,12 @@ class Area:
         return met
 
     def _near_network(self, lonlat: Floats) -> Floats:
-        """With longitudes within half a turn of the network's centre."""
+        """Shift longitudes by whole turns to within 180° of the network's centre."""
         turns = np.rint((lonlat[:, :1] - self._network.centre[0]) / 360)
         return lonlat - turns * _TURN if turns.any() else lonlat
 
     def _in_one_piece(self, polygon: shapely.Polygon) -> shapely.Polygon:
-        """179 to -179 is the narrow way round where that way meets the network."""
+        """Read a polygon from 179 to -179 as crossing 180°, if it then meets the network."""
         moved = shapely.transform(polygon, self._near_network)
         (west, _, east, _), drawn = moved.bounds, polygon.bounds
         if not 0 < east - west < drawn[2] - drawn[0] - 1e-6:

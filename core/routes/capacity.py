@@ -12,9 +12,9 @@ from ..errors import InputError
 from ..progress import report
 from .assignment.ebd_index import IndexAssigner
 from .assignment.splitting import split_until
-from .kpaths.lloyd import Path
-from .sampling.evaluation import TRIPS, Detail, Surveyor, Tally
+from .sampling.evaluation import TRIPS, Evaluator, RouteTotals
 from .sampling.sample import Sample
+from .solution import Path
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +24,22 @@ class CapacityPlanner:
     find: Callable[[Sample, int], Sequence[Path]]  # up to that many routes for some trips
 
     def plan(
-        self, surveyor: Surveyor, trips: int, pinned: Sequence[Path]
-    ) -> tuple[list[Path], Tally]:
-        """New routes draw trips from the others, so all are counted again until none is over."""
+        self, evaluator: Evaluator, trips: int, pinned: Sequence[Path]
+    ) -> tuple[list[Path], RouteTotals]:
+        """Split full routes and count all the trips again, until no route is over capacity."""
         routes = list(dict.fromkeys([*pinned, *self._divide(np.arange(len(self.sample)), trips)]))
         while True:
             limits.ROUTES.check(
                 len(routes) - len(pinned), f"The result at capacity {self.capacity:,}"
             )
-            (tally,) = surveyor.survey([(routes, Detail.COUNTS)])
-            loads = tally.served[:-1, TRIPS]
+            (totals,) = evaluator.count(routes)
+            loads = totals.served[:-1, TRIPS]
             if loads.max() <= self.capacity:
-                return routes, tally
+                return routes, totals
             routes = self._relieve(routes, loads, len(pinned))
 
     def _relieve(self, routes: list[Path], loads: Array, pinned: int) -> list[Path]:
-        """More routes than before, so that the planning ends."""
+        """Split each route that is over capacity. Raises if none can be split."""
         relieved = list(routes)
         for row, members in enumerate(_served(self.sample, routes)):
             if loads[row] > self.capacity:
@@ -56,7 +56,7 @@ class CapacityPlanner:
         return relieved
 
     def _divide(self, members: Array, load: int) -> list[Path]:
-        """Routes for these trips of the sample, which stand for `load` of all the trips."""
+        """Find routes for these trips of the sample, which stand for `load` of all the trips."""
         most = max(1, len(members) * self.capacity // load)
 
         def split(rows: Array) -> Iterator[tuple[Path, Array]]:
@@ -69,6 +69,7 @@ class CapacityPlanner:
 
 
 def _served(sample: Sample, routes: Sequence[Path]) -> list[Array]:
-    assignment, shared = IndexAssigner(sample.slots, sample.index).overlaps(routes).assignment()
+    """List, for each route, the rows of the sample that it serves."""
+    assignment, shared = IndexAssigner(sample.uses, sample.index).overlaps(routes).assignment()
     nearest = np.where(shared > 0, assignment.nearest, -1)
     return [np.flatnonzero(nearest == row) for row in range(len(routes))]

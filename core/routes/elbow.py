@@ -1,4 +1,4 @@
-"""Where the objective stops falling quickly."""
+"""The elbow: the k at which the objective stops falling quickly."""
 
 from collections.abc import Sequence
 

@@ -1,8 +1,8 @@
-"""The way in to every route method."""
+"""Finding routes for a set of trips, by whichever method the settings name."""
 
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,26 +12,17 @@ from .. import limits
 from ..arrays import Ragged
 from ..errors import InputError
 from ..parallel.parts import spread
-from ..progress import report
 from ..roads.network import RoadNetwork
-from . import baselines
-from .baselines.found import TooFewRoutesError
 from .capacity import CapacityPlanner
-from .kpaths.growth import Chain
-from .kpaths.lloyd import Path
-from .kpaths.search import Fit, Search
-from .results import scaled_history, solution_of
-from .sampling.drawing import Census, take_census
-from .sampling.evaluation import Detail
+from .methods import RouteMethod, method_for
 from .sampling.partitions import Trips, loaders_of
-from .sampling.sample import Sample, evenly_spaced
+from .sampling.results import routes_of, solution_of
+from .sampling.sample import evenly_spaced
+from .sampling.sampled_trips import SampledTrips, sample_trips
 from .settings import RouteSettings
-from .solution import Solution
+from .solution import Path, Solution
 
-SAMPLE_TRIPS = 2**15
 PREVIEW_TRIPS = 2_000
-ROUTES_PER_ROUND = 5  # a round of contests tries about this many other routes
-SWEEP_BATCH = 5  # points of the elbow that share their passes over the trips
 
 
 class RouteFinder:
@@ -49,130 +40,75 @@ class RouteFinder:
         *,
         scheduler: str | None = None,
     ) -> None:
-        baselines.check(settings)
+        self._method_class = method_for(settings)
         _check_pinned(network, settings.pinned)
         self._network, self._trips, self._settings = network, trips, settings
         self._scheduler, self._connection = scheduler, ExitStack()
         self.close = weakref.finalize(self, self._connection.close)
 
     def solve(self, k: int) -> Solution:
+        """Find k routes, besides the pinned ones."""
         check_k(k)
-        if k > (most := self._most_routes(k)):
-            raise InputError(self._too_many(k, most))
-        return self._solve(range(k, k + 1))[0]
+        if k > (distinct := self._sampled.distinct):
+            paths = "one path" if distinct == 1 else f"{distinct:,} distinct paths"
+            raise InputError(f"k is {k}, but the trips take only {paths}. Lower k.")
+        return self._method.solve(k)
 
     def sweep(self, max_k: int) -> Iterator[Solution]:
-        """`solve(1)`, `solve(2)`, … up to `max_k`, or as far as there are different routes."""
+        """Yield `solve(1)`, `solve(2)`, … up to `max_k`, or until no different route is left."""
         check_k(max_k)
-        batch = 1 if baselines.is_rival(self._settings) else SWEEP_BATCH
-        for first in range(1, max_k + 1, batch):
-            last = self._most_routes(min(first + batch - 1, max_k))
-            if last == 0:
-                raise InputError(self._too_many(1, 0))
-            if last < first:
-                return
-            try:
-                yield from self._solve(range(first, last + 1))
-            except TooFewRoutesError:
-                return
+        yield from self._method.sweep(min(max_k, self._sampled.distinct))
 
     def solve_capacity(self, most_trips: int) -> Solution:
-        """As many routes as it takes for none to have more than `most_trips` trips."""
+        """Find as many routes as it takes for none to have more than `most_trips` trips."""
         if most_trips < 1:
             raise InputError("The capacity must be at least 1 trip.")
-        sample, surveyor, trips = self._census.sample, self._census.surveyor, self._census.trips
-        limits.ROUTES.check(trips / most_trips, f"{trips:,} trips at {most_trips:,} a route")
-        planner = CapacityPlanner(most_trips, sample, self._quick_routes)
-        routes, tally = planner.plan(surveyor, trips, self._settings.pinned)
-        return solution_of(self._network, routes, tally, len(self._settings.pinned))
+        trips, pinned = self._sampled, self._settings.pinned
+        subject = f"{trips.count:,} trips at {most_trips:,} a route"
+        limits.ROUTES.check(trips.count / most_trips, subject)
+        planner = CapacityPlanner(most_trips, trips.sample, self._method.rough_paths)
+        routes, totals = planner.plan(trips.evaluator, trips.count, pinned)
+        return solution_of(self._network, routes, totals, len(pinned))
 
     def paths_at_once(self, k: int) -> Sequence[Path]:
-        """k routes, or as many as there are, without the chain of smaller k that `solve` needs.
+        """Find up to k routes without first finding those for each smaller k, as `solve` does.
 
         They are as good to a fraction of a per cent, and several times sooner for a large k.
         """
-        sample, settings = self._census.sample, self._settings
-        if baselines.is_rival(settings):
-            for fewer in range(min(k, self._census.distinct), 0, -1):
-                with suppress(TooFewRoutesError):
-                    return baselines.find(self._network, sample.paths, fewer, settings).paths
-            return ()
-        search = Search(self._network, sample, settings)
-        if not search.can_grow(settings.pinned):
-            return settings.pinned
-        fit = search.seed(settings.pinned, k)
-        for done in range(rounds := 2 + k // ROUTES_PER_ROUND):
-            report("Finding routes", done, rounds)
-            fit = search.improve(fit.routes)
-        return fit.routes
+        return self._method.paths_at_once(k)
 
     def preview(self, k: int) -> Solution:
-        """A first picture. Its figures are those of the `sample_size` trips that it looked at."""
+        """Find rough routes on a few trips. Its figures count only those `sample_size` trips."""
         check_k(k)
         paths = self._trips if isinstance(self._trips, Ragged) else self._trips[0]()
         few = paths.take(evenly_spaced(np.arange(len(paths)), PREVIEW_TRIPS))
-        finder = RouteFinder(self._network, few, self._settings)
-        return replace(finder._sketch(k), sample_size=len(few))
+        method = RouteFinder(self._network, few, self._settings)._method
+        return replace(method.preview(k), sample_size=len(few))
 
     @cached_property
-    def _census(self) -> Census:
+    def _sampled(self) -> SampledTrips:
         loaders = self._connection.enter_context(spread(loaders_of(self._trips), self._scheduler))
-        settings = self._settings
-        return take_census(self._network, loaders, SAMPLE_TRIPS, settings.seed, settings.pinned)
+        return sample_trips(self._network, loaders, self._settings.seed, self._settings.pinned)
 
     @cached_property
-    def _chain(self) -> Chain:
-        return Chain(self._network, self._census, self._settings)
+    def _method(self) -> RouteMethod:
+        return self._method_class(self._network, self._sampled, self._settings)
 
-    def _most_routes(self, k: int) -> int:
-        k = min(k, self._census.distinct)
-        return k if baselines.is_rival(self._settings) else self._chain.reach(k)
 
-    def _too_many(self, k: int, most: int) -> str:
-        if k > (distinct := self._census.distinct):
-            paths = "one path" if distinct == 1 else f"{distinct:,} distinct paths"
-            return f"k is {k}, but the trips take only {paths}. Lower k."
-        if self._settings.min_length_m or self._settings.max_length_m:
-            return f"k is {k}, but {most} routes of that length were found. Widen the range."
-        if self._settings.pinned:
-            return f"k is {k}, but only {most} distinct trips are not pinned already. Lower k."
-        return f"k is {k}, but the trips give only {most} connected paths. Lower k."
-
-    def _solve(self, ks: range) -> list[Solution]:
-        if baselines.is_rival(self._settings):
-            return [self._rival(k) for k in ks]
-        return self._chain.solve(ks)
-
-    def _rival(self, k: int) -> Solution:
-        found = baselines.find(self._network, self._census.sample.paths, k, self._settings)
-        (tally,) = self._census.surveyor.survey([(found.paths, Detail.COUNTS)])
-        solution = solution_of(self._network, found.paths, tally, 0, found.history)
-        routes = solution.routes
-        if found.arrows:
-            routes = tuple(replace(route, arrows=found.arrows[route.key]) for route in routes)
-        sampled = found.sample_size if found.sample_size < solution.trips else None
-        return replace(solution, routes=routes, sample_size=sampled)
-
-    def _sketch(self, k: int) -> Solution:
-        if baselines.is_rival(self._settings):
-            return self._rival(min(k, self._census.distinct))
-        pinned = self._settings.pinned
-        fit = self._seeded(self._census.sample, k, self._settings)
-        (tally,) = self._census.surveyor.survey([(fit.routes, Detail.COUNTS)])
-        history = scaled_history(fit.history, tally)
-        return solution_of(self._network, fit.routes, tally, len(pinned), history)
-
-    def _quick_routes(self, sample: Sample, k: int) -> Sequence[Path]:
-        k = min(k, len(sample.distinct_rows))
-        if baselines.is_rival(self._settings):
-            return baselines.find(self._network, sample.paths, k, self._settings).paths
-        return self._seeded(sample, k, replace(self._settings, pinned=())).routes
-
-    def _seeded(self, sample: Sample, k: int, settings: RouteSettings) -> Fit:
-        search = Search(self._network, sample, settings)
-        if not search.can_grow(()):
-            raise InputError(self._too_many(1, 0))
-        return search.seed(settings.pinned, k)
+def update_routes(
+    network: RoadNetwork,
+    old_trips: Trips,
+    new_trips: Trips,
+    before: Solution,
+    settings: RouteSettings,
+    scheduler: str | None = None,
+) -> Solution:
+    """Find as many routes as `before` has, for the old and new trips together."""
+    method_class, old = method_for(settings), loaders_of(old_trips)
+    with spread([*old, *loaders_of(new_trips)], scheduler) as loaders:
+        trips = sample_trips(network, loaders, settings.seed, routes_of(before))
+        new = loaders.only(slice(len(old), None))
+        return method_class(network, trips, settings).update(before, new)
 
 
 def check_k(k: int) -> None:

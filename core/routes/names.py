@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..roads.network import RoadNetwork
-from .kpaths.lloyd import Path
-from .solution import Route
+from .solution import Path, Route
 
 # A route that shifts by a street or two as k changes is still the one the analyst named.
 _SAME_ROUTE_SHARE = 0.8
@@ -44,6 +43,7 @@ def pair_up(
 
 
 def shared_share(network: RoadNetwork, this: Path, that: Path) -> float:
+    """Return the share of the longer path's length that both paths drive."""
     if not (shared := set(this) & set(that)):
         return 0.0
     common, *whole = (network.length_m[list(edges)].sum() for edges in (shared, {*this}, {*that}))
@@ -51,7 +51,7 @@ def shared_share(network: RoadNetwork, this: Path, that: Path) -> float:
 
 
 def _street_name(network: RoadNetwork, route: Route) -> str:
-    """The two streets on which it runs furthest, in travel order."""
+    """Name a route after the two streets on which it runs furthest, in travel order."""
     edges = np.array(route.edges)
     metres: dict[str, float] = {}
     for street, length in zip(network.names.gather(edges), network.length_m[edges], strict=True):

@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
+
+Path = tuple[int, ...]  # positions of the network's edges, in travel order
 
 UNSERVED = -1
 
 
+class TooFewRoutesError(InputError):
+    """The method has fewer than k routes to give, so a sweep over k ends here."""
+
+
 @dataclass(frozen=True)
 class Route:
-    edges: tuple[int, ...]  # positions in the network, in travel order
+    edges: Path
     length_m: float
     trips: int  # trips that are nearest to it and share road with it
     travel_m: float  # the whole length of those trips

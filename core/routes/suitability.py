@@ -59,7 +59,7 @@ def _lors_agreement(network: RoadNetwork, trips: Ragged) -> tuple[float, int]:
 
 
 def _successive_probability(trips: Ragged, edge_count: int, rng: np.random.Generator) -> float:
-    """Over pairs of randomly chosen edges, and leaving out pairs seen once: those always give 1."""
+    """Estimate Eq. 3 on random pairs of edges. Pairs seen once always give 1, so are left out."""
     watched = np.unique(rng.choice(trips.values, _WATCHED_EDGES))
     column = np.full(edge_count, -1)
     column[watched] = np.arange(len(watched))

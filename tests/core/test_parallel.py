@@ -1,16 +1,21 @@
-import threading
-
 import pytest
 
-from pathlens.core.parallel import threads as parallel
-from pathlens.core.parallel.threads import core_reserved, map_threads
+from pathlens.core.parallel.parts import spread
+from pathlens.core.parallel.threads import map_chunks, map_threads
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_reserving_cores_leaves_the_pool_a_thread_and_gives_the_other_back(monkeypatch, threads):
-    monkeypatch.setenv("PATHLENS_THREADS", str(threads))
-    monkeypatch.setattr(parallel, "_LONGEST_RESERVATION_S", 60)
-    with core_reserved(), core_reserved():
-        assert len(set(map_threads(lambda _: threading.get_ident(), range(20)))) == 1
-    together = threading.Barrier(threads, timeout=30)
-    assert set(map_threads(lambda _: together.wait(), range(2))) == set(range(threads))
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_nested_work_comes_back_in_order(monkeypatch, threads):
+    monkeypatch.setenv("PATHLENS_THREADS", threads)
+    found = map_threads(lambda count: map_chunks(lambda *ends: ends, count, 2), [5, 0, 3])
+    assert found == [[(0, 2), (2, 4), (4, 5)], [], [(0, 2), (2, 3)]]
+
+
+def test_an_error_on_a_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        map_threads(lambda number: 1 / number, [2, 1, 0, 3])
+
+
+def test_parts_are_transformed_selected_and_collected():
+    with spread([1, 2, 3], None) as parts:
+        assert parts.then(str, "One").only(slice(1, None)).each(float, "Two") == [2.0, 3.0]

@@ -5,7 +5,7 @@ import polars as pl
 from hypothesis import strategies as st
 
 from pathlens.core.tracks.grouping.hierarchy import grow
-from pathlens.core.tracks.grouping.sample import Sample
+from pathlens.core.tracks.grouping.sample import TrackSample
 from pathlens.core.tracks.tracks import Tracks
 
 # Start, corner, end and number of points: a lane, the next lane, the first one backwards, the first
@@ -47,4 +47,4 @@ awkward_tracks = st.lists(st.lists(_places, min_size=1, max_size=7), min_size=1,
 
 
 def build_hierarchy(tracks, w, settings):
-    return grow(Sample.of(tracks, settings), w)
+    return grow(TrackSample.of(tracks, settings), w)

@@ -1,4 +1,4 @@
-"""The assignment steps that work from distances alone, by the names that settings give them."""
+"""Choosing the assignment step that the settings name."""
 
 from ...arrays import Ragged
 from ...errors import InputError
@@ -12,6 +12,7 @@ _ASSIGNERS = {"plain": PlainAssigner, "bounds": BoundsAssigner, "pivots": PivotA
 
 
 def check_assignment(settings: RouteSettings) -> None:
+    """Refuse bounds or pivots under a measure that is not a metric."""
     measure = MEASURES[settings.measure]
     if settings.assign in ("bounds", "pivots") and not measure.metric:
         metrics = ", ".join(name for name, other in MEASURES.items() if other.metric)
@@ -22,7 +23,7 @@ def check_assignment(settings: RouteSettings) -> None:
 
 
 def make_assigner(network: RoadNetwork, trips: Ragged, settings: RouteSettings) -> PlainAssigner:
-    """The inverted index serves EBD only. In its place comes the fastest step that applies."""
+    """Build the step named. For "index", which only EBD has, build the fastest that applies."""
     check_assignment(settings)
     measure = MEASURES[settings.measure]
     fastest = BoundsAssigner if measure.metric else PlainAssigner

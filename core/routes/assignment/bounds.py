@@ -1,4 +1,4 @@
-"""Assignment under any measure: the plain loop, and the bounds of §5.2 that spare it work."""
+"""Assignment under any measure: the plain loop, and the bounds of §5.2 that skip distances."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged
 from ...roads.network import RoadNetwork
-from ..kpaths.lloyd import Assignment, Path
+from ..lloyd import Assignment
 from ..measures import Measure, lengths_cm
+from ..solution import Path
 
 # Every bound gives way by this much, so that rounding never rules out a route that ties.
 SLACK = 1e-3
@@ -59,14 +60,14 @@ class PlainAssigner:
                 self._routes[route : route + 1] = [path]
 
     def _lower_bounds(self, route: int, path: Path) -> Floats:
-        """What is known of each trip's distance to `path`, which is about to become `route`."""
+        """Bound each trip's distance to `path`, which is about to become route number `route`."""
         return np.zeros(len(self._trips))
 
     def _first_guess(self) -> Ints:
         return np.minimum(self._nearest, len(self._routes) - 1)
 
     def _contenders(self, route: int, nearest: Ints, distance: Floats) -> Longs:
-        """The trips that `route` might win from their nearest route so far."""
+        """Select the trips that might be nearer to `route` than to their nearest route so far."""
         return np.flatnonzero(nearest != route)
 
     def _distances(self, route: int, rows: Longs) -> Floats:
@@ -105,13 +106,13 @@ class BoundsAssigner(PlainAssigner):
                 self._apart[route] = self._apart[:, route] = self._to(path, paths)
 
     def _lower_bounds(self, route: int, path: Path) -> Floats:
-        """Centroid drift: lb − cd. The paper's |lb − cd| is no bound once lb is not exact."""
+        """Lower the bounds by centroid drift: lb − cd. The paper's |lb − cd| needs an exact lb."""
         if route == len(self._routes):
             return super()._lower_bounds(route, path)
         drift = self._to(path, Ragged.of([self._routes[route]]))
         return self._lower[route] - (drift + SLACK)
 
     def _contenders(self, route: int, nearest: Ints, distance: Floats) -> Longs:
-        """Eq. 6, then the centroid bound of Eq. 8. A bound that only ties rules nothing out."""
+        """Rule trips out by Eq. 6, then by the centroid bound of Eq. 8. A tie rules nothing out."""
         rows = np.flatnonzero((self._lower[route] <= distance) & (nearest != route))
         return np.extract(self._apart[route][nearest[rows]] <= 2 * distance[rows] + SLACK, rows)

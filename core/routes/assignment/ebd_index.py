@@ -12,8 +12,9 @@ import numpy as np
 
 from ...arrays import Array, Ints, Longs, starts_of
 from ...compiled import kernel
-from ..kpaths.lloyd import Assignment, Path
-from .edge_uses import EncodedTrips, Slots
+from ..lloyd import Assignment
+from ..solution import Path
+from .edge_uses import EdgeUses, EncodedTrips
 
 MOST_TRIPS = 2**16  # in one index, so that a trip's number takes two bytes
 FAR = np.iinfo(np.int32).max
@@ -22,8 +23,10 @@ _TILE = 1024  # trips whose running minimum stays in the fastest cache
 
 @dataclass(frozen=True, eq=False)
 class InvertedIndex:
+    """For each edge use, the trips that have it."""
+
     starts: Longs
-    trips: Array  # those on slot s are trips[starts[s]:starts[s + 1]]
+    trips: Array  # those with edge use u are trips[starts[u]:starts[u + 1]]
     length_cm: Ints  # of each trip
 
     @classmethod
@@ -31,20 +34,20 @@ class InvertedIndex:
         assert len(trips) <= MOST_TRIPS
         starts = starts_of(trips.trips_on)
         lists = np.empty(starts[-1], np.uint16)
-        _fill_lists(trips.slots.starts, trips.slots.values, starts.astype(np.uint64), lists)
+        _fill_lists(trips.uses.starts, trips.uses.values, starts.astype(np.uint64), lists)
         return cls(starts, lists, trips.length_cm)
 
     def __len__(self) -> int:
         return len(self.length_cm)
 
     def add_overlaps(self, overlap: Ints, changes: Longs) -> None:
-        """For each (row, slot, cm) of `changes`, add cm to that row for the trips on the slot."""
+        """For each (row, edge use, cm) of `changes`, add cm to that row for the use's trips."""
         _add_overlaps(self.starts, self.trips, changes, overlap)
 
 
 @dataclass(frozen=True, eq=False)
-class Edit:
-    """What turns the overlaps with one list of routes into those with another."""
+class OverlapUpdate:
+    """The changes that turn the overlaps with one list of routes into those with another."""
 
     route_cm: Ints
     cleared: list[int]  # rows that are quicker to start again
@@ -53,43 +56,43 @@ class Edit:
 
 class _Row(NamedTuple):
     route: Path | None
-    slots: frozenset[int]
+    uses: frozenset[int]
     length_cm: int
 
 
 _NO_ROUTE = _Row(None, frozenset(), 0)
 
 
-class Editor:
-    """Follows a changing list of routes."""
+class OverlapUpdater:
+    """Remembers a list of routes, and works out the `OverlapUpdate` to the next list."""
 
-    def __init__(self, slots: Slots) -> None:
-        self._slots = slots
+    def __init__(self, uses: EdgeUses) -> None:
+        self._uses = uses
         self._rows: list[_Row] = []
 
-    def edit_to(self, routes: Sequence[Path]) -> Edit:
+    def update_to(self, routes: Sequence[Path]) -> OverlapUpdate:
         rows = (self._rows + [_NO_ROUTE] * len(routes))[: len(routes)]
-        cleared, runs, slots = [], [], list[int]()
+        cleared, runs, uses = [], [], list[int]()
         for number, (route, row) in enumerate(zip(routes, rows, strict=True)):
             if route is row.route:
                 continue
             new = rows[number] = self._row_of(route)
-            gained, lost = new.slots - row.slots, row.slots - new.slots
-            if 2 * len(lost) >= len(row.slots):
+            gained, lost = new.uses - row.uses, row.uses - new.uses
+            if 2 * len(lost) >= len(row.uses):
                 cleared.append(number)
-                gained, lost = new.slots, frozenset()
+                gained, lost = new.uses, frozenset()
             runs += [(number, 1, len(gained)), (number, -1, len(lost))]
-            slots += [*gained, *lost]
+            uses += [*gained, *lost]
         self._rows = rows
         numbers, signs, sizes = np.array(runs, np.int64).reshape(-1, 3).T
-        changed = np.array(slots, np.int64)
-        cm = signs.repeat(sizes) * self._slots.length_cm[changed]
+        changed = np.array(uses, np.int64)
+        cm = signs.repeat(sizes) * self._uses.length_cm[changed]
         changes = np.column_stack([numbers.repeat(sizes), changed, cm])
-        return Edit(np.array([row.length_cm for row in rows], np.int32), cleared, changes)
+        return OverlapUpdate(np.array([row.length_cm for row in rows], np.int32), cleared, changes)
 
     def _row_of(self, route: Path) -> _Row:
-        slots = self._slots.of(route)
-        return _Row(route, frozenset(slots), int(self._slots.length_cm.take(slots).sum()))
+        uses = self._uses.of(route)
+        return _Row(route, frozenset(uses), int(self._uses.length_cm.take(uses).sum()))
 
 
 class Overlaps:
@@ -100,13 +103,13 @@ class Overlaps:
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
 
-    def apply(self, edit: Edit) -> None:
-        if (rows := len(edit.route_cm)) > len(self._overlap):
+    def apply(self, update: OverlapUpdate) -> None:
+        if (rows := len(update.route_cm)) > len(self._overlap):
             kept, self._overlap = self._overlap, np.empty((2 * rows, len(self._index)), np.int32)
             self._overlap[: len(kept)] = kept
-        self._overlap[edit.cleared] = 0
-        self._index.add_overlaps(self._overlap, edit.changes)
-        self._route_cm = edit.route_cm
+        self._overlap[update.cleared] = 0
+        self._index.add_overlaps(self._overlap, update.changes)
+        self._route_cm = update.route_cm
 
     def assignment(self) -> tuple[Assignment, Ints]:
         """Each trip's nearest route, and its overlap with that route."""
@@ -115,12 +118,12 @@ class Overlaps:
         return Assignment(nearest, distance), shared
 
     def objective(self) -> int:
-        """The sum of the distances, several times faster than through `assignment`."""
+        """Sum the trips' distances, several times faster than through `assignment`."""
         distance = np.empty(len(self._index), np.int32)
         return _objective(self._overlap, self._route_cm, self._index.length_cm, distance)
 
     def losses(self, rows: Longs) -> Longs:
-        """With only the routes in `rows`, how far the objective rises for want of each."""
+        """For each of the routes in `rows`, return how far the objective rises if it is dropped."""
         losses, scratch = np.zeros(len(rows), np.int64), np.empty((3, _TILE), np.int32)
         _losses(self._overlap, self._route_cm, self._index.length_cm, rows, scratch, losses)
         return losses
@@ -135,11 +138,13 @@ class Overlaps:
 
 
 class IndexAssigner:
-    def __init__(self, slots: Slots, index: InvertedIndex) -> None:
-        self._editor, self._overlaps = Editor(slots), Overlaps(index)
+    """Assigns the trips of one index to routes, redoing only what changed since the last call."""
+
+    def __init__(self, uses: EdgeUses, index: InvertedIndex) -> None:
+        self._updater, self._overlaps = OverlapUpdater(uses), Overlaps(index)
 
     def overlaps(self, routes: Sequence[Path]) -> Overlaps:
-        self._overlaps.apply(self._editor.edit_to(routes))
+        self._overlaps.apply(self._updater.update_to(routes))
         return self._overlaps
 
     def __call__(self, routes: Sequence[Path]) -> Assignment:
@@ -147,19 +152,19 @@ class IndexAssigner:
 
 
 @kernel
-def _fill_lists(starts: Longs, slots: Array, next_place: Array, lists: Array) -> None:
+def _fill_lists(starts: Longs, uses: Array, next_place: Array, lists: Array) -> None:
     for trip in range(len(starts) - 1):
         for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-            place = next_place[slots[at]]
+            place = next_place[uses[at]]
             lists[place] = trip
-            next_place[slots[at]] = place + np.uint64(1)
+            next_place[uses[at]] = place + np.uint64(1)
 
 
 @kernel
 def _add_overlaps(starts: Longs, trips: Array, changes: Longs, overlap: Ints) -> None:
     for change in range(len(changes)):
-        row, slot, cm = overlap[changes[change, 0]], changes[change, 1], changes[change, 2]
-        for at in range(np.uint64(starts[slot]), np.uint64(starts[slot + 1])):
+        row, use, cm = overlap[changes[change, 0]], changes[change, 1], changes[change, 2]
+        for at in range(np.uint64(starts[use]), np.uint64(starts[use + 1])):
             row[trips[at]] += cm
 
 
@@ -167,7 +172,10 @@ def _add_overlaps(starts: Longs, trips: Array, changes: Longs, overlap: Ints) ->
 def _nearest(
     overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
 ) -> None:
-    """Ties go to the larger overlap, then to the earlier route. Branch-free, so it vectorises."""
+    """Find each trip's nearest route. Ties go to the larger overlap, then to the earlier route.
+
+    It has no branches, so that it vectorises.
+    """
     for trip in range(len(trip_cm)):
         distance[trip] = FAR
     for first in range(0, len(trip_cm), _TILE):

@@ -1,6 +1,7 @@
 """Paths as sets, so that EBD can count a road that is driven twice.
 
-The first use of edge e is slot e. Each further use has a slot of its own, after the edges.
+A path becomes a set of edge uses. The first use of edge e has the number e. Its second and later
+uses have numbers of their own, after those of all the edges.
 """
 
 from collections import Counter
@@ -14,11 +15,11 @@ from ... import limits
 from ...arrays import Array, Ints, Longs, Ragged, starts_of
 from ...compiled import kernel
 from ...roads.network import CM_PER_M
-from ..kpaths.lloyd import Path
+from ..solution import Path
 
 
 def unsigned(edges: Array) -> Array:
-    """Edges as kernels take them: always read-only, so that one compiled version serves."""
+    """View edges as unsigned and read-only, so that kernels are compiled for one type only."""
     view = np.ascontiguousarray(edges, np.int32).view(np.uint32)
     view.flags.writeable = False
     return view
@@ -26,25 +27,27 @@ def unsigned(edges: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class EncodedTrips:
-    slots: Ragged
+    """Trips as rows of edge uses."""
+
+    uses: Ragged
     length_cm: Ints
-    trips_on: Longs  # for each slot
+    trips_on: Longs  # for each edge use
     repeats: Longs  # for each edge, the most times that one trip comes back to it
 
     def __len__(self) -> int:
-        return len(self.slots)
+        return len(self.uses)
 
 
 @dataclass(frozen=True, eq=False)
-class Slots:
-    """The slots that routes can have. Uses beyond them share a last slot that is on no route."""
+class EdgeUses:
+    """Numbers the edge uses that routes can have. All other uses share one last number."""
 
     edge_cm: Ints
-    first_repeat: Longs  # edge e's further uses are the slots first_repeat[e]:first_repeat[e + 1]
+    first_repeat: Longs  # edge e's further uses are numbered first_repeat[e]:first_repeat[e + 1]
 
     @classmethod
     def covering(cls, edge_cm: Ints, paths: Ragged) -> Self:
-        """Enough slots for these paths, and for any path that uses no edge twice."""
+        """Number the uses of these paths, and of any path that takes no edge twice."""
         plain = cls(edge_cm, np.full(len(edge_cm) + 1, len(edge_cm), np.int64))
         return cls(edge_cm, len(edge_cm) + starts_of(plain.encode(paths).repeats))
 
@@ -57,27 +60,28 @@ class Slots:
         return np.concatenate([self.edge_cm, repeats, [0]]).astype(np.int32)
 
     def of(self, path: Path) -> list[int]:
+        """List the edge uses of one path."""
         if len(set(path)) == len(path):
             return list(path)
-        uses = Counter(path)
-        return list(uses) + [
+        counts = Counter(path)
+        return list(counts) + [
             int(self.first_repeat[edge]) + repeat
-            for edge, count in uses.items()
+            for edge, count in counts.items()
             for repeat in range(count - 1)
         ]
 
     def encode(self, trips: Ragged) -> EncodedTrips:
-        slots = np.empty(len(trips.values), np.uint32)
+        uses = np.empty(len(trips.values), np.uint32)
         length_cm = np.empty(len(trips), np.int64)
         trips_on, repeats = np.zeros(len(self), np.int64), np.zeros(len(self.edge_cm), np.int64)
         marks = np.full(len(self.edge_cm), -1, np.int64)
         starts = trips.starts.astype(np.int64)
         _encode(
             starts, unsigned(trips.values), self.edge_cm.astype(np.int32), self.first_repeat,
-            marks, slots, length_cm, trips_on, repeats,
+            marks, uses, length_cm, trips_on, repeats,
         )  # fmt: skip
         limits.TRIP_METRES.check(length_cm.max(initial=0) / CM_PER_M, "The longest trip")
-        return EncodedTrips(Ragged(starts, slots), length_cm.astype(np.int32), trips_on, repeats)
+        return EncodedTrips(Ragged(starts, uses), length_cm.astype(np.int32), trips_on, repeats)
 
 
 @kernel
@@ -87,16 +91,19 @@ def _encode(
     edge_cm: Ints,
     first_repeat: Longs,
     marks: Longs,
-    slots: Array,
+    uses: Array,
     length_cm: Longs,
     trips_on: Longs,
     repeats: Longs,
 ) -> None:
-    """`marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing."""
+    """Number each trip's edge uses, and count the trips on each.
+
+    `marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing.
+    """
     for trip in range(len(length_cm)):
         start, length = starts[trip], 0
         for at in range(np.uint64(start), np.uint64(starts[trip + 1])):
-            edge = slot = edges[at]
+            edge = use = edges[at]
             length += edge_cm[edge]
             if marks[edge] < start:
                 marks[edge] = start
@@ -106,7 +113,7 @@ def _encode(
                 if repeat >= repeats[edge]:
                     repeats[edge] = repeat + 1
                 known = first_repeat[edge] + repeat < first_repeat[edge + 1]
-                slot = np.uint32(first_repeat[edge] + repeat if known else len(trips_on) - 1)
-            slots[at] = slot
-            trips_on[slot] += 1
+                use = np.uint32(first_repeat[edge] + repeat if known else len(trips_on) - 1)
+            uses[at] = use
+            trips_on[use] += 1
         length_cm[trip] = length

@@ -8,9 +8,10 @@ import numpy as np
 from ...arrays import Array, Floats, Ints, Ragged
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..baselines.medoids import Medoids, distinct_rows, path_of
-from ..kpaths.lloyd import Assignment, Path, lloyd
+from ..lloyd import Assignment, lloyd
 from ..measures import Measure
+from ..measures.medoids import Medoids, distinct_rows, path_of
+from ..solution import Path
 from .bounds import SLACK, BoundsAssigner
 from .splitting import split_until
 
@@ -76,7 +77,7 @@ class PivotAssigner(BoundsAssigner):
         return np.maximum(super()._lower_bounds(route, path), by_pivot)
 
     def _first_guess(self) -> Ints:
-        """At first, the route nearest to a trip's pivot."""
+        """On the first call, guess the route nearest to each trip's pivot."""
         if self._nearest.any():
             return super()._first_guess()
         from_pivots = [self._from_pivots[route] for route in range(len(self._routes))]

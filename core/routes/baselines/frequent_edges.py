@@ -9,31 +9,33 @@ import numpy as np
 from ...arrays import Bools, Ints, Longs, Ragged
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..kpaths.lloyd import Path
 from ..settings import RouteSettings
-from .found import Found, TooFewRoutesError
+from ..solution import Path, TooFewRoutesError
+from .found import BaselineRoutes
 
 
-def frequent_edges(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings) -> Found:
-    """The k chains that carry most travel. If they are too few, the other edges have a turn."""
+def frequent_edges(
+    network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings
+) -> BaselineRoutes:
+    """Find the k paths of frequent edges with most travel. If too few, go on to rarer edges."""
     uses = np.bincount(trips.values, minlength=len(network))
     paths: list[Path] = []
     while len(paths) < k and uses.any():
         frequent = uses >= uses[uses > 0].mean()
-        chains = _chains(network, uses, frequent.copy())
+        joined = _join_edges(network, uses, frequent.copy())
         travel = uses * network.length_cm
-        paths += sorted(chains, key=lambda chain: -travel[list(chain)].sum())
+        paths += sorted(joined, key=lambda path: -travel[list(path)].sum())
         uses[frequent] = 0
     if len(paths) < k:
         raise TooFewRoutesError(
-            f"The roads in use join into only {len(paths):,} chains of frequent edges, "
+            f"The roads in use join into only {len(paths):,} paths of frequent edges, "
             f"so k cannot be {k:,}."
         )
-    return Found(tuple(paths[:k]), (), len(trips))
+    return BaselineRoutes(tuple(paths[:k]), (), len(trips))
 
 
-def _chains(network: RoadNetwork, uses: Longs, free: Bools) -> list[Path]:
-    """From the busiest free edge, follow the busiest free edge both ways, to no junction twice."""
+def _join_edges(network: RoadNetwork, uses: Longs, free: Bools) -> list[Path]:
+    """Join the `free` edges into paths, following the busiest both ways, to no junction twice."""
 
     def follow(edge: int, joining: Ragged, far_end: Ints, visited: set[int]) -> list[int]:
         taken = []
@@ -47,13 +49,13 @@ def _chains(network: RoadNetwork, uses: Longs, free: Bools) -> list[Path]:
             visited.add(far_end[edge])
         return taken
 
-    chains = []
+    joined = []
     for edge in np.argsort(-uses, kind="stable")[: free.sum()].tolist():
         if free[edge]:
             report("Joining frequent edges")
             visited = {network.tail[edge], network.head[edge]}
             ahead = follow(edge, network.out_edges, network.head, visited)
             behind = follow(edge, network.in_edges, network.tail, visited)
-            chains.append((*behind[::-1], edge, *ahead))
-            free[list(chains[-1])] = False
-    return chains
+            joined.append((*behind[::-1], edge, *ahead))
+            free[list(joined[-1])] = False
+    return joined

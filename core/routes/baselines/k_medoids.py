@@ -9,11 +9,12 @@ from ...arrays import Array, Floats, Ragged
 from ...progress import report
 from ...roads.network import RoadNetwork
 from ..assignment.assigners import make_assigner
-from ..kpaths.lloyd import Assignment, Outcome, Path, lloyd
+from ..lloyd import Assignment, Outcome, lloyd
 from ..measures import MEASURES, Measure
+from ..measures.medoids import Medoids, distinct_rows, path_of
 from ..settings import RouteSettings
-from .found import Found
-from .medoids import Medoids, distinct_rows, path_of
+from ..solution import Path
+from .found import BaselineRoutes
 from .samples import head_with_distinct
 
 # The sample is as many trips as take this many table cells, some milliseconds, to measure against
@@ -27,7 +28,9 @@ _SEED_CANDIDATES = 256
 _STAGE = "Finding routes"
 
 
-def k_medoids(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings) -> Found:
+def k_medoids(
+    network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings
+) -> BaselineRoutes:
     measure = MEASURES[settings.measure]
     sample = _sample(trips, k, measure)
     rng = np.random.default_rng(settings.seed)
@@ -47,7 +50,9 @@ class _Radius(Assignment):
         return float(self.distance.max())
 
 
-def k_center(network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings) -> Found:
+def k_center(
+    network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings
+) -> BaselineRoutes:
     """Lowers the largest distance from a trip to its route.
 
     Farthest-first seeds are within twice the least possible (Gonzalez 1985). Each route then moves
@@ -73,11 +78,11 @@ def _sample(trips: Ragged, k: int, measure: Measure) -> Ragged:
     return head_with_distinct(trips, size, k)
 
 
-def _found(outcome: Outcome[Path, Assignment], measure: Measure) -> Found:
+def _found(outcome: Outcome[Path, Assignment], measure: Measure) -> BaselineRoutes:
     history = tuple(
         replace(step, objective=step.objective / measure.per_unit) for step in outcome.history
     )
-    return Found(outcome.routes, history, len(outcome.groups.nearest))
+    return BaselineRoutes(outcome.routes, history, len(outcome.groups.nearest))
 
 
 def _random_seeds(
@@ -91,9 +96,9 @@ def _greedy_seeds(
 ) -> Array:
     """Add, k times, the candidate that lowers the objective most."""
     candidates = _random_seeds(network, trips, _SEED_CANDIDATES + k, measure, rng)
-    judges = trips.slice(0, min(max(len(trips) // 3, _FEWEST_TRIPS), len(trips)))
-    table = measure.raw_table(network, judges, trips.take(candidates))
-    gap = np.full((len(judges), 1), np.inf)
+    scoring = trips.slice(0, min(max(len(trips) // 3, _FEWEST_TRIPS), len(trips)))
+    table = measure.raw_table(network, scoring, trips.take(candidates))
+    gap = np.full((len(scoring), 1), np.inf)
     chosen: list[int] = []
     for _ in range(k):
         report(_STAGE)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Ragged
-from .found import TooFewRoutesError
-from .medoids import distinct_rows
+from ..measures.medoids import distinct_rows
+from ..solution import TooFewRoutesError
 
 
 def head_with_distinct(trips: Ragged, size: int, k: int) -> Ragged:

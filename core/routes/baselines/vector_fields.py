@@ -13,11 +13,12 @@ import numpy as np
 from ...arrays import Array, Floats, Ragged
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ..kpaths.lloyd import Assignment, Path, lloyd
+from ..lloyd import Assignment, lloyd
 from ..measures import MEASURES, edge_ends
+from ..measures.medoids import distinct_rows, path_of
 from ..settings import RouteSettings
-from .found import Arrows, Found
-from .medoids import distinct_rows, path_of
+from ..solution import Path
+from .found import Arrows, BaselineRoutes
 from .samples import head_with_distinct
 
 _SAMPLE_EDGES = 400_000  # 10,000 trips of 40 edges
@@ -40,7 +41,7 @@ class _Field:
 
 
 class _Fields:
-    """Fits fields to trips by least squares. Edges here are only those in use."""
+    """Fits fields to trips by least squares, on only the edges that the trips use."""
 
     def __init__(self, network: RoadNetwork, trips: Ragged) -> None:
         from scipy.sparse import csr_array
@@ -114,7 +115,7 @@ def _assign(fields: Sequence[_Field]) -> Assignment:
 
 def vector_field_k_means(
     network: RoadNetwork, trips: Ragged, k: int, settings: RouteSettings
-) -> Found:
+) -> BaselineRoutes:
     sample = head_with_distinct(trips, int(_SAMPLE_EDGES / trips.sizes.mean()), k)
     fitter = _Fields(network, sample)
     outcome = lloyd(
@@ -124,11 +125,11 @@ def vector_field_k_means(
     for field in outcome.routes:
         paths.append(_typical_trip(network, sample, field, paths))
     arrows = tuple(_arrows(network, fitter, field) for field in outcome.routes)
-    return Found(tuple(paths), outcome.history, len(sample), arrows)
+    return BaselineRoutes(tuple(paths), outcome.history, len(sample), arrows)
 
 
 def _seeds(fitter: _Fields, k: int) -> list[_Field]:
-    """A field for the first trip, then one for whichever trip the fields so far fit worst."""
+    """Fit a field to the first trip, then to whichever trip the fields so far fit worst."""
     fields = [fitter.fit(np.array([0]))]
     misfit = np.full(len(fields[0].errors), np.inf)
     while len(fields) < k:
@@ -140,7 +141,7 @@ def _seeds(fitter: _Fields, k: int) -> list[_Field]:
 
 
 def _typical_trip(network: RoadNetwork, trips: Ragged, field: _Field, taken: list[Path]) -> Path:
-    """Of some members, the one with the least EBD to the rest that is not a route already."""
+    """Choose the member with the least EBD to the others that is not a route already."""
     tried = distinct_rows(trips, field.members, _TYPICAL_TRIES)
     costs = MEASURES["ebd"].raw_table(network, trips, trips.take(tried), field.members).sum(axis=0)
     ranked = np.r_[tried[costs.argsort(kind="stable")], field.errors.argsort(kind="stable")]

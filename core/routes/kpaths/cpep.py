@@ -13,16 +13,16 @@ from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import CM_PER_M, RoadNetwork
 from ..assignment.ebd_index import FAR
-from ..assignment.edge_uses import Slots
+from ..assignment.edge_uses import EdgeUses
+from ..assignment.histograms import ClusterHistograms
 from ..settings import RouteSettings
-from .histograms import Cluster
-from .lloyd import Path
+from ..solution import Path
 
 PRICES_TRIED = 3
 SETTLED = 0.05  # a price this near to the fair one would give the same path
 FAINT = 0.5  # a road with fewer trips than this share of the price is not worth crossing
 _MOST_VISITS = 8  # for each seed; where cycles gain weight, the search could take exponential time
-_GLANCE = 128  # edges: few are busy, so vector instructions rule out this many at a time
+_EDGES_PER_BLOCK = 128  # edges: few are busy, so vector instructions rule out this many at a time
 _NO_PATH = np.iinfo(np.int64).max
 _BACKWARDS, _FORWARDS = range(2)
 
@@ -51,11 +51,11 @@ class _Roads(NamedTuple):
 
 
 class PathSearch:
-    def __init__(self, network: RoadNetwork, slots: Slots, lengths: LengthRange) -> None:
-        self._slots, self.lengths = slots, lengths
+    def __init__(self, network: RoadNetwork, uses: EdgeUses, lengths: LengthRange) -> None:
+        self._uses, self.lengths = uses, lengths
         ways = network.in_edges, network.out_edges
         self._roads = _Roads(
-            slots.length_cm,
+            uses.length_cm,
             np.stack([network.tail, network.head]).astype(np.int32),
             np.stack([way.starts for way in ways]),
             np.stack([way.values for way in ways]),
@@ -63,21 +63,21 @@ class PathSearch:
         self._nodes = np.zeros((network.node_count, 4), np.int64)  # all 0 between kernels
         self._queue = np.empty(network.node_count + 1, np.int32)
 
-    def cost(self, route: Path, cluster: Cluster) -> int:
-        return cluster.cost(np.array(self._slots.of(route)), self._slots.length_cm)
+    def cost(self, route: Path, cluster: ClusterHistograms) -> int:
+        return cluster.cost(np.array(self._uses.of(route)), self._uses.length_cm)
 
-    def improve(self, route: Path, cluster: Cluster) -> Path:
-        """The cheapest path found; `route` itself if none is cheaper."""
+    def improve(self, route: Path, cluster: ClusterHistograms) -> Path:
+        """Return the cheapest path found for the cluster, or `route` if none is cheaper."""
         found = self._search(np.array(route, np.int32), cluster, PRICES_TRIED)
         if found and found != route and self.cost(found, cluster) < self.cost(route, cluster):
             return found
         return route
 
-    def fit(self, edges: Ints, cluster: Cluster) -> Path:
-        """The cheapest stretch of allowed length along this path and beyond, or () if none is."""
+    def fit(self, edges: Ints, cluster: ClusterHistograms) -> Path:
+        """Cut or extend a path to its cheapest allowed length. Returns () if it has none."""
         return self._search(edges.astype(np.int32), cluster, 0)
 
-    def _search(self, route: Ints, cluster: Cluster, prices: int) -> Path:
+    def _search(self, route: Ints, cluster: ClusterHistograms, prices: int) -> Path:
         room = len(self._queue) + len(route)
         path, best = np.empty(2 * room, np.int32), np.empty(room, np.int32)
         allowed = self.lengths.least_cm, self.lengths.most_cm
@@ -90,7 +90,7 @@ class PathSearch:
 @kernel
 def _cheapest_path(
     roads: _Roads,
-    cluster: Cluster,
+    cluster: ClusterHistograms,
     allowed: tuple[int, int],
     route: Ints,
     prices: int,
@@ -202,8 +202,8 @@ def _queue_busy_roads(
         if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
             nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
             added += 1
-    for first in range(0, len(tail), _GLANCE):
-        start, stop = np.uint64(first), np.uint64(min(first + _GLANCE, len(tail)))
+    for first in range(0, len(tail), _EDGES_PER_BLOCK):
+        start, stop = np.uint64(first), np.uint64(min(first + _EDGES_PER_BLOCK, len(tail)))
         most = np.int32(0)
         for edge in range(start, stop):
             most = max(most, trips_on[edge])
@@ -255,7 +255,12 @@ def _extend(
 
 @kernel
 def _cheapest_stretch(
-    roads: _Roads, cluster: Cluster, allowed: tuple[int, int], path: Ints, start: int, stop: int
+    roads: _Roads,
+    cluster: ClusterHistograms,
+    allowed: tuple[int, int],
+    path: Ints,
+    start: int,
+    stop: int,
 ) -> tuple[int, int, int]:
     """The least ALH[|μ|] − Σ EH(e) of a stretch of allowed length, and where that stretch lies.
 

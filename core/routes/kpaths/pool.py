@@ -1,4 +1,4 @@
-"""Routes that the search has refined, kept so that any of them can come back by an exact swap."""
+"""Routes that the search has refined, kept so that they can be swapped back in."""
 
 from collections.abc import Sequence
 
@@ -7,23 +7,23 @@ import numpy as np
 from ...arrays import Longs
 from ..assignment.ebd_index import FAR, IndexAssigner
 from ..sampling.sample import Sample
-from .lloyd import Path
+from ..solution import Path
 from .swaps import SwapTable
 
 
 class RoutePool:
-    """Holds `size` routes besides the pinned. Those furthest from a swap make way for new ones."""
+    """Holds `size` routes besides the pinned. New ones replace those least worth swapping in."""
 
     def __init__(self, sample: Sample, size: int, pinned: int) -> None:
         size, self._pinned = size + pinned, pinned
-        self._assigner = IndexAssigner(sample.slots, sample.index)
+        self._assigner = IndexAssigner(sample.uses, sample.index)
         self._table = SwapTable(sample.encoded.length_cm, size)
         self._distances = np.zeros((size, len(sample)), np.int16)
         self._paths: list[Path] = [()] * size
         self._best_swap = np.full(size, FAR)  # the objective that it gave; FAR for a vacant place
 
-    def admit(self, routes: Sequence[Path]) -> Longs:
-        """Make room for the routes. Returns their places."""
+    def add(self, routes: Sequence[Path]) -> Longs:
+        """Put the routes in the pool, and return their places."""
         if new := [route for route in dict.fromkeys(routes) if route not in self._paths]:
             wanted = np.array([path in routes for path in self._paths])
             places = np.lexsort((-self._best_swap, wanted))[: len(new)]
@@ -36,7 +36,7 @@ class RoutePool:
 
     def improve(self, routes: Sequence[Path]) -> list[Path]:
         """Make the best swap for as long as one lowers the objective."""
-        chosen = self.admit(routes)
+        chosen = self.add(routes)
         while True:
             objective = self._table.follow(self._distances, chosen)
             swapped = self._table.swapped()[self._pinned : len(chosen)]

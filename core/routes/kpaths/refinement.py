@@ -7,11 +7,12 @@ import numpy as np
 from ...arrays import Array, Bools, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import RoadNetwork
+from ..assignment.histograms import ClusterHistograms, RunningHistograms
+from ..lloyd import Assignment
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
+from ..solution import Path
 from .cpep import LengthRange, PathSearch
-from .histograms import Cluster, RunningHistograms
-from .lloyd import Assignment, Path
 
 # A cluster keeps its route until this share of its trips has changed: less seldom moves it.
 TURNOVER = 0.08
@@ -32,40 +33,40 @@ class RouteChooser:
         self._sample, self._cpep = sample, settings.refine == "cpep"
         self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
         lengths = LengthRange.of(settings)
-        self.search = PathSearch(network, sample.slots, lengths)
+        self.search = PathSearch(network, sample.uses, lengths)
         self._allowed: Bools = lengths.holds(sample.encoded.length_cm) & sample.is_connected
-        slots = sample.encoded.slots  # UB1 (Eq. 14): no cluster is busier than all trips together
+        uses = sample.encoded.uses  # UB1 (Eq. 14): no cluster is busier than all trips together
         self._weight = np.add.reduceat(
-            (trips_on * sample.slots.length_cm)[slots.values], slots.starts[:-1]
+            (trips_on * sample.uses.length_cm)[uses.values], uses.starts[:-1]
         )
 
-    def choose(self, route: Path, cluster: Cluster, members: Array) -> Path:
-        """The best of `route` and `members` (rows of the sample), which CPEP then improves."""
+    def choose(self, route: Path, cluster: ClusterHistograms, members: Array) -> Path:
+        """Take the best of `route` and `members` (rows of the sample), then improve it by CPEP."""
         if cluster.shorter[-1, 0] == 0:  # no trips
             return route
         if len(members):
             route = self.best_member(route, cluster, members[self._allowed[members]])
         return self.search.improve(route, cluster) if self._cpep else route
 
-    def best_member(self, route: Path, cluster: Cluster, members: Array) -> Path:
+    def best_member(self, route: Path, cluster: ClusterHistograms, members: Array) -> Path:
         """The histogram scan of §5.3.2, with the tighter of its two upper bounds."""
         trips = self._sample.encoded
-        slot_cm, length_cm = self._sample.slots.length_cm, trips.length_cm[members]
+        use_cm, length_cm = self._sample.uses.length_cm, trips.length_cm[members]
         excess, weight = cluster.excess(length_cm), self._weight[members]
         if len(members) > SMALL_CLUSTER:  # for fewer, the sort behind UB2 costs more than it saves
-            weight = np.minimum(weight, most_weight(cluster, slot_cm, length_cm))
+            weight = np.minimum(weight, most_weight(cluster, use_cm, length_cm))
         best = _scan(
-            trips.slots.starts, trips.slots.values, members, excess, excess - weight,
-            self.search.cost(route, cluster), cluster.trips_on, slot_cm,
+            trips.uses.starts, trips.uses.values, members, excess, excess - weight,
+            self.search.cost(route, cluster), cluster.trips_on, use_cm,
         )  # fmt: skip
         return route if best < 0 else self._sample.path(best)
 
 
-def most_weight(cluster: Cluster, slot_cm: Ints, length_cm: Ints) -> Longs:
+def most_weight(cluster: ClusterHistograms, use_cm: Ints, length_cm: Ints) -> Longs:
     """UB2 (Eq. 15) in metres: Σ EH(e) if a path of that length had only the busiest roads."""
     used = np.flatnonzero(cluster.trips_on)
     used = used[np.argsort(-cluster.trips_on[used])]
-    cm = np.r_[0, slot_cm[used]].astype(np.int64)
+    cm = np.r_[0, use_cm[used]].astype(np.int64)
     weight = np.cumsum(cm * np.r_[0, cluster.trips_on[used]])
     return np.asarray(np.interp(length_cm, np.cumsum(cm), weight) + 1, np.int64)
 
@@ -89,7 +90,7 @@ class Refiner:
             if routes[row] != settled or changed > TURNOVER * sizes[row]:
                 scan = sizes[row] <= self._chooser.worth_scanning
                 members = np.flatnonzero(assignment.nearest == row if scan else ())
-                cluster = Cluster.of(histograms, row, self._bins)
+                cluster = ClusterHistograms.of(histograms, row, self._bins)
                 refined[row], changed = self._chooser.choose(routes[row], cluster, members), 0
             self._settled[row] = refined[row], changed
         return refined
@@ -98,13 +99,13 @@ class Refiner:
 @kernel
 def _scan(
     starts: Longs,
-    slots: Array,
+    uses: Array,
     members: Longs,
     excess: Longs,
     bound: Longs,
     least: int,
     trips_on: Ints,
-    slot_cm: Ints,
+    use_cm: Ints,
 ) -> int:
     """The member whose cost (Eq. 12) is lowest and below `least`, or -1."""
     best = -1
@@ -113,7 +114,7 @@ def _scan(
             continue
         trip, cost = members[member], excess[member]
         for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-            cost -= np.int64(trips_on[slots[at]]) * slot_cm[slots[at]]
+            cost -= np.int64(trips_on[uses[at]]) * use_cm[uses[at]]
         if cost < least:
             best, least = trip, cost
     return best

@@ -1,6 +1,6 @@
-"""The search on the sample: add a route, run Lloyd's loop, let other routes contest the places.
+"""The search on the sample: add a route, run Lloyd's loop, then try to replace weak routes.
 
-A contest is the add-then-drop cycle of Fritzke's breathing k-means.
+A trial adds extra routes and drops the least needed, as in Fritzke's breathing k-means.
 """
 
 from collections.abc import Sequence
@@ -12,30 +12,30 @@ import numpy as np
 from ...roads.network import RoadNetwork
 from ..assignment.assigners import make_assigner
 from ..assignment.ebd_index import IndexAssigner
+from ..lloyd import Assigner, Assignment, Outcome, lloyd
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
-from ..solution import Iteration
-from .lloyd import Assigner, Assignment, Outcome, Path, lloyd
+from ..solution import Iteration, Path
 from .pool import RoutePool
 from .refinement import Refiner, RouteChooser
 from .seeding import SEEDERS, Candidates
 
 Fit = Outcome[Path, Assignment]
 
-CHALLENGERS = 6  # tried together, they share the passes over the sample
-SETTLING = 2  # iterations before they are judged: most of a route's gain comes in these
-WORTH_REPEATING = 0.001  # a contest that gains this share of the objective earns another
-# Among k routes each matters about 1/k, so up to this many get a second contest and the pool.
+EXTRA_ROUTES = 6  # added in one trial, so that they share the passes over the sample
+TRIAL_ITERATIONS = 2  # before some are dropped: most of a route's gain comes in these
+WORTH_REPEATING = 0.001  # a trial that gains this share of the objective earns another
+# Among k routes each matters about 1/k, so up to this many get a second trial and the pool.
 FEW_ROUTES = 12
-POOL_ROUTES = 64  # room for the few, their challengers, and the best of those dropped
-MOST_ROUTES_CONTESTED = 100  # past this, contests would take most of the time for little gain
+POOL_ROUTES = 64  # room for the routes, the extra ones, and the best of those dropped
+MOST_ROUTES_FOR_TRIALS = 100  # past this, trials would take most of the time for little gain
 
 
-class Search:
+class SampleSearch:
     def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
         self._sample, self._pinned = sample, len(settings.pinned)
         chooser = RouteChooser(network, sample, settings, sample.encoded.trips_on)
-        self._index = IndexAssigner(sample.slots, sample.index)
+        self._index = IndexAssigner(sample.uses, sample.index)
         self._assign: Assigner = self._index
         if settings.assign != "index":
             self._assign = make_assigner(network, sample.paths, settings)
@@ -44,25 +44,27 @@ class Search:
         self._seeder = SEEDERS[settings.seeding](sample, self._candidates, settings.seed)
 
     def can_grow(self, routes: Sequence[Path]) -> bool:
+        """Whether some candidate is not among the routes yet."""
         return bool(self._candidates.free(routes).any())
 
     def grow(self, routes: Sequence[Path]) -> Fit:
-        """One more route, in the last row. The others keep their rows."""
+        """Add one route, in the last row, and improve them all. The others keep their rows."""
         return self.improve([*routes, self._seeder.addition(routes)])
 
     def seed(self, routes: Sequence[Path], count: int) -> Fit:
-        """Up to `count` more routes at once: several times quicker than growing, and worse."""
+        """Add up to `count` routes at once: several times quicker than `grow`, and worse."""
         for _ in range(count):
             if self.can_grow(routes):
                 routes = [*routes, self._seeder.addition(routes)]
         return lloyd(routes, self._assign, self._refine)
 
     def improve(self, routes: Sequence[Path]) -> Fit:
+        """Run Lloyd's loop, then add-then-drop trials until they stop gaining."""
         fit = lloyd(routes, self._assign, self._refine)
         k = len(routes) - self._pinned
-        misses = min(k, (k <= FEW_ROUTES) + (k <= MOST_ROUTES_CONTESTED))
-        while misses and (challengers := self._seeder.challengers(fit.routes, min(k, CHALLENGERS))):
-            trial = self._contest(fit.routes, challengers)
+        misses = min(k, (k <= FEW_ROUTES) + (k <= MOST_ROUTES_FOR_TRIALS))
+        while misses and (extra := self._seeder.extra_routes(fit.routes, min(k, EXTRA_ROUTES))):
+            trial = self._add_then_drop(fit.routes, extra)
             if trial.groups.objective >= fit.groups.objective * (1 - WORTH_REPEATING):
                 misses -= 1
             if trial.groups.objective < fit.groups.objective:
@@ -70,17 +72,19 @@ class Search:
                 fit = replace(trial, history=(*fit.history, step))
         return fit
 
-    def _contest(self, routes: Sequence[Path], challengers: Sequence[Path]) -> Fit:
-        """Let the challengers settle among the routes, then keep as many as there were."""
-        crowd = lloyd([*routes, *challengers], self._assign, self._refine, max_iterations=SETTLING)
-        kept = self._strongest(crowd.routes, len(routes))
+    def _add_then_drop(self, routes: Sequence[Path], extra_routes: Sequence[Path]) -> Fit:
+        """Refine the routes together with the extra ones, then keep as many as there were."""
+        enlarged = lloyd(
+            [*routes, *extra_routes], self._assign, self._refine, max_iterations=TRIAL_ITERATIONS
+        )
+        kept = self._most_needed(enlarged.routes, len(routes))
         if len(routes) - self._pinned <= FEW_ROUTES:
-            self._pool.admit(crowd.routes)
+            self._pool.add(enlarged.routes)
             kept = self._pool.improve(kept)
         return lloyd(kept, self._assign, self._refine)
 
-    def _strongest(self, routes: Sequence[Path], count: int) -> list[Path]:
-        """Drop the route missed least until `count` are left. The last one takes its row."""
+    def _most_needed(self, routes: Sequence[Path], count: int) -> list[Path]:
+        """Drop the least needed route until `count` are left. The last route takes its row."""
         overlaps, rows = self._index.overlaps(routes), np.arange(len(routes))
         while len(rows) > count:
             rows[self._pinned + overlaps.losses(rows)[self._pinned :].argmin()] = rows[-1]

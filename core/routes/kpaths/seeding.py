@@ -1,4 +1,4 @@
-"""Where a new route starts from."""
+"""Seeding: choosing the path that a new route starts from."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
@@ -10,16 +10,16 @@ from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
+from ..solution import Path
 from .cpep import PathSearch
-from .lloyd import Path
 from .swaps import SwapTable
 
 CANDIDATES = 2048  # more than the largest k, so that one is always left
-JUDGES = 8192
+SCORING_TRIPS = 8192
 # Paths are alike if their EBD is below this share of the longer. Lloyd's loop leads from one to
 # the other, so trying both would waste a trial.
 ALIKE = 0.4
-REST = 6  # turns before a challenger, or one like it, is tried again
+WAIT_TRIALS = 6  # trials before an extra route, or one like it, is tried again
 
 
 class Candidates:
@@ -29,38 +29,40 @@ class Candidates:
         self, network: RoadNetwork, sample: Sample, search: PathSearch, settings: RouteSettings
     ) -> None:
         def fitted(edges: Ints) -> Path:
-            if search.lengths.holds(sample.slots.length_cm[edges].sum()):
+            if search.lengths.holds(sample.uses.length_cm[edges].sum()):
                 return tuple(edges.tolist())
             return search.fit(edges, sample.whole)
 
-        # The last trips, since the judges come first and would favour their own.
+        # The last trips, since the scoring trips come first and would favour their own.
         trips = list(
             network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
         )
         if settings.seeding == "greedy":
-            trips = [*_trunks(trips, sample.encoded.trips_on, settings.seed), *trips]
+            trips = [*_busy_stretches(trips, sample.encoded.trips_on, settings.seed), *trips]
         paths: dict[Path, None] = {}
         for path in filter(None, map(fitted, trips)):
             paths[path] = None
             if len(paths) == CANDIDATES:
                 break
         self.paths = list(paths)
-        self.encoded = sample.slots.encode(Ragged.of(self.paths))
-        self.assigner = IndexAssigner(sample.slots, InvertedIndex.of(self.encoded))
+        self.encoded = sample.uses.encode(Ragged.of(self.paths))
+        self.assigner = IndexAssigner(sample.uses, InvertedIndex.of(self.encoded))
         self._number = {path: number for number, path in enumerate(self.paths)}
 
     def free(self, routes: Sequence[Path]) -> Bools:
+        """Mark the candidates that are not among `routes`."""
         free = np.ones(len(self.paths), bool)
         free[[self._number[route] for route in routes if route in self._number]] = False
         return free
 
     def alike(self, path: Path) -> Bools:
+        """Mark the candidates that are much like `path`."""
         overlaps = self.assigner.overlaps([path])
         return (overlaps.distances() < ALIKE * overlaps.longer()).ravel()
 
 
-def _trunks(trips: Sequence[Ints], trips_on: Longs, seed: int) -> Iterator[Ints]:
-    """Each trip without its quiet ends, which no good route has, cut to a random depth."""
+def _busy_stretches(trips: Sequence[Ints], trips_on: Longs, seed: int) -> Iterator[Ints]:
+    """Cut off each trip's quiet ends, which no good route has, at a random level of traffic."""
     depths = np.random.default_rng(seed).random(len(trips))
     for edges, depth in zip(trips, depths, strict=True):
         traffic = trips_on[edges]
@@ -70,14 +72,14 @@ def _trunks(trips: Sequence[Ints], trips_on: Longs, seed: int) -> Iterator[Ints]
 
 class Seeder(Protocol):
     def addition(self, routes: Sequence[Path]) -> Path:
-        """A candidate that is none of `routes`."""
+        """Choose a candidate that is not among `routes`."""
 
-    def challengers(self, routes: Sequence[Path], count: int) -> list[Path]:
-        """Up to `count` candidates, unlike each other, that might do better than some route."""
+    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
+        """Choose up to `count` candidates, unlike each other, that might beat some route."""
 
 
 class RandomSeeder:
-    """Any trip (§5.1)."""
+    """Chooses any trip, at random (§5.1)."""
 
     def __init__(self, sample: Sample, candidates: Candidates, seed: int) -> None:
         self._candidates, self._rng = candidates, np.random.default_rng(seed)
@@ -86,7 +88,7 @@ class RandomSeeder:
         odds = self._odds(routes) * self._candidates.free(routes)
         return self._candidates.paths[self._rng.choice(len(odds), p=odds / odds.sum())]
 
-    def challengers(self, routes: Sequence[Path], count: int) -> list[Path]:
+    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
         return []
 
     def _odds(self, routes: Sequence[Path]) -> Floats:
@@ -101,31 +103,31 @@ class SpreadSeeder(RandomSeeder):
 
 
 class GreedySeeder:
-    """Facility location: the candidate that lowers the objective of some judging trips most."""
+    """Chooses the candidate that lowers the objective most, on the first `SCORING_TRIPS`."""
 
     def __init__(self, sample: Sample, candidates: Candidates, seed: int) -> None:
-        judges = sample.take(np.arange(min(JUDGES, len(sample))))
+        scoring = sample.take(np.arange(min(SCORING_TRIPS, len(sample))))
         self._candidates = candidates
-        self._judges = IndexAssigner(sample.slots, judges.index)
-        self._table = SwapTable.of(judges.encoded, candidates.encoded, sample.slots.length_cm)
-        self._rest = np.zeros(len(candidates.paths), np.int64)  # turns until each may challenge
+        self._scoring = IndexAssigner(sample.uses, scoring.index)
+        self._table = SwapTable.of(scoring.encoded, candidates.encoded, sample.uses.length_cm)
+        self._wait = np.zeros(len(candidates.paths), np.int64)  # trials until each is tried
 
     def addition(self, routes: Sequence[Path]) -> Path:
         return self._candidates.paths[self._objectives(routes).argmin()]
 
-    def challengers(self, routes: Sequence[Path], count: int) -> list[Path]:
+    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
         objectives, chosen = self._objectives(routes), list[Path]()
-        self._rest -= 1
+        self._wait -= 1
         for _ in range(count):
-            objectives[self._rest > 0] = FAR
+            objectives[self._wait > 0] = FAR
             if objectives[best := objectives.argmin()] < FAR:
                 chosen.append(self._candidates.paths[best])
-                self._rest[self._candidates.alike(chosen[-1])] = REST
+                self._wait[self._candidates.alike(chosen[-1])] = WAIT_TRIALS
         return chosen
 
     def _objectives(self, routes: Sequence[Path]) -> Ints:
         # For an addition, all the routes are as one that is each trip's nearest.
-        nearest = self._table.rounded(self._judges(routes).distance)
+        nearest = self._table.rounded(self._scoring(routes).distance)
         self._table.follow(nearest[None], np.arange(1))
         return np.where(self._candidates.free(routes), self._table.added(), FAR)
 

@@ -24,19 +24,19 @@ class SwapTable:
     def __init__(self, trip_cm: Ints, candidates: int) -> None:
         self._dropped_bits = (int(2 * np.quantile(trip_cm, 0.99)) // _STEPS).bit_length()
         self._distance = np.zeros((len(trip_cm), candidates), np.int16)
-        self._standing = np.zeros((3, len(trip_cm)), np.int16)
+        self._nearest_two = np.zeros((3, len(trip_cm)), np.int16)
         self._with = np.zeros(candidates, np.int32)
         self._without = np.zeros((1, candidates), np.int32)
 
     @classmethod
-    def of(cls, trips: EncodedTrips, candidates: EncodedTrips, slot_cm: Ints) -> Self:
+    def of(cls, trips: EncodedTrips, candidates: EncodedTrips, use_cm: Ints) -> Self:
         table, index = cls(trips.length_cm, len(candidates)), InvertedIndex.of(candidates)
         for first in range(0, len(trips), _TRIPS_AT_ONCE):
             last = min(first + _TRIPS_AT_ONCE, len(trips))
-            part = trips.slots.slice(first, last)
+            part = trips.uses.slice(first, last)
             ebd = np.maximum(trips.length_cm[first:last, None], candidates.length_cm)
             index.add_overlaps(
-                ebd, np.column_stack([part.owners, part.values, -slot_cm[part.values]])
+                ebd, np.column_stack([part.owners, part.values, -use_cm[part.values]])
             )
             table._distance[first:last] = table.rounded(ebd)
         return table
@@ -47,23 +47,25 @@ class SwapTable:
     def put(self, columns: Longs, distances: Array) -> None:
         """Replace some candidates, given a row for each with its EBD to the trips."""
         self._with[columns] = self._without[:, columns] = 0
-        _put(columns, distances, self._distance, self._standing, self._with, self._without)
+        _put(columns, distances, self._distance, self._nearest_two, self._with, self._without)
 
     def follow(self, distances: Array, rows: Longs) -> int:
-        """Take up the routes whose EBD to the trips are in these rows. Returns their objective."""
+        """Update to the routes whose EBD to the trips is in `rows`. Returns their objective."""
         if (more := len(rows) - len(self._without)) > 0:
             self._without = np.pad(self._without, ((0, more), (0, 0)))
-        before, self._standing = self._standing, np.zeros_like(self._standing)
-        self._standing[_FIRST:] = _STEPS
-        _follow(distances, rows, self._distance, before, self._standing, self._with, self._without)
-        return int(self._standing[_FIRST].sum())
+        before, self._nearest_two = self._nearest_two, np.zeros_like(self._nearest_two)
+        self._nearest_two[_FIRST:] = _STEPS
+        _follow(
+            distances, rows, self._distance, before, self._nearest_two, self._with, self._without
+        )
+        return int(self._nearest_two[_FIRST].sum())
 
     def added(self) -> Ints:
         """The objective with each candidate added."""
         return self._with.copy()
 
     def swapped(self) -> Ints:
-        """The same with each candidate (a column) in place of each route (a row)."""
+        """The objective with each candidate (a column) in place of each route (a row)."""
         return self._with + self._without
 
 
@@ -102,11 +104,15 @@ def _follow(
 
 @kernel
 def _put(
-    columns: Longs, to_new: Array, distance: Array, standing: Array, with_: Ints, without: Ints
+    columns: Longs, to_new: Array, distance: Array, nearest_two: Array, with_: Ints, without: Ints
 ) -> None:
     """The sums of `_follow`, for new candidates."""
     for trip in range(len(distance)):
-        j, d1, d2 = standing[_NEAREST, trip], standing[_FIRST, trip], standing[_SECOND, trip]
+        j, d1, d2 = (
+            nearest_two[_NEAREST, trip],
+            nearest_two[_FIRST, trip],
+            nearest_two[_SECOND, trip],
+        )
         for new in range(len(columns)):
             c = np.uint64(columns[new])
             d = distance[trip, c] = to_new[new, trip]

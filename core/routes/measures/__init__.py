@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Array, Floats, Ragged
 from ...parallel.threads import map_chunks
 from ...roads.network import CM_PER_M, RoadNetwork
-from . import overlaps, points
+from . import ebd_lors, points
 
 # Some milliseconds of the dearest measure: worth a thread, and soon cancelled.
 _PAIRS_PER_CHUNK = 16_384
@@ -73,8 +73,8 @@ def _on_points(title: str, rule: int, *, metric: bool, unit: str = "m") -> Measu
 
 
 MEASURES = {
-    "ebd": Measure("EBD", "m", True, overlaps.ebd_table, _edge_lengths, per_unit=CM_PER_M),
-    "lors": Measure("LORS", "m", True, overlaps.lors_table, _edge_lengths, per_unit=CM_PER_M),
+    "ebd": Measure("EBD", "m", True, ebd_lors.ebd_table, _edge_lengths, per_unit=CM_PER_M),
+    "lors": Measure("LORS", "m", True, ebd_lors.lors_table, _edge_lengths, per_unit=CM_PER_M),
     "edr": _on_points("EDR", points.EDR, metric=False, unit="edits"),
     "dtw": _on_points("DTW", points.DTW, metric=False),
     "frechet": _on_points("Fréchet", points.FRECHET, metric=True),

@@ -1,55 +1,21 @@
-"""All the trips, in parts that threads or Dask workers hold. Work goes to the parts."""
+"""All the trips, in parts that threads or Dask workers load and hold."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
 
 from ...arrays import Array, Ragged
-from ...parallel.threads import map_threads
-from .sample import fingerprints
+from ...parallel.parts import Parts
+from .sample import fingerprints_of
 
 Loader = Callable[[], Ragged]
 Trips = Ragged | Sequence[Loader]
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
-
 PART_TRIPS = 2**17
 
 
-class Parts(ABC, Generic[Part]):
-    """`work` must not change a part: a cluster rebuilds a lost part by running it again."""
-
-    @abstractmethod
-    def each(self, work: Callable[[Part], Result], stage: str) -> list[Result]:
-        """Bring back the result for each part."""
-
-    @abstractmethod
-    def then(self, work: Callable[[Part], Result], stage: str) -> "Parts[Result]":
-        """Leave each result where its part is, as a new part."""
-
-    @abstractmethod
-    def only(self, some: slice) -> "Parts[Part]":
-        """Some of these parts."""
-
-
-@dataclass(frozen=True)
-class ThreadParts(Parts[Part]):
-    parts: Sequence[Part]
-
-    def each(self, work: Callable[[Part], Result], stage: str) -> list[Result]:
-        return map_threads(work, self.parts, stage)
-
-    def then(self, work: Callable[[Part], Result], stage: str) -> "ThreadParts[Result]":
-        return ThreadParts(self.each(work, stage))
-
-    def only(self, some: slice) -> "ThreadParts[Part]":
-        return ThreadParts(self.parts[some])
-
-
 def loaders_of(trips: Trips) -> Sequence[Loader]:
+    """Split trips into parts, with a function that loads each."""
     if not isinstance(trips, Ragged):
         return trips
     parts = (trips.slice(first, first + PART_TRIPS) for first in range(0, len(trips), PART_TRIPS))
@@ -57,19 +23,19 @@ def loaders_of(trips: Trips) -> Sequence[Loader]:
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
+class LoadedTrips:
     paths: Ragged
-    prints: Array
+    fingerprints: Array
 
     def __sizeof__(self) -> int:
-        """Dask reads this to keep work beside its data and workers within their memory."""
-        return self.paths.values.nbytes + self.paths.starts.nbytes + self.prints.nbytes
+        """Tell Dask the size, so that it keeps work beside its data and within memory."""
+        return self.paths.values.nbytes + self.paths.starts.nbytes + self.fingerprints.nbytes
 
 
-def load(loaders: Parts[Loader], edge_count: int, seed: int) -> Parts[Loaded]:
+def load(loaders: Parts[Loader], edge_count: int, seed: int) -> Parts[LoadedTrips]:
     return loaders.then(partial(_load, edge_count=edge_count, seed=seed), "Loading trips")
 
 
-def _load(loader: Loader, edge_count: int, seed: int) -> Loaded:
+def _load(loader: Loader, edge_count: int, seed: int) -> LoadedTrips:
     paths = loader()
-    return Loaded(paths, fingerprints(paths, edge_count, seed))
+    return LoadedTrips(paths, fingerprints_of(paths, edge_count, seed))

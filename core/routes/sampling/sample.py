@@ -12,28 +12,30 @@ from ...arrays import Array, Bools, Longs, Ragged
 from ...compiled import kernel
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import InvertedIndex
-from ..assignment.edge_uses import EncodedTrips, Slots, unsigned
-from ..kpaths.histograms import Cluster, RunningHistograms, length_bins
-from ..kpaths.lloyd import Path
+from ..assignment.edge_uses import EdgeUses, EncodedTrips, unsigned
+from ..assignment.histograms import ClusterHistograms, RunningHistograms, length_bins
+from ..solution import Path
 
 
-def fingerprints(trips: Ragged, edge_count: int, seed: int) -> Array:
-    """64 bits for each trip: equal for equal paths, and otherwise as good as random."""
+def fingerprints_of(trips: Ragged, edge_count: int, seed: int) -> Array:
+    """Hash each trip to 64 bits: equal for equal paths, and otherwise as good as random."""
     keys = np.random.default_rng(seed).integers(2**64, size=edge_count, dtype=np.uint64)
-    prints = np.empty(len(trips), np.uint64)
-    _fingerprint(trips.starts.astype(np.int64), unsigned(trips.values), keys, prints)
-    return prints
+    fingerprints = np.empty(len(trips), np.uint64)
+    _fingerprint(trips.starts.astype(np.int64), unsigned(trips.values), keys, fingerprints)
+    return fingerprints
 
 
 def evenly_spaced(ordered: Array, size: int) -> Array:
-    """Up to `size` of them. Among sorted fingerprints, a path driven often keeps its share."""
+    """Take up to `size` items at even steps, so that a value that repeats keeps its share."""
     size = min(size, len(ordered))
     return ordered[np.arange(size) * len(ordered) // max(size, 1)]
 
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    prints: Array  # of the trips drawn, shuffled so that any first few are a fair sample too
+    """Which trips make the sample."""
+
+    fingerprints: Array  # of the trips drawn, shuffled so that any first few are a fair sample too
     distinct: int  # among all the trips
 
     @classmethod
@@ -52,40 +54,44 @@ class Sample:
     """The trips that routes are searched on."""
 
     paths: Ragged
-    prints: Array
-    slots: Slots
+    fingerprints: Array
+    uses: EdgeUses
     is_connected: Bools  # only such a trip can be a route as it is
 
     @classmethod
-    def of(cls, network: RoadNetwork, paths: Ragged, prints: Array, given: Sequence[Path]) -> Self:
-        """`given` are paths from elsewhere that will be routes."""
+    def of(
+        cls, network: RoadNetwork, paths: Ragged, fingerprints: Array, given: Sequence[Path]
+    ) -> Self:
+        """Prepare the paths for searching. `given` are other paths that will be routes."""
         routes = Ragged.join([paths, Ragged.of(given)])
         pieces = np.diff(network.connected_pieces(paths).starts.searchsorted(paths.starts))
-        return cls(paths, prints, Slots.covering(network.length_cm, routes), pieces == 1)
+        return cls(paths, fingerprints, EdgeUses.covering(network.length_cm, routes), pieces == 1)
 
     def __len__(self) -> int:
         return len(self.paths)
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(self.paths.take(rows), self.prints[rows], self.slots, self.is_connected[rows])
+        return Sample(
+            self.paths.take(rows), self.fingerprints[rows], self.uses, self.is_connected[rows]
+        )
 
     def path(self, row: int) -> Path:
         return tuple(self.paths[row].tolist())
 
     @cached_property
     def encoded(self) -> EncodedTrips:
-        return self.slots.encode(self.paths)
+        return self.uses.encode(self.paths)
 
     @cached_property
     def index(self) -> InvertedIndex:
         return InvertedIndex.of(self.encoded)
 
     @cached_property
-    def whole(self) -> Cluster:
-        """All its trips as one cluster."""
+    def whole(self) -> ClusterHistograms:
+        """The histograms of all its trips as one cluster."""
         running = RunningHistograms(self.encoded, self.bins)
         running.follow(np.zeros(len(self), np.int32), 1)
-        return Cluster.of(running.histograms, 0, self.bins)
+        return ClusterHistograms.of(running.histograms, 0, self.bins)
 
     @cached_property
     def bins(self) -> Longs:
@@ -93,13 +99,13 @@ class Sample:
 
     @cached_property
     def distinct_rows(self) -> Longs:
-        return np.sort(np.unique(self.prints, return_index=True)[1])
+        return np.sort(np.unique(self.fingerprints, return_index=True)[1])
 
 
 @kernel
-def _fingerprint(starts: Longs, edges: Array, keys: Array, prints: Array) -> None:
-    for trip in range(len(prints)):
+def _fingerprint(starts: Longs, edges: Array, keys: Array, fingerprints: Array) -> None:
+    for trip in range(len(fingerprints)):
         mixed = np.uint64(0)
         for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
             mixed = ((mixed << np.uint64(5)) | (mixed >> np.uint64(59))) + keys[edges[at]]
-        prints[trip] = mixed
+        fingerprints[trip] = mixed

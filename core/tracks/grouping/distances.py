@@ -10,45 +10,45 @@ import numpy as np
 from ...arrays import Array, Ragged
 from ...progress import report
 from ..settings import TrackSettings
-from .presets import METHODS
-from .terms import Features, Soften
+from .presets import PRESET_STEPS
+from .terms import Soften, TermFeatures
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
     """One term of the distance, among the known paths."""
 
-    describe: Callable[[Ragged], Features]
+    describe: Callable[[Ragged], TermFeatures]
     soften: Soften
-    features: Features
+    features: TermFeatures
     square: Array
     unit: float
 
     @classmethod
     def of(cls, name: str, paths: Ragged, block: float, settings: TrackSettings) -> Self:
         report(f"Comparing tracks: {name}")
-        method = METHODS[settings.preset]
-        recipe = method.recipes[name]
+        preset = PRESET_STEPS[settings.preset]
+        recipe = preset.recipes[name]
         describe = partial(_describe, name, block, settings)
         features = describe(paths)
         square = features.distances(features, recipe.soften)
         np.fill_diagonal(square, 0)
-        return cls(describe, recipe.soften, features, square, method.unit(square))
+        return cls(describe, recipe.soften, features, square, preset.unit(square))
 
     def to_known(self, paths: Ragged, shortlists: Array) -> Array:
-        """From each of other paths to the known ones in its row of `shortlists`."""
+        """Measure from each of `paths` to the known paths in its row of `shortlists`."""
         columns, places = np.unique(shortlists, return_inverse=True)
         distances = self.describe(paths).distances(self.features.take(columns), self.soften)
         return np.take_along_axis(distances, places, axis=1)
 
 
-def _describe(name: str, block: float, settings: TrackSettings, paths: Ragged) -> Features:
-    return METHODS[settings.preset].recipes[name].describe(paths, block, settings.engine)
+def _describe(name: str, block: float, settings: TrackSettings, paths: Ragged) -> TermFeatures:
+    return PRESET_STEPS[settings.preset].recipes[name].describe(paths, block, settings.engine)
 
 
 def shared_terms(paths: Ragged, settings: TrackSettings) -> dict[str, Term]:
     """The terms that are the same for every block size."""
-    recipes = METHODS[settings.preset].recipes
+    recipes = PRESET_STEPS[settings.preset].recipes
     names = [name for name in settings.shares if not recipes[name].uses_blocks]
     return {name: Term.of(name, paths, 1.0, settings) for name in names}
 
@@ -69,7 +69,7 @@ class Metric:
         return self._combine({name: term.square for name, term in self._terms.items()})
 
     def to_known(self, paths: Ragged, shortlists: Array, shared: Mapping[str, Array]) -> Array:
-        """As `Term.to_known`, given its result for the shared terms."""
+        """Combine `Term.to_known` over the terms. `shared` holds it for the shared terms."""
         return self._combine(
             {
                 name: shared[name] if name in shared else term.to_known(paths, shortlists)
@@ -78,6 +78,6 @@ class Metric:
         )
 
     def _combine(self, parts: Mapping[str, Array]) -> Array:
-        """Eq. 9 and 10."""
+        """Add the terms with their weights (Eq. 9 and 10)."""
         weights = {name: self._shares[name] / self._terms[name].unit for name in parts}
         return np.asarray(sum(part * weights[name] for name, part in parts.items()))

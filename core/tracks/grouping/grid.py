@@ -16,8 +16,8 @@ from ..scene import Scene
 from ..settings import TrackSettings
 from ..tracks import Tracks
 from .hierarchy import Hierarchy, grow
-from .presets import METHODS
-from .sample import Sample
+from .presets import PRESET_STEPS
+from .sample import TrackSample
 
 # The paper's 5, 10, 20, 40 and 100 pixels, as shares of a picture 640 pixels wide.
 _BLOCKS = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 6.4)
@@ -53,28 +53,28 @@ def block_sizes(tracks: Tracks) -> tuple[float, ...]:
 
 
 def suggested_block_size(tracks: Tracks) -> float:
-    """One of `block_sizes`."""
+    """Return the one of `block_sizes` to start from."""
     return Scene.of(tracks).size * _SUGGESTED_BLOCK
 
 
 def suggested_alpha(hierarchy: Hierarchy, settings: TrackSettings) -> float:
     """The preset's usual alpha, raised if its groups are too many to be worth labelling."""
-    method = METHODS[settings.preset]
-    most_groups = method.most_groups(len(hierarchy.leaves))
+    preset = PRESET_STEPS[settings.preset]
+    most_groups = preset.most_groups(len(hierarchy.leaves))
     if hierarchy.leaf_count <= most_groups:
-        return method.suggested_alpha
+        return preset.suggested_alpha
     least = (math.floor(hierarchy.alphas[-most_groups] * 100) + 1) / 100
-    return max(method.suggested_alpha, least)
+    return max(preset.suggested_alpha, least)
 
 
 def build_hierarchies(
     tracks: Tracks, ws: Sequence[float], settings: TrackSettings, *, scheduler: str | None = None
 ) -> Iterator[tuple[float, Hierarchy]]:
-    """Each block size with its hierarchy, in the order given."""
+    """Yield each block size with its hierarchy, in the order given."""
     if ws and scheduler:
         yield from _build_on_dask(tracks, ws, settings, scheduler)
     elif ws:
-        sample = Sample.of(tracks, settings)
+        sample = TrackSample.of(tracks, settings)
         yield from ((w, grow(sample, w)) for w in ws)
 
 
@@ -83,14 +83,14 @@ def _build_on_dask(
 ) -> Iterator[tuple[float, Hierarchy]]:
     bare = Tracks(tracks.rows.select("track_id", "frame", "x", "y"))
     with connect(scheduler) as client:
-        sample = client.submit(Sample.of, bare, settings, pure=False)
+        sample = client.submit(TrackSample.of, bare, settings, pure=False)
         tasks = [client.submit(grow, sample, w, priority=-place) for place, w in enumerate(ws)]
         for done, (w, task) in enumerate(zip(ws, tasks, strict=True)):
             yield w, result_of(task, "Clustering on the workers", done, len(ws))
 
 
 def most_different(cells: Sequence[Cell], count: int) -> list[Cell]:
-    """`count` cells that disagree with each other, in the order given.
+    """Choose `count` cells whose groups differ most from each other, in the order given.
 
     The first pick is the most typical cell, and each later one is the furthest from all before it.
     """

@@ -9,14 +9,17 @@ from ...arrays import Array, Floats, Ints
 from ...errors import InputError
 from ...progress import report
 from .misfit import misfit
-from .presets import METHODS
-from .sample import Sample
+from .presets import PRESET_STEPS
+from .sample import TrackSample
 
 
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
-    """Only arrays, so that it can be stored. Equal tracks share a leaf of the tree, and in a large
-    set a track outside the sample shares the leaf of the nearest one inside."""
+    """The tree of merges for one block size, as plain arrays that can be stored.
+
+    Equal tracks share a leaf. In a large set, a track outside the sample shares the leaf of the
+    nearest one inside.
+    """
 
     leaves: Ints  # the leaf of each track
     merges: Ints  # row i joins two nodes into node `leaf_count + i`
@@ -78,11 +81,11 @@ class Hierarchy:
         return above[: self.leaf_count]
 
 
-def grow(sample: Sample, w: float) -> Hierarchy:
+def grow(sample: TrackSample, w: float) -> Hierarchy:
     """Link the sample, and give every other track the leaf of the nearest sampled one."""
     metric = sample.metric(w)
     report("Linking tracks")
-    tree = METHODS[sample.settings.preset].link(metric.square())
+    tree = PRESET_STEPS[sample.settings.preset].link(metric.square())
     return Hierarchy(sample.leaves(metric), tree.merges, tree.alphas, sample.profiles[sample.which])
 
 
@@ -92,7 +95,7 @@ def _largest_first(names: Array) -> Ints:
 
 
 def _halves(profiles: Array) -> Array:
-    """Either side of the mean along the widest direction; equal profiles are parted evenly."""
+    """Split at the mean along the widest direction. Equal profiles are split evenly."""
     centred = profiles - profiles.mean(axis=0, dtype=np.float64)
     beyond = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -1] > 0
     return beyond if beyond.any() != beyond.all() else np.arange(len(beyond)) % 2

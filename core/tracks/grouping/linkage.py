@@ -63,7 +63,7 @@ def mean_shift(distances: Array) -> Array:
 
 
 def _nearest_columns(squares: Array, count: int) -> Array:
-    """Of each row's least values, ascending. Ties go to the earlier column on every processor."""
+    """Find the columns of each row's least values, ascending. Ties go to the earlier column."""
     left, rows, columns = squares.copy(), np.arange(len(squares)), []
     for _ in range(count):  # for so few, several times faster than partitioning the rows
         columns.append(left.argmin(axis=1))
@@ -100,13 +100,13 @@ def conditional_complete(distances: Array) -> Tree:
     return Tree(merges, np.maximum.accumulate(needed))
 
 
-def _agglomerate(distances: Array, method: Literal["ward", "complete"]) -> tuple[Ints, Floats]:
+def _agglomerate(distances: Array, preset: Literal["ward", "complete"]) -> tuple[Ints, Floats]:
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
     if len(distances) < 2:
         return np.empty((0, 2), np.int32), np.empty(0)
-    table = linkage(squareform(distances, checks=False), method)
+    table = linkage(squareform(distances, checks=False), preset)
     return table[:, :2].astype(np.int32), table[:, 2]
 
 

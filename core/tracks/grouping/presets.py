@@ -9,7 +9,7 @@ from ...arrays import Array, Floats, Ragged
 from ..hmm import sequences
 from ..settings import Engine, Preset
 from . import linkage
-from .terms import Features, Fitted, Points, Soften
+from .terms import Fitted, Points, Soften, TermFeatures
 
 # Far-apart ends add this much, times their weight, to a default distance. It is about what the
 # position term gives to two paths a few blocks apart, so the ends never outvote the route.
@@ -20,13 +20,15 @@ _FAR_ENDS = 9.0
 class Recipe:
     """How one term of the distance is made."""
 
-    describe: Callable[[Ragged, float, Engine], Features]  # from paths and a block size
+    describe: Callable[[Ragged, float, Engine], TermFeatures]  # from paths and a block size
     soften: Soften = lambda distances: distances
     uses_blocks: bool = True
 
 
 @dataclass(frozen=True)
-class Method:
+class PresetSteps:
+    """How a preset measures distances, links tracks and suggests a cell."""
+
     recipes: Mapping[str, Recipe]
     unit: Callable[[Array], float]  # what a term is divided by, given its square matrix
     link: Callable[[Array], linkage.Tree]
@@ -45,23 +47,25 @@ def _ends(paths: Ragged) -> Floats:
 
 
 def _logarithm(losses: Array) -> Array:
-    """A loss grows with the square of a gap, so far pairs would drown out near ones. Softening
-    the two directions apart also keeps a broken track near the whole ones that explain it."""
+    """Take log(1 + loss), so that far pairs do not drown out near ones.
+
+    Taking it for each direction apart also keeps a broken track near the whole ones.
+    """
     return np.asarray(np.log1p(np.maximum(losses, 0)))
 
 
 def _level_off(blocks: Array) -> Array:
-    """Past a block or two, how much further off a track was found or lost says nothing more."""
+    """Cap a distance between ends: past a block or two, further off says nothing more."""
     return np.asarray(_FAR_ENDS * blocks**2 / (1 + blocks**2))
 
 
 def _worth_labelling(tracks: int) -> int:
-    """A group for every 8 tracks; but a handful may form 6, and 200 are enough for one sitting."""
+    """Return the most groups to suggest: one for every 8 tracks, from 6 up to 200."""
     return min(max(tracks // 8, 6), 200)
 
 
-METHODS: dict[Preset, Method] = {
-    "published": Method(
+PRESET_STEPS: dict[Preset, PresetSteps] = {
+    "published": PresetSteps(
         recipes={
             "position": Recipe(_modelled(sequences.block_positions)),
             "speed": Recipe(_modelled(sequences.block_speeds)),
@@ -74,7 +78,7 @@ METHODS: dict[Preset, Method] = {
         suggested_alpha=10.0,
         most_groups=lambda tracks: tracks,
     ),
-    "default": Method(
+    "default": PresetSteps(
         recipes={
             "position": Recipe(_modelled(sequences.route_positions), _logarithm),
             "speed": Recipe(

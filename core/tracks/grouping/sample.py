@@ -25,7 +25,7 @@ _PATHS_PER_CHUNK = 128
 
 @dataclass(frozen=True, eq=False)
 class Shortlisted:
-    """Some paths outside the sample, and what is known of them whatever the block size."""
+    """Some paths outside the sample, each with the sampled paths that may be nearest to it."""
 
     rows: Array
     paths: Ragged
@@ -34,8 +34,8 @@ class Shortlisted:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """All the work that does not depend on the block size."""
+class TrackSample:
+    """The sampled tracks, with the terms of their distance that every block size shares."""
 
     settings: TrackSettings
     scene: Scene
@@ -65,7 +65,10 @@ class Sample:
         return leaves[self.which]
 
     def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
-        """Given their profiles. Paths that are alike share a chunk, and most of its shortlists."""
+        """Shortlist sampled paths for each path, by its profile in `outlines`.
+
+        Paths that are alike go in one chunk, as their shortlists mostly overlap.
+        """
         if not len(paths):
             return []
         from scipy.spatial import KDTree
@@ -108,7 +111,7 @@ def place_tracks(
     new: Tracks, known: Tracks, groups: ArrayLike, w: float, settings: TrackSettings
 ) -> Array:
     """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
-    sample = Sample.of(known, settings)
+    sample = TrackSample.of(known, settings)
     paths = sample.scene.paths(new)
     leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))
     _, track_of_path = np.unique(sample.which, return_index=True)
@@ -119,6 +122,6 @@ def sample_distances(
     tracks: Tracks, w: float, settings: TrackSettings, most: int = 1000
 ) -> tuple[Array, Array]:
     """The indices of at most `most` different tracks, and the square matrix of their distances."""
-    sample = Sample.of(tracks, settings, most)
+    sample = TrackSample.of(tracks, settings, most)
     _, track_of_path = np.unique(sample.which, return_index=True)
     return track_of_path[sample.picked], sample.metric(w).square().astype(np.float64)

@@ -35,18 +35,18 @@ def _load(engine: Engine) -> HmmEngine:
     return chosen
 
 
-class Features(Protocol):
+class TermFeatures(Protocol):
     """What one term of the distance knows about each of some tracks."""
 
     def take(self, rows: Array) -> Self: ...
 
     def distances(self, others: Self, soften: Soften) -> Array:
-        """A row for each of these tracks and a column for each of the others."""
+        """Measure from each of these tracks (a row) to each of the others (a column)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Sequences with a model each."""
+    """Sequences, each with the HMM that was fitted to it."""
 
     rows: Ragged
     models: Models

@@ -55,7 +55,7 @@ def resample(paths: Ragged, count: int) -> Floats:
 
 
 def profiles(paths: Ragged) -> Array:
-    """A few numbers for each path, whose Euclidean distance roughly follows the models'."""
+    """Describe each path by a few numbers, whose Euclidean distance roughly follows the HMMs'."""
     points = routes(paths, _PROFILE_POINTS)
     pace = log_speeds(points).mean(axis=1, keepdims=True) * _PROFILE_SPEED_WEIGHT
     return np.hstack([points[..., :2].reshape(len(paths), -1), pace]).astype(np.float32)
@@ -67,7 +67,7 @@ def route_points(paths: Ragged, block: float) -> Floats:
 
 
 def route_positions(paths: Ragged, block: float) -> Sequences:
-    """Blocks blur the route as Eq. 8 does on average, wherever their borders happen to lie."""
+    """Give positions a variance of one block, in place of the rounding of Eq. 8."""
     return Sequences(_as_rows(route_points(paths, block)), _BLOCK_VARIANCE)
 
 
@@ -131,7 +131,7 @@ def block_headings(paths: Ragged, block: float) -> Sequences:
 
 
 def _block_steps(paths: Ragged, block: float) -> Ragged:
-    """A long path's steps each span several points, so that no movement is skipped."""
+    """Take the steps between blocks. On a long path a step spans several points, skipping none."""
     values = blocks(paths, block).values
     picked, starts = _spread(paths.starts[:-1], np.maximum(paths.sizes - 1, 1))
     lasts = paths.starts[1:] - 1

@@ -11,10 +11,10 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.errors import InputError, LimitError
 from pathlens.core.progress import Cancelled, reporting_to
 from pathlens.core.routes import finder
-from pathlens.core.routes.assignment.membership import assign_trips
 from pathlens.core.routes.elbow import suggest_k
 from pathlens.core.routes.finder import RouteFinder
-from pathlens.core.routes.sampling import evaluation, partitions
+from pathlens.core.routes.sampling import evaluation, partitions, sampled_trips
+from pathlens.core.routes.sampling.membership import assign_trips
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.routes.solution import UNSERVED
 from support import plain_ebd as plain
@@ -40,7 +40,7 @@ def never_rises(values):
 @pytest.fixture
 def as_if_large(monkeypatch):
     """A thin sample and many parts, as millions of trips would have."""
-    monkeypatch.setattr(finder, "SAMPLE_TRIPS", 60)
+    monkeypatch.setattr(sampled_trips, "SAMPLE_TRIPS", 60)
     monkeypatch.setattr("pathlens.core.limits.ROUTES", replace(finder.limits.ROUTES, most=40))
     monkeypatch.setattr(partitions, "PART_TRIPS", 170)
     monkeypatch.setattr(evaluation, "BLOCK_TRIPS", 64)

@@ -9,9 +9,9 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.errors import InputError
 from pathlens.core.routes.assignment.assigners import make_assigner
 from pathlens.core.routes.assignment.pivots import build_pivot_table
-from pathlens.core.routes.baselines.medoids import Medoids, path_of
-from pathlens.core.routes.kpaths.lloyd import lloyd
+from pathlens.core.routes.lloyd import lloyd
 from pathlens.core.routes.measures import MEASURES
+from pathlens.core.routes.measures.medoids import Medoids, path_of
 from pathlens.core.routes.settings import RouteSettings
 from support.towns import grid_town, random_trips
 

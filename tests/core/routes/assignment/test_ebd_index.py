@@ -6,8 +6,12 @@ from hypothesis import strategies as st
 from pathlens.core.arrays import Ragged
 from pathlens.core.errors import LimitError
 from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
-from pathlens.core.routes.assignment.edge_uses import Slots
-from pathlens.core.routes.kpaths.histograms import Cluster, RunningHistograms, length_bins
+from pathlens.core.routes.assignment.edge_uses import EdgeUses
+from pathlens.core.routes.assignment.histograms import (
+    ClusterHistograms,
+    RunningHistograms,
+    length_bins,
+)
 from pathlens.core.routes.kpaths.swaps import SwapTable
 from support import plain_ebd as plain
 
@@ -18,8 +22,8 @@ path_lists = st.lists(paths, min_size=1, max_size=8)
 
 
 def assigner(cm, trips, routes):
-    slots = Slots.covering(cm, Ragged.of(routes))
-    return IndexAssigner(slots, InvertedIndex.of(slots.encode(Ragged.of(trips))))
+    uses = EdgeUses.covering(cm, Ragged.of(routes))
+    return IndexAssigner(uses, InvertedIndex.of(uses.encode(Ragged.of(trips))))
 
 
 def table(cm, trips, routes):
@@ -54,15 +58,17 @@ def test_overlaps_follow_any_change_of_routes(trips, route_lists):
 
 @given(path_lists, paths, st.randoms())
 def test_running_histograms_price_a_route_as_the_trips_would(trips, route, random):
-    slots = Slots.covering(CM, Ragged.of([route]))
-    encoded = slots.encode(Ragged.of(trips))
+    uses = EdgeUses.covering(CM, Ragged.of([route]))
+    encoded = uses.encode(Ragged.of(trips))
     bins = length_bins(encoded.length_cm)
     running = RunningHistograms(encoded, bins)
     for clusters in (1, 5, 2):
         nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
         running.follow(nearest, clusters)
         members = [trip for trip, row in zip(trips, nearest, strict=True) if row == 0]
-        cost = Cluster.of(running.histograms, 0, bins).cost(slots.of(route), slots.length_cm)
+        cost = ClusterHistograms.of(running.histograms, 0, bins).cost(
+            uses.of(route), uses.length_cm
+        )
         travel = sum(plain.length(CM, trip) for trip in members)
         assert travel + cost == plain.objective(CM, members, [route])
 
@@ -70,9 +76,9 @@ def test_running_histograms_price_a_route_as_the_trips_would(trips, route, rando
 @given(path_lists, path_lists, st.lists(path_lists, min_size=1, max_size=3))
 def test_the_swap_table_predicts_each_addition_and_swap(trips, candidates, route_lists):
     trips = [*trips, (5,) * 7, (5,) * 7]  # the longest there can be, so that nothing is clipped
-    slots = Slots.covering(CM, Ragged.of(candidates))
-    encoded = (slots.encode(Ragged.of(rows)) for rows in (trips, candidates))
-    swaps = SwapTable.of(*encoded, slots.length_cm)
+    uses = EdgeUses.covering(CM, Ragged.of(candidates))
+    encoded = (uses.encode(Ragged.of(rows)) for rows in (trips, candidates))
+    swaps = SwapTable.of(*encoded, uses.length_cm)
     for routes in route_lists:
         objective = swaps.follow(swaps.rounded(table(CM, trips, routes)), np.arange(len(routes)))
         assert objective == plain.objective(CM, trips, routes)
@@ -93,6 +99,6 @@ def test_a_routes_loss_is_the_rise_in_objective_without_it(trips, routes):
 
 
 def test_a_trip_too_long_for_32_bits_is_refused():
-    slots = Slots.covering(np.array([10**9], np.int32), Ragged.of([[0]]))
+    uses = EdgeUses.covering(np.array([10**9], np.int32), Ragged.of([[0]]))
     with pytest.raises(LimitError, match="longest trip"):
-        slots.encode(Ragged.of([[0, 0, 0]]))
+        uses.encode(Ragged.of([[0, 0, 0]]))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pathlens.core.routes.kpaths.cpep import LengthRange, PathSearch
 from pathlens.core.routes.kpaths.pool import RoutePool
 from pathlens.core.routes.kpaths.refinement import RouteChooser
-from pathlens.core.routes.sampling.sample import Sample, fingerprints
+from pathlens.core.routes.sampling.sample import Sample, fingerprints_of
 from pathlens.core.routes.settings import RouteSettings
 from support import plain_ebd as plain
 from support.towns import grid_town, random_trips
@@ -15,7 +15,7 @@ CM = TOWN.length_cm
 
 
 def sample_of(trips):
-    return Sample.of(TOWN, trips, fingerprints(trips, len(TOWN), 0), ())
+    return Sample.of(TOWN, trips, fingerprints_of(trips, len(TOWN), 0), ())
 
 
 def chosen(trips, **settings):
@@ -79,7 +79,7 @@ def test_a_fitted_path_is_as_cheap_as_any_allowed_stretch_of_it(seed, least, spr
     lengths = LengthRange(least * int(CM.mean()), (least + spread) * int(CM.mean()))
     stretches = [path[first:last] for last in range(len(path) + 1) for first in range(last)]
     allowed = [cost(trips, part) for part in stretches if lengths.holds(plain.length(CM, part))]
-    fitted = PathSearch(TOWN, sample.slots, lengths).fit(path, sample.whole)
+    fitted = PathSearch(TOWN, sample.uses, lengths).fit(path, sample.whole)
     if allowed:
         assert lengths.holds(plain.length(CM, fitted))
         assert cost(trips, fitted) <= min(allowed)
@@ -92,7 +92,7 @@ def test_the_pool_brings_back_routes_until_no_swap_pays(seed):
     pinned, *seen = (sample.path(row) for row in sample.distinct_rows[:11])
     pool = RoutePool(sample, 7, pinned=1)
     pool.improve([pinned, *seen[:3]])
-    pool.admit([pinned, *seen[3:]])  # the first three make way
+    pool.add([pinned, *seen[3:]])  # the first three make way
     routes = pool.improve([pinned, *seen[-2:]])
     assert routes[0] == pinned
     assert set(routes[1:]) <= set(seen[3:])

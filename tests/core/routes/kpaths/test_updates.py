@@ -1,9 +1,9 @@
 import pytest
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.routes.assignment.membership import assign_trips
-from pathlens.core.routes.finder import RouteFinder
-from pathlens.core.routes.kpaths import updates
+from pathlens.core.routes.finder import RouteFinder, update_routes
+from pathlens.core.routes.sampling import sampled_trips
+from pathlens.core.routes.sampling.membership import assign_trips
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.routes.solution import UNSERVED
 from support.towns import grid_town, random_trips
@@ -16,12 +16,12 @@ RUSH = Ragged.of([max(random_trips(TOWN, 20, seed=1).paths, key=len)] * 600)
 
 def updated(new, settings):
     before = RouteFinder(TOWN, OLD, settings).solve(5)
-    return before, updates.update_routes(TOWN, OLD, new, before, settings)
+    return before, update_routes(TOWN, OLD, new, before, settings)
 
 
 @pytest.fixture(params=[2000, 5000], ids=["sampled", "whole"], autouse=True)
 def sample_size(request, monkeypatch):
-    monkeypatch.setattr(updates, "SAMPLE_TRIPS", request.param)
+    monkeypatch.setattr(sampled_trips, "SAMPLE_TRIPS", request.param)
 
 
 @pytest.mark.parametrize("new", [MORE, RUSH, Ragged.of([])], ids=["alike", "different", "none"])

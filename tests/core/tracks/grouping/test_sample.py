@@ -3,7 +3,7 @@ import pytest
 
 from pathlens.core.tracks.grouping.grid import mislabelled
 from pathlens.core.tracks.grouping.hierarchy import grow
-from pathlens.core.tracks.grouping.sample import Sample, place_tracks, sample_distances
+from pathlens.core.tracks.grouping.sample import TrackSample, place_tracks, sample_distances
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
 from support.scenes import junction
 
@@ -12,12 +12,12 @@ DEFAULT = TrackSettings()
 
 def test_tracks_outside_the_sample_join_their_paths_in_any_order():
     tracks, labels = junction(each=130)
-    tree = grow(Sample.of(tracks, DEFAULT, 60), 20)
+    tree = grow(TrackSample.of(tracks, DEFAULT, 60), 20)
     assert tree.leaf_count == 60
     assert mislabelled(tree.cut_into(5), labels) == 0
     backwards = tracks.take(np.arange(len(tracks))[::-1])
     np.testing.assert_array_equal(
-        grow(Sample.of(backwards, DEFAULT, 60), 20).leaves[::-1], tree.leaves
+        grow(TrackSample.of(backwards, DEFAULT, 60), 20).leaves[::-1], tree.leaves
     )
 
 

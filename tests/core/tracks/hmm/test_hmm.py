@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
 from pathlens.core.tracks.grouping.sample import sample_distances
-from pathlens.core.tracks.hmm import compiled as hmm
+from pathlens.core.tracks.hmm import compiled
 from pathlens.core.tracks.hmm.models import STATES, first_guess
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
 from support.scenes import build_hierarchy, junction
@@ -27,7 +27,7 @@ def walks(seed, count=4):
 @settings(max_examples=10)
 @given(st.integers(0, 10_000), st.sampled_from([0.01, 1.0]))
 def test_fits_the_models_that_hmmlearn_fits(seed, floor):
-    ours, theirs = hmm.fit(walks(seed), floor), reference.fit(walks(seed), floor)
+    ours, theirs = compiled.fit(walks(seed), floor), reference.fit(walks(seed), floor)
     for name, values in vars(ours).items():
         np.testing.assert_allclose(values, getattr(theirs, name), rtol=1e-5, atol=1e-6)
 
@@ -36,24 +36,26 @@ def test_fits_the_models_that_hmmlearn_fits(seed, floor):
 @given(st.integers(0, 10_000))
 def test_scores_as_hmmlearn_does(seed):
     sequences = walks(seed)
-    models = hmm.fit(sequences, 0.1)
+    models = compiled.fit(sequences, 0.1)
     expected = reference.score(sequences, models)
-    np.testing.assert_allclose(hmm.score(sequences, models), expected, rtol=1e-4, atol=1e-4)
-    np.testing.assert_allclose(hmm.score_own(sequences, models), expected.diagonal(), rtol=1e-8)
+    np.testing.assert_allclose(compiled.score(sequences, models), expected, rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(
+        compiled.score_own(sequences, models), expected.diagonal(), rtol=1e-8
+    )
 
 
 def test_a_score_does_not_depend_on_the_models_beside_it():
     sequences = walks(0, 150)
-    models = hmm.fit(sequences, 0.1)
+    models = compiled.fit(sequences, 0.1)
     picked = np.array([149, 3, 64, 63])
-    alone = hmm.score(sequences, models.take(picked))
-    np.testing.assert_array_equal(alone, hmm.score(sequences, models)[:, picked])
+    alone = compiled.score(sequences, models.take(picked))
+    np.testing.assert_array_equal(alone, compiled.score(sequences, models)[:, picked])
 
 
 def test_fitting_raises_the_likelihood():
     sequences = walks(1, 30)
-    before = hmm.score_own(sequences, first_guess(sequences, 0.01))
-    assert hmm.score_own(sequences, hmm.fit(sequences, 0.01)).mean() > before.mean()
+    before = compiled.score_own(sequences, first_guess(sequences, 0.01))
+    assert compiled.score_own(sequences, compiled.fit(sequences, 0.01)).mean() > before.mean()
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -24,9 +24,9 @@ def ebd_table(
         for at in range(other_starts[other], other_starts[other + 1]):
             unmatched[other_edges[at]] += 1
             other_length += length_cm[other_edges[at]]
-        for slot in range(len(rows)):
+        for use in range(len(rows)):
             length = shared = found = 0
-            for at in range(starts[rows[slot]], starts[rows[slot] + 1]):
+            for at in range(starts[rows[use]], starts[rows[use] + 1]):
                 edge = np.uint32(edges[np.uint64(at)])  # unsigned: no check for a negative index
                 length += length_cm[edge]
                 if unmatched[edge]:
@@ -36,7 +36,7 @@ def ebd_table(
                     found += 1
             for at in range(found):
                 unmatched[matched[at]] += 1
-            out[slot, other] = max(length, other_length) - shared
+            out[use, other] = max(length, other_length) - shared
         for at in range(other_starts[other], other_starts[other + 1]):
             unmatched[other_edges[at]] = 0
 
@@ -66,9 +66,9 @@ def lors_table(
             use_before[place] = last_use[other_edges[at]]
             last_use[other_edges[at]] = place
             other_length += length_cm[other_edges[at]]
-        for slot in range(len(rows)):
+        for use in range(len(rows)):
             length = reach = 0
-            for at in range(starts[rows[slot]], starts[rows[slot] + 1]):
+            for at in range(starts[rows[use]], starts[rows[use] + 1]):
                 edge = np.uint32(edges[np.uint64(at)])
                 length += length_cm[edge]
                 place = last_use[edge]
@@ -82,6 +82,6 @@ def lors_table(
                         best[later] = shared
                         later += 1
                     place = use_before[place]
-            out[slot, other] = max(length, other_length) - best[reach]
+            out[use, other] = max(length, other_length) - best[reach]
         for at in range(other_starts[other], other_starts[other + 1]):
             last_use[other_edges[at]] = 0

@@ -1,4 +1,4 @@
-"""Lloyd's loop (Algorithm 1), which every method runs with its own two steps."""
+"""Lloyd's loop (Algorithm 1). Each method runs it with its own assignment and refinement."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,9 @@ from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from ...arrays import Array, Ints
-from ...progress import report
-from ..solution import Iteration
-
-Path = tuple[int, ...]  # positions of the network's edges, in travel order
+from ..arrays import Array, Ints
+from ..progress import report
+from .solution import Iteration, Path
 
 MAX_ITERATIONS = 50
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...arrays import Array, Floats, Ragged
 from ...roads.network import RoadNetwork
-from ..kpaths.lloyd import Assignment, Path
-from ..measures import Measure
+from ..lloyd import Assignment
+from ..solution import Path
+from . import Measure
 
 
 def path_of(trips: Ragged, row: int) -> Path:
@@ -29,8 +30,11 @@ def total(distances: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Medoids:
-    """Trying every member is quadratic, so only `tries` of them are: those nearest the centre so
-    far. A centre so walks towards the middle of its cluster, an iteration at a time."""
+    """Replaces each route by the best of the `tries` members that are nearest to it.
+
+    Trying every member would take quadratic time. Over the iterations, the route still moves to the
+    middle of its cluster.
+    """
 
     network: RoadNetwork
     trips: Ragged

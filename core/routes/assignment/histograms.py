@@ -1,4 +1,4 @@
-"""Edge and length histograms (§5.3.1), which price a route without touching a trip."""
+"""Edge and length histograms (§5.3.1), which give a route's cost without reading any trip."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
-from ..assignment.edge_uses import EncodedTrips
+from .edge_uses import EncodedTrips
 
 LENGTH_BINS = 512
 
@@ -22,17 +22,19 @@ def length_bins(length_cm: Ints) -> Longs:
 
 @dataclass(frozen=True, eq=False)
 class Histograms:
-    """A row per cluster. Those of different trips add up."""
+    """EH and LH, with a row for each cluster. The histograms of separate trips can be added."""
 
-    trips_on: Ints  # EH: for each slot
+    trips_on: Ints  # EH: for each edge use
     lengths: Longs  # LH: for each length bin, the number of trips and their total length
 
     @classmethod
-    def empty(cls, clusters: int, slots: int, bins: int) -> Self:
-        return cls(np.zeros((clusters, slots), np.int32), np.zeros((clusters, bins, 2), np.int64))
+    def empty(cls, clusters: int, use_count: int, bins: int) -> Self:
+        return cls(
+            np.zeros((clusters, use_count), np.int32), np.zeros((clusters, bins, 2), np.int64)
+        )
 
 
-class Cluster(NamedTuple):
+class ClusterHistograms(NamedTuple):
     """One cluster's histograms, with the lengths accumulated."""
 
     trips_on: Ints
@@ -50,10 +52,10 @@ class Cluster(NamedTuple):
         trips, total = self.shorter[self.bins.searchsorted(length_cm, "right")].T
         return np.asarray(trips * length_cm - total)
 
-    def cost(self, slots: Array, slot_cm: Ints) -> int:
+    def cost(self, uses: Array, use_cm: Ints) -> int:
         """Eq. 12 less its constant ‖G‖: ALH[|μ|] − Σ EH(e)."""
-        cm = slot_cm[slots].astype(np.int64)
-        return int(self.excess(cm.sum()) - cm @ self.trips_on[slots])
+        cm = use_cm[uses].astype(np.int64)
+        return int(self.excess(cm.sum()) - cm @ self.trips_on[uses])
 
 
 class RunningHistograms:
@@ -66,7 +68,7 @@ class RunningHistograms:
         self.histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
 
     def follow(self, nearest: Ints, clusters: int) -> Longs:
-        """Take up a new assignment. Returns how many trips joined or left each cluster."""
+        """Update to a new assignment. Returns how many trips joined or left each cluster."""
         old = self.histograms
         if clusters > (rows := len(old.trips_on)):
             self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
@@ -74,7 +76,7 @@ class RunningHistograms:
             self.histograms.lengths[:rows] = old.lengths
         turnover = np.zeros(len(self.histograms.trips_on), np.int64)
         _move_trips(
-            self._trips.slots.starts, self._trips.slots.values, self._trips.length_cm, self._bin_of,
+            self._trips.uses.starts, self._trips.uses.values, self._trips.length_cm, self._bin_of,
             self._nearest, nearest, self.histograms.trips_on, self.histograms.lengths, turnover,
         )  # fmt: skip
         return turnover[:clusters]
@@ -83,7 +85,7 @@ class RunningHistograms:
 @kernel
 def _move_trips(
     starts: Longs,
-    slots: Array,
+    uses: Array,
     length_cm: Ints,
     bin_of: Longs,
     before: Ints,
@@ -100,7 +102,7 @@ def _move_trips(
             if cluster >= 0:
                 row = trips_on[cluster]
                 for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-                    row[slots[at]] += sign
+                    row[uses[at]] += sign
                 lengths[cluster, bin_of[trip], 0] += sign
                 lengths[cluster, bin_of[trip], 1] += sign * length_cm[trip]
                 turnover[cluster] += 1
