@@ -62,24 +62,24 @@ NETWORK_FILES = (
 )
 
 
-def _tracks(name: str, title: str, module: str) -> FileFormat:
+def _tracks(name: str, title: str, module: str, test: str, reader: str) -> FileFormat:
     """A format of tracks, which is known by its content whatever the file is called."""
     where = f"tracks.formats.{module}"
-    return FileFormat(title, "", f"{where}:read_{name}", f"{where}:is_{name}", name=name)
+    return FileFormat(title, "", f"{where}:{reader}", f"{where}:{test}", name=name)
 
 
 # test(table) and reader(table, max_rows) -> ParsedFile
 TRACK_TABLES = (
-    _tracks("sdd", "Stanford Drone", "positional"),
-    _tracks("eth", "ETH", "positional"),
-    _tracks("mot", "MOTChallenge", "positional"),
+    _tracks("sdd", "Stanford Drone", "positional", "is_sdd", "read_sdd"),
+    _tracks("eth", "ETH", "positional", "is_eth", "read_eth"),
+    _tracks("mot", "MOTChallenge", "positional", "is_mot", "read_mot"),
 )
 # test(first_bytes) and reader(file, max_rows) -> ParsedFile
 TRACK_FILES = (
-    _tracks("cvat", "CVAT for video", "cvat"),
-    _tracks("ottrk", "OpenTrafficCam", "ottrk"),
-    _tracks("edinburgh", "Edinburgh", "pedestrian_lists"),
-    _tracks("ucy", "UCY", "pedestrian_lists"),
+    _tracks("cvat", "CVAT for video", "cvat", "is_cvat", "read_cvat"),
+    _tracks("ottrk", "OpenTrafficCam", "ottrk", "is_ottrk", "read_ottrk"),
+    _tracks("edinburgh", "Edinburgh", "pedestrian_lists", "is_edinburgh", "read_edinburgh"),
+    _tracks("ucy", "UCY", "pedestrian_lists", "is_ucy", "read_ucy"),
 )
 _PICTURES = ".jpg .jpeg .png .webp .bmp .tif .tiff .gif"
 _VIDEOS = (
