@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @options.on_cluster
 def import_(files: tuple[Path, ...], **given: Any) -> None:
     """Keep GPS trips with their --network, or camera tracks, as a dataset."""
-    from ..core.workspace.importing import import_files
+    from ..core.workspace.importing.files import import_files
 
     extras = {name: given[name] for name in ("network", "background", "video", "labels", "name")}
     with showing_progress():
@@ -46,8 +46,7 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
 @options.on_cluster
 def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -> None:
     """Add trips to a dataset, and update its routes without starting again."""
-    from ..core.workspace.importing import append_trips
-    from ..core.workspace.importing.appending import NothingNewError
+    from ..core.workspace.importing.appending import NothingNewError, append_trips
     from ..core.workspace.route_query import RouteQuery
 
     workspace = open_workspace()
@@ -95,11 +94,10 @@ def take_back(dataset: str, revision: int | None) -> None:
 def backup(folder: Path) -> None:
     """Copy the workspace to a new folder, safely even while it is in use."""
     from ..core.drawing.captions import counted
-    from ..core.workspace.store.backup import back_up
 
     workspace = open_workspace()
     with showing_progress():
-        copied = back_up(workspace, folder)
+        copied = workspace.back_up(folder)
     notice(
         f"Copied {counted(len(copied), 'dataset')} of {workspace.path}, with runs and labels, "
         f"to {folder}. Open the copy with --workspace."
@@ -120,7 +118,7 @@ def datasets(
         workspace.datasets.rename(*rename)
     if set_aside:
         from ..core.io.tables.spreadsheets import write_csv
-        from ..core.workspace.importing import set_aside_rows
+        from ..core.workspace.importing.import_report import set_aside_rows
 
         write_csv(set_aside_rows(workspace, set_aside[0]), Path(set_aside[1]))
     if delete:

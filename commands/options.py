@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
@@ -10,6 +10,7 @@ import click
 
 from ..core.errors import InputError
 from ..core.io.options import ReadOptions
+from ..core.options import Option, options_of
 from .terminal import showing_progress
 
 if TYPE_CHECKING:
@@ -48,7 +49,6 @@ on_cluster = _global(
     "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster; 'local' starts one."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-from_dataset = click.option("--dataset", metavar="NAME", help="Use an imported dataset, not files.")
 
 reading_files = together(
     click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
@@ -73,6 +73,23 @@ reading_network = together(
     ),
     click.option("--two-way/--one-way", default=None, help="For roads with no one-way rule."),
 )
+
+
+def query_flags(query: type, without: Container[str] = ()) -> Decorator:
+    """A flag for each option that the query declares, except for the fields named."""
+    declared = options_of(query)
+    return together(*(_flag(option) for name, option in declared.items() if name not in without))
+
+
+def _flag(option: Option) -> Decorator:
+    return click.option(
+        f"-{option.name}" if len(option.name) == 1 else f"--{option.name}",
+        type=click.Choice(list(option.form.choices)) if option.form.choices else str,
+        metavar=option.form.metavar or None,
+        multiple=option.many,
+        help=option.help,
+        hidden=not option.help,
+    )
 
 
 def numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -121,7 +138,7 @@ def check_one_source(files: tuple[Path, ...], given: dict[str, Any]) -> None:
 
 
 def refuse(given: dict[str, Any], names: Iterable[str], because: str) -> None:
-    """An option that would have no effect must not pass in silence."""
+    """Raise an error if any of these options was given, as it would have no effect."""
     for name in names:
         if given.get(name) not in (None, ()):
             raise InputError(f"--{name.replace('_', '-')} {because}")
@@ -130,7 +147,7 @@ def refuse(given: dict[str, Any], names: Iterable[str], because: str) -> None:
 def check_outputs(
     inputs: Iterable[Path], *, tables: Iterable[Path | None], others: Iterable[Path | None] = ()
 ) -> None:
-    """Refuse before the long work, not after it. `tables` are always written as CSV."""
+    """Refuse a path that cannot be written, before the long work. `tables` will be CSV."""
     csv_files, read = [*filter(None, tables)], [*inputs]
     for path in csv_files:
         if path.suffix.lower() in _NOT_CSV:

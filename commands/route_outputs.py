@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .options import check_outputs, refuse
-from .route_options import Chosen, area_files
+from .route_inputs import ChosenTrips, area_files
 
 if TYPE_CHECKING:
-    from ..core.io.exports.report import ReportFacts
     from ..core.routes.solution import Solution
 
 _OUTPUTS = ("output", "assignments", "trips_output")
@@ -32,7 +31,7 @@ def check_route_outputs(files: tuple[Path, ...], given: dict[str, Any]) -> None:
 
 
 def write_outputs(
-    chosen: Chosen, solution: "Solution", names: Sequence[str], given: dict[str, Any]
+    chosen: ChosenTrips, solution: "Solution", names: Sequence[str], given: dict[str, Any]
 ) -> None:
     if not any(given[name] for name in _OUTPUTS):
         return
@@ -42,16 +41,8 @@ def write_outputs(
 
     export = chosen.analysis.export(solution, names, given["select"])
     if path := given["output"]:
-        write_export(path, export, route_formats(_facts(chosen)))
+        write_export(path, export, route_formats(chosen.report_facts()))
     if path := given["trips_output"]:
         write_export(path, export, TRIP_FORMATS)
     if path := given["assignments"]:
         write_csv(export.assignments(), path)
-
-
-def _facts(chosen: Chosen) -> "ReportFacts":
-    from ..core.io.exports.report import ReportFacts
-
-    if chosen.query.dataset:
-        return chosen.workspace.routes.report_facts(chosen.query)
-    return ReportFacts(filter=chosen.query.filter)

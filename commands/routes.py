@@ -9,9 +9,10 @@ import click
 
 from ..core.errors import InputError
 from ..core.routes.settings import DEFAULT_MAX_K
+from ..core.workspace.route_query import RouteQuery
 from . import options
 from .options import PATH, check_outputs
-from .route_options import Chosen, choosing_method, choosing_trips, chosen_trips, opened_files
+from .route_inputs import ChosenTrips, choosing_trips, chosen_trips, opened_files
 from .route_outputs import check_route_outputs, write_outputs
 from .terminal import notice, print_json, print_table, showing_progress
 
@@ -37,15 +38,14 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 
     check_outputs((*files, *given["network"]), tables=(output, set_aside))
     with showing_progress(), opened_files(options.open_workspace(), files, given) as (data, counts):
-        write_matches(output, data.network, data.in_turn())
+        write_matches(output, data.network, data.load_parts())
         if set_aside:
             write_csv(counts.left_out, set_aside)
     notice(f"Matched {counts.matched:,} of {counts.matched + counts.lost:,} trips.")
 
 
 @click.command()
-@click.option("-k", metavar="K", help="How many routes.")
-@click.option("--capacity", metavar="N", help="In place of -k: the most trips a route may carry.")
+@options.query_flags(RouteQuery)
 @options.as_json
 @click.option("-o", "--output", type=PATH, help="geojson, gpkg, parquet, csv, gpx, png or html.")
 @click.option("--assignments", type=PATH, help="A CSV of each trip's route and distance.")
@@ -55,9 +55,7 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 )
 @click.option("--quality", is_flag=True, help="Add validity indices and each route's stability.")
 @click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
-@click.option("--updated-from", metavar="N", help="Continue from the routes of revision N.")
 @choosing_trips
-@choosing_method
 @common
 def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     """Find the k routes that serve the trips best."""
@@ -67,10 +65,12 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
         raise InputError("Give either -k or --capacity. `pathlens elbow` suggests a k.")
     check_route_outputs(files, given)
     with showing_progress(), chosen_trips(files, given) as chosen:
-        solution, names = _solve(chosen)
+        solution = chosen.solve()
+        names = chosen.names(solution.routes)
         result = _as_dict(chosen, solution, names) | {"seconds": chosen.seconds()}
         if given["quality"]:
-            result |= _quality(chosen, solution)
+            result["validity"] = asdict(chosen.analysis.validity([solution])[0])
+            result["stability"] = chosen.analysis.stability(solution)
         write_outputs(chosen, solution, names, given)
         if given["save"]:
             chosen.workspace.routes.save_run(given["save"], chosen.query)
@@ -84,9 +84,9 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
 
 @click.command()
 @click.option("--max-k", type=click.IntRange(1), default=DEFAULT_MAX_K, show_default=True)
+@options.query_flags(RouteQuery, without=("k", "capacity", "updated_from"))
 @options.as_json
 @choosing_trips
-@choosing_method
 @common
 def elbow(files: tuple[Path, ...], max_k: int, as_json: bool, **given: Any) -> None:
     """Give the objective for each k, and suggest one."""
@@ -109,19 +109,7 @@ def elbow(files: tuple[Path, ...], max_k: int, as_json: bool, **given: Any) -> N
     print_table([">k", ">Objective (km)", ">Travel covered", ""], rows)
 
 
-def _solve(chosen: Chosen) -> tuple["Solution", Sequence[str]]:
-    """The routes and their names. Only a dataset's routes can have been named by the user."""
-    from ..core.routes.names import route_names
-
-    query, analysis = chosen.query, chosen.analysis
-    if query.dataset:
-        solution = chosen.workspace.routes.solve(query)
-        return solution, chosen.workspace.routes.names(query.dataset, solution.routes)
-    solution = analysis.solve(query.k, query.capacity)
-    return solution, route_names(analysis.network, solution.routes, {})
-
-
-def _as_dict(chosen: Chosen, solution: "Solution", names: Sequence[str]) -> dict[str, Any]:
+def _as_dict(chosen: ChosenTrips, solution: "Solution", names: Sequence[str]) -> dict[str, Any]:
     ids = _json_ids(chosen.analysis.network.edge_ids)
     counts = chosen.analysis.counts()
     return {
@@ -150,13 +138,6 @@ def _as_dict(chosen: Chosen, solution: "Solution", names: Sequence[str]) -> dict
 def _json_ids(ids: "pl.Series") -> "pl.Series":
     """Numbers where every id is one that any JSON reader keeps exactly, and text otherwise."""
     return ids.str.to_integer() if ids.str.contains("^(0|-?[1-9][0-9]{0,14})$").all() else ids
-
-
-def _quality(chosen: Chosen, solution: "Solution") -> dict[str, Any]:
-    from ..core.analysis.routes.trip_groups import stability, validity
-
-    (found,) = validity(chosen.analysis, [solution])
-    return {"validity": asdict(found), "stability": stability(chosen.analysis, solution)}
 
 
 def _print_routes(result: dict[str, Any]) -> None:

@@ -1,14 +1,16 @@
 """Commands for camera tracks: tracks and grid."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..core.errors import InputError
-from ..core.tracks.settings import DISTANCES, ENGINES, PRESETS
+from ..core.workspace.track_query import TrackQuery
 from . import options
 from .options import PATH, check_outputs
 from .terminal import notice, print_json, print_table, showing_progress, tell_losses
@@ -17,17 +19,10 @@ if TYPE_CHECKING:
     from ..core.analysis.tracks.analysis import TrackAnalysis
     from ..core.tracks.grouping.grid import Cell
     from ..core.workspace import Workspace
-    from ..core.workspace.track_query import TrackQuery
 
 choosing_tracks = options.together(
     click.argument("files", nargs=-1, type=PATH, metavar="[FILE]..."),
-    options.from_dataset,
     click.option("--labels", type=PATH, help="Known labels, to count mislabelled tracks by."),
-    click.option("--preset", type=click.Choice(PRESETS)),
-    click.option("--distance", type=click.Choice(DISTANCES)),
-    click.option("--weights", metavar="6,2,2,2", help="Position, speed, orientation, and ends."),
-    click.option("--engine", type=click.Choice(ENGINES)),
-    click.option("--seed", metavar="S"),
     options.reading_files,
     options.in_workspace,
     options.on_cluster,
@@ -35,10 +30,13 @@ choosing_tracks = options.together(
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenTracks:
+    """The same for files and for a dataset, whose edits and labels it then uses."""
+
     workspace: "Workspace"
-    query: "TrackQuery"
+    query: TrackQuery
     analysis: "TrackAnalysis"
+    cell: Callable[[], "Cell"]
     labels: dict[str, str]
 
     def describe(self, cell: "Cell") -> dict[str, float]:
@@ -52,14 +50,11 @@ class Chosen:
 
 
 @click.command()
-@click.option("-w", metavar="W", help="Block size, in the tracks' units [default: from the data].")
-@click.option("--alpha", metavar="A", help="More gives fewer groups [default: from the data].")
-@click.option("--clusters", metavar="N", help="In place of --alpha: this many groups.")
+@options.query_flags(TrackQuery)
 @click.option("-o", "--output", type=PATH, help="A CSV of track_id and cluster.")
 @click.option("--export", type=PATH, help="The tracks: csv, txt or zip (MOT), or xml (CVAT).")
 @click.option("--select", metavar="0,3", callback=options.numbers, help="Export only these groups.")
 @click.option("--labelled", is_flag=True, help="Export only the labelled tracks.")
-@click.option("--run", metavar="NAME", help="The groups of this saved run, with its edits.")
 @click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
 @choosing_tracks
 def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **given: Any) -> None:
@@ -75,8 +70,7 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
         raise InputError("Give --select or --labelled, not both.")
     with showing_progress():
         chosen = _choose(files, given)
-        service, query, analysis = chosen.workspace.tracks, chosen.query, chosen.analysis
-        cell = analysis.cell(query.w, query.alpha, query.clusters) if files else service.cell(query)
+        query, analysis, cell = chosen.query, chosen.analysis, chosen.cell()
     if export:
         members = None if given["labelled"] else cell.members(given["select"])
         source = {"source": query.dataset or [file.name for file in files]}
@@ -88,11 +82,12 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
     elif not export:
         print_table(["track_id", ">cluster"], table.rows())
     if given["save"]:
-        service.save_run(given["save"], query)
+        chosen.workspace.tracks.save_run(given["save"], query)
     notice(", ".join(f"{name} {value:.6g}" for name, value in chosen.describe(cell).items()))
 
 
 @click.command()
+@options.query_flags(TrackQuery, without=("w", "alpha", "clusters", "run"))
 @options.as_json
 @choosing_tracks
 def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
@@ -112,33 +107,33 @@ def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
     print_table(header, [[*row, note] for row, note in zip(rows, notes, strict=True)])
 
 
-def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> Chosen:
+def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
     from ..core.analysis.tracks.analysis import TrackAnalysis
     from ..core.io.tracks import read_tracks
     from ..core.records import digest_of_content
     from ..core.workspace.store.datasets import count_reasons
-    from ..core.workspace.track_query import TrackQuery
 
     if files and given.get("run"):
         raise InputError("Give either files or --run NAME.")
     options.check_one_source(files, given | {"dataset": given["dataset"] or given.get("run")})
     query, workspace = TrackQuery.from_params(options.query_params(given)), options.open_workspace()
-    if not files:
-        query = workspace.tracks.spelled_out(query)
-        analysis, labels = (
-            workspace.tracks.analysis(query),
-            workspace.tracks.labels(query.dataset).all(),
+    cell: Callable[[], Cell]
+    if files:
+        file = read_tracks(files, options.read_options(given))
+        for note in file.understood.notes:
+            notice(note)
+        tell_losses(0, count_reasons(file.rejected))
+        digest, labels = digest_of_content(file.tracks), file.labels
+        analysis = TrackAnalysis(
+            file.tracks, digest, query.settings, workspace.cache, workspace.scheduler
         )
-        return Chosen(workspace, query, analysis, _with_known_labels(labels, analysis, given))
-    file = read_tracks(files, options.read_options(given))
-    for note in file.understood.notes:
-        notice(note)
-    tell_losses(0, count_reasons(file.rejected))
-    digest = digest_of_content(file.tracks)
-    analysis = TrackAnalysis(
-        file.tracks, digest, query.settings, workspace.cache, workspace.scheduler
-    )
-    return Chosen(workspace, query, analysis, _with_known_labels(file.labels, analysis, given))
+        cell = partial(analysis.cell, query.w, query.alpha, query.clusters)
+    else:
+        query = workspace.tracks.spelled_out(query)
+        analysis, cell = workspace.tracks.analysis(query), partial(workspace.tracks.cell, query)
+        labels = workspace.tracks.labels(query.dataset).all()
+    labels = _with_known_labels(labels, analysis, given)
+    return ChosenTracks(workspace, query, analysis, cell, labels)
 
 
 def _with_known_labels(

@@ -2,7 +2,17 @@
 
 
 class PathlensError(Exception):
-    """The message names the cause and says what to do."""
+    """Raised for input that pathlens cannot use. The message names the cause and says what to do.
+
+    Examples
+    --------
+    >>> from pathlens.core import PathlensError, TripFilter
+    >>> try:
+    ...     TripFilter(hours=(7, 25))
+    ... except PathlensError as error:
+    ...     print(error)
+    Hours run from 0 to 24, as in 7-10 or 22-6.
+    """
 
 
 class InputError(PathlensError, ValueError):

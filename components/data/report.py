@@ -9,8 +9,12 @@ from ...core.drawing.captions import counted, suitability_line
 from ...core.drawing.mercator import corners_of
 from ...core.io.options import Understood
 from ...core.io.tables.spreadsheets import write_csv
-from ...core.workspace.importing import set_aside_rows
-from ...core.workspace.importing.import_report import account_of_taking_back, reasons_of, remarks_on
+from ...core.workspace.importing.import_report import (
+    account_of_taking_back,
+    reasons_of,
+    remarks_on,
+    set_aside_rows,
+)
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.store.datasets import Dataset, ImportBatch
 from ..shell import address

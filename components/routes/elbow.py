@@ -10,7 +10,6 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ...core.analysis.routes.analysis import RouteAnalysis
-from ...core.analysis.routes.trip_groups import validity
 from ...core.drawing.palette import ACCENT
 from ...core.quality.indices import Validity
 from ...core.routes.elbow import suggest_k
@@ -30,7 +29,12 @@ PLOT, GRAPH = "routes-elbow", "routes-elbow-graph"
 SUGGEST, SUGGESTED = "routes-suggest", "routes-suggested"
 
 HEIGHT = "100%"
-MARGIN = {"l": 36, "r": 14, "t": 6, "b": 0}  # assets/routes.css lines the slider up with these
+MARGIN = {
+    "l": 36,
+    "r": 14,
+    "t": 6,
+    "b": 0,
+}  # assets/routes/routes.css lines the slider up with these
 
 
 def layout(query: RouteQuery, max_k: int) -> Component:
@@ -120,7 +124,7 @@ def _curve(
     analysis: RouteAnalysis, max_k: int, indices: Sequence[str]
 ) -> tuple[list[Solution], list[Validity]]:
     curve = analysis.elbow(max_k)
-    return curve, validity(analysis, curve) if indices else []
+    return curve, analysis.validity(curve) if indices else []
 
 
 def _figure(

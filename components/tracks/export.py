@@ -32,7 +32,7 @@ def layout() -> Component:
 
 
 def _item(scope: str, format: str) -> Component:
-    """`assets/tracks.js` answers the click, as only it knows the selection."""
+    """`assets/tracks/open_cell.js` answers the click, as only it knows the selection."""
     item: Component = dmc.MenuItem(
         FORMATS[format],
         rightSection=dmc.Text(f"{scope}{EXTENSIONS[format]}", size="xs", c="dimmed"),

@@ -1,12 +1,12 @@
 """A query in the words of the controls that made it."""
 
 from ...core.drawing.captions import counted, filter_phrases
+from ...core.options import options_of
 from ...core.routes.filters import TripFilter
-from ...core.routes.settings import CHOICES
+from ...core.routes.settings import RouteSettings
 from ...core.tracks.settings import TrackSettings
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.track_query import TrackQuery
-from .controls import route_settings, track_settings
 from .controls.cell_sliders import short
 from .controls.filters import PERIODS
 
@@ -21,10 +21,8 @@ def trip_filter(chosen: TripFilter) -> list[str]:
 def route_choices(query: RouteQuery) -> list[str]:
     """What is not as usual, apart from k and the filter."""
     settings = query.settings
-    chosen = [getattr(settings, name) for name in CHOICES]
-    usual = [choices[0] for choices in CHOICES.values()]
     phrases = [
-        *(route_settings.TITLES.get(one, one) for one in chosen if one not in usual),
+        *_unusual_choices(settings),
         query.capacity and f"capacity {query.capacity:,}",
         settings.min_length_m and f"routes from {settings.min_length_m / 1000:g} km",
         settings.max_length_m and f"routes to {settings.max_length_m / 1000:g} km",
@@ -45,12 +43,16 @@ def track_cell(query: TrackQuery) -> list[str]:
 
 def track_choices(settings: TrackSettings) -> list[str]:
     """What is not as usual."""
-    usual = TrackSettings()
-    phrases = [
-        titles[getattr(settings, name)]
-        for name, titles in track_settings.CHOICES.items()
-        if getattr(settings, name) != getattr(usual, name)
-    ]
-    if settings.weights != usual.weights:
+    phrases = _unusual_choices(settings)
+    if settings.weights != TrackSettings().weights:
         phrases.append(f"weights {', '.join(map(short, settings.weights))}")
     return phrases
+
+
+def _unusual_choices(settings: RouteSettings | TrackSettings) -> list[str]:
+    usual = type(settings)()
+    return [
+        option.form.choices[value]
+        for name, option in options_of(settings).items()
+        if option.form.choices and (value := getattr(settings, name)) != getattr(usual, name)
+    ]

@@ -1,10 +1,10 @@
-"""Readers for the API. A source is a path, a list of paths, a DataFrame or a GeoDataFrame.
-
-Keywords are the fields of `ReadOptions`. What is already read passes through unchanged.
-"""
+"""The API's readers. They all take the fields of `ReadOptions`, so one set of keywords serves."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -18,46 +18,215 @@ from ..roads.trips import GpsTrips, MatchedTrips
 from ..tracks.tracks import Tracks
 from ..workspace.store.datasets import count_reasons
 
+Columns = Mapping[str, str | int | None]
+
 # On another network hardly any path is connected, so a few tell.
 _CHECKED_PATHS = 1000
 
 
-def read_network(source: Any, **options: Any) -> RoadNetwork:
-    """Roads from a file, a table or an OSMnx graph."""
-    if isinstance(source, RoadNetwork):
-        return source
-    return networks.read_network(source, _options(options)).network
+def read_network(
+    source: Any,
+    *,
+    format: str | None = None,
+    columns: Columns | None = None,
+    crs: Any = None,
+    time_zone: str | ZoneInfo | None = None,
+    date_order: str | None = None,
+    interval: float | None = None,
+    network_columns: Columns | None = None,
+    mode: str = "car",
+    two_way: bool | None = None,
+) -> RoadNetwork:
+    """Read a road network.
+
+    Parameters
+    ----------
+    source : path, list of paths, DataFrame, GeoDataFrame or OSMnx graph
+        The roads. A network that is read already is returned as it is.
+    crs : int, str or pyproj.CRS, optional
+        Of coordinates that state none.
+    network_columns : dict, optional
+        The column for each role that is not recognised, such as ``{"id": "link"}``.
+    mode : {"car", "bus", "bike", "foot"}, default="car"
+        Whose rules apply to the roads.
+    two_way : bool, optional
+        Whether a road with no one-way rule can be travelled both ways.
+    format, columns, time_zone, date_order, interval
+        Not used here. See `read_trips`.
+
+    Returns
+    -------
+    RoadNetwork
+        Its length is its number of directed edges.
+
+    Examples
+    --------
+    >>> from pathlens.core import read_network
+    >>> read_network("data/demo/coquimbo-roads.parquet").time_zone
+    'America/Santiago'
+    """
+    return _network(source, _options(locals()))
 
 
-def read_trips(source: Any, network: Any = None, **options: Any) -> GpsTrips | MatchedTrips:
-    """Raw or matched trips, also from MovingPandas. Matched ones need their network."""
-    if isinstance(source, GpsTrips | MatchedTrips):
-        return source
-    roads = None if network is None else read_network(network, **options)
-    file = trips.read_trips(source, roads, _options(options))
-    _warn_of(file.rejected)
-    return file.trips
+def read_trips(
+    source: Any,
+    network: Any = None,
+    *,
+    format: str | None = None,
+    columns: Columns | None = None,
+    crs: Any = None,
+    time_zone: str | ZoneInfo | None = None,
+    date_order: str | None = None,
+    interval: float | None = None,
+    network_columns: Columns | None = None,
+    mode: str = "car",
+    two_way: bool | None = None,
+) -> GpsTrips | MatchedTrips:
+    """Read raw or matched trips. A warning says if rows were set aside.
+
+    Parameters
+    ----------
+    source : path, list of paths, DataFrame, GeoDataFrame or MovingPandas collection
+        The trips. Those that are read already are returned as they are.
+    network : optional
+        The roads, in any form that `read_network` takes. Lists of edges need them.
+    format : str, optional
+        The file's format, if it is not recognised.
+    columns : dict, optional
+        The column for each role that is not recognised, by name or by position from 1, such as
+        ``{"id": "taxi"}``.
+    crs : int, str or pyproj.CRS, optional
+        Of coordinates that state none.
+    time_zone : str or ZoneInfo, optional
+        Of times with no offset. By default, that of the data's place.
+    date_order : {"day-first", "month-first"}, optional
+        For dates that could be read both ways.
+    interval : float, optional
+        Seconds between the fixes of a polyline.
+    network_columns, mode, two_way
+        For the network. See `read_network`.
+
+    Returns
+    -------
+    GpsTrips or MatchedTrips
+        Its `table` has a row for each trip, with the id and the file's own columns.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pathlens.core import read_trips
+    >>> fixes = pd.DataFrame({"cab": "A", "lon": [-8.610, -8.611], "lat": [41.150, 41.151]})
+    >>> read_trips(fixes, columns={"id": "cab"}).table["trip_id"].to_list()
+    ['A']
+    """
+    return _trips(source, network, _options(locals()))
 
 
-def read_tracks(source: Any, **options: Any) -> Tracks:
-    """A fixed camera's tracks."""
+def read_tracks(
+    source: Any,
+    *,
+    format: str | None = None,
+    columns: Columns | None = None,
+    crs: Any = None,
+    time_zone: str | ZoneInfo | None = None,
+    date_order: str | None = None,
+    interval: float | None = None,
+    network_columns: Columns | None = None,
+    mode: str = "car",
+    two_way: bool | None = None,
+) -> Tracks:
+    """Read the tracks of a fixed camera. A warning says if rows were set aside.
+
+    Parameters
+    ----------
+    source : path, list of paths or DataFrame
+        The tracks. Those that are read already are returned as they are.
+    format, columns, time_zone, date_order
+        See `read_trips`.
+    crs, interval, network_columns, mode, two_way
+        Not used here.
+
+    Returns
+    -------
+    Tracks
+        With the `ids` and the `points` of the tracks.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pathlens.core import read_tracks
+    >>> rows = pd.DataFrame({"track_id": 7, "frame": [1, 2], "x": [10, 14], "y": [50, 50]})
+    >>> read_tracks(rows).ids.to_list()
+    ['7']
+    """
     if isinstance(source, Tracks):
         return source
-    file = tracks.read_tracks(source, _options(options))
-    _warn_of(file.rejected)
+    file = tracks.read_tracks(source, _options(locals()))
+    _warn_of(file.rejected, stacklevel=3)
     return file.tracks
 
 
 def match(
-    source: Any, network: Any, *, scheduler: str | None = None, **options: Any
+    source: Any,
+    network: Any,
+    *,
+    scheduler: str | None = None,
+    format: str | None = None,
+    columns: Columns | None = None,
+    crs: Any = None,
+    time_zone: str | ZoneInfo | None = None,
+    date_order: str | None = None,
+    interval: float | None = None,
+    network_columns: Columns | None = None,
+    mode: str = "car",
+    two_way: bool | None = None,
 ) -> MatchedTrips:
-    """Trips as paths on the network. Those with no path are in the result's `set_aside`."""
-    roads = read_network(network, **options)
-    found = read_trips(source, roads, **options)
+    """Match GPS trips to the roads, so that each becomes a path of edges.
+
+    Parameters
+    ----------
+    source, network
+        In any form that `read_trips` and `read_network` take.
+    scheduler : str, optional
+        The address of a Dask scheduler to work on, or "local".
+    format, columns, crs, time_zone, date_order, interval, network_columns, mode, two_way
+        See `read_trips` and `read_network`.
+
+    Returns
+    -------
+    MatchedTrips
+        With a `table` and `paths`. Trips with no path are in `set_aside`, with the reason.
+
+    Examples
+    --------
+    >>> from pathlens.core import match, read_network
+    >>> network = read_network("data/demo/coquimbo-roads.parquet")
+    >>> trips = match("data/demo/coquimbo-trips.parquet", network)
+    >>> bool(network.is_path(trips.pieces[0]))
+    True
+    """
+    options = _options(locals())
+    roads = _network(network, options)
+    found = _trips(source, roads, options)
     if isinstance(found, GpsTrips):
         return match_trips(roads, found, scheduler=scheduler)
     _check_lie_on(roads, found.pieces)
     return found
+
+
+def _network(source: Any, options: ReadOptions) -> RoadNetwork:
+    if isinstance(source, RoadNetwork):
+        return source
+    return networks.read_network(source, options).network
+
+
+def _trips(source: Any, network: Any, options: ReadOptions) -> GpsTrips | MatchedTrips:
+    if isinstance(source, GpsTrips | MatchedTrips):
+        return source
+    roads = None if network is None else _network(network, options)
+    file = trips.read_trips(source, roads, options)
+    _warn_of(file.rejected, stacklevel=4)
+    return file.trips
 
 
 def _check_lie_on(network: RoadNetwork, paths: Ragged) -> None:
@@ -70,17 +239,17 @@ def _check_lie_on(network: RoadNetwork, paths: Ragged) -> None:
         )
 
 
-def _options(given: dict[str, Any]) -> ReadOptions:
-    """Python users write crs=32629, a pyproj CRS, a ZoneInfo, or a position as a number."""
-    plain: dict[str, Any] = {
-        name: str(given[name]) for name in ("crs", "time_zone") if given.get(name)
-    }
-    for name in {"columns", "network_columns"} & given.keys():
-        plain[name] = {role: "" if c is None else str(c) for role, c in given[name].items()}
-    return ReadOptions(**given | plain)
+def _options(keywords: Mapping[str, Any]) -> ReadOptions:
+    """A reader's keywords as options. A CRS, a ZoneInfo or a column's position becomes text."""
+    given = {field.name: keywords[field.name] for field in fields(ReadOptions)}
+    for name in ("crs", "time_zone"):
+        given[name] = str(given[name]) if given[name] else None
+    for name in ("columns", "network_columns"):
+        given[name] = {role: "" if c is None else str(c) for role, c in (given[name] or {}).items()}
+    return ReadOptions(**given)
 
 
-def _warn_of(rejected: pl.DataFrame) -> None:
+def _warn_of(rejected: pl.DataFrame, stacklevel: int) -> None:
     if reasons := count_reasons(rejected):
         listed = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
-        warnings.warn(f"Rows were set aside ({listed}).", stacklevel=3)
+        warnings.warn(f"Rows were set aside ({listed}).", stacklevel=stacklevel)

@@ -5,30 +5,29 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..analysis.cache import Cache
+from ..analysis.routes.analysis import RouteAnalysis
+from ..analysis.routes.trip_data import TripData
 from ..arrays import Ints
 from ..errors import InputError
 from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import RouteExport, write_export
 from ..io.geo.geodata import read_lines
-from ..quality.routes import route_stability, route_validity
 from ..roads.matching import match_lines
 from ..roads.trips import MatchedTrips
-from ..routes.assignment.membership import assign_trips
 from ..routes.elbow import suggest_k
-from ..routes.filters import TripCounts, TripFilter
-from ..routes.finder import RouteFinder
-from ..routes.kpaths.updates import update_routes
+from ..routes.filtering import filtered
+from ..routes.filters import TripFilter
 from ..routes.names import route_names
 from ..routes.settings import DEFAULT_MAX_K, RouteSettings
 from ..routes.solution import Solution
-from ..routes.traffic import trips_per_edge
 from .readers import match, read_network
+from .settings import RandomState, settings_of
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -38,18 +37,68 @@ if TYPE_CHECKING:
 class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """The k routes on a network that serve a set of trips best.
 
-    Trips may be raw or matched, in any form that `read_trips` takes. After `fit`, `labels_` has the
-    route of each row of `trips_` (-1 where no route serves it), `routes_` is a GeoDataFrame, and
-    `objective_` is the sum of EBD in metres.
+    Trips may be raw or matched, in any form that `read_trips` takes. Raw ones are matched first.
+
+    Parameters
+    ----------
+    k : int, default=10
+        How many routes to find, besides any that are pinned.
+    network : path, table, OSMnx graph or the result of `read_network`
+        The roads. It must be given before `fit`.
+    capacity : int, optional
+        The most trips that a route may carry. If given, it decides k.
+    filter : TripFilter, optional
+        Which trips count.
+    time_zone : str, optional
+        Of the filter, and of times with no offset. By default, that of the network's place.
+    pinned : path or GeoDataFrame, optional
+        Lines that stay routes.
+    min_length_m, max_length_m : float, optional
+        The shortest and the longest route, in metres.
+    method : {"k-paths", "frequent-edges", "k-center", "vfkm"}, default="k-paths"
+        k-paths, or one of the baselines that its paper compares it with.
+    measure : {"ebd", "lors", "edr", "dtw", "frechet", "hausdorff", "erp"}, default="ebd"
+        The distance from a trip to a route. EBD counts the road that they do not share.
+    assign : {"index", "plain", "bounds", "pivots"}, default="index"
+        How each trip finds its nearest route.
+    refine : {"cpep", "scan"}, default="cpep"
+        How a route is improved: by a search of the road graph, or by taking its best trip.
+    seeding : {"greedy", "random", "k-means++"}, default="greedy"
+        How the first routes are chosen.
+    random_state : int, RandomState or None, default=0
+        An int is the command's `--seed`. Otherwise each `fit` draws a seed from the RandomState
+        or, for None, from NumPy's global one.
+    scheduler : str, optional
+        The address of a Dask scheduler to work on, or "local".
+
+    Attributes
+    ----------
+    trips_ : MatchedTrips
+        The trips that passed the filter, in the order of their ids.
+    labels_, distances_ : ndarray
+        For each of `trips_`, its route (-1 if none serves it) and its EBD in metres.
+    routes_ : GeoDataFrame
+        A row for each route.
+    objective_ : float
+        The sum of EBD, in metres.
+    solution_ : Solution
+        All the figures, with a `history` of the iterations.
+
+    Examples
+    --------
+    >>> from pathlens.core import KPaths
+    >>> model = KPaths(5, network="data/demo/coquimbo-roads.parquet")
+    >>> len(model.fit("data/demo/coquimbo-trips.parquet").routes_)
+    5
     """
 
     k: int = 10
     _: KW_ONLY
     network: Any = None
-    capacity: int | None = None  # the most trips a route may carry; if set, it decides k
+    capacity: int | None = None
     filter: TripFilter | None = None
-    time_zone: str | None = None  # of the filter, and of times with no offset
-    pinned: Any = None  # lines that stay routes: a file or a GeoDataFrame
+    time_zone: str | None = None
+    pinned: Any = None
     min_length_m: float | None = None
     max_length_m: float | None = None
     method: str = "k-paths"
@@ -57,32 +106,26 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     assign: str = "index"
     refine: str = "cpep"
     seeding: str = "greedy"
-    random_state: int | None = 0
+    random_state: RandomState = 0
     scheduler: str | None = None
 
     def fit(self, trips: Any, y: None = None) -> Self:
-        finder = self._begin(trips)
-        capacity = self.capacity
-        return self._keep(
-            finder.solve(self.k) if capacity is None else finder.solve_capacity(capacity)
-        )
+        """Find the routes."""
+        return self._keep(self._read(trips).solve(self.k, self.capacity))
 
     def partial_fit(self, trips: Any, y: None = None) -> Self:
         """Add trips, and update the routes without starting again."""
         if not hasattr(self, "solution_"):
             return self.fit(trips)
-        old, new = self.trips_, self._chosen(trips)
-        updated = update_routes(
-            self.network_, old.paths, new.paths, self.solution_, self._settings, self.scheduler
-        )
-        self.trips_: MatchedTrips = MatchedTrips.join([old, new])
+        added = self._chosen(trips)
+        updated = self._analysis(self.trips_).update(self.solution_, added.paths)
+        self.trips_: MatchedTrips = MatchedTrips.join([self.trips_, added])
         return self._keep(updated)
 
     def predict(self, trips: Any) -> Ints:
         """The route of each row of `match(trips, network)`, or -1."""
         check_is_fitted(self)
-        paths = match(trips, self.network_, scheduler=self.scheduler).paths
-        return assign_trips(self.network_, paths, self.solution_).route
+        return self._analysis(self._matched(trips)).membership(self.solution_).route
 
     @property
     def routes_(self) -> "GeoDataFrame":
@@ -100,70 +143,96 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def validity(self) -> dict[str, float | None]:
         """The seven validity indices, on a sample where the trips are many."""
         check_is_fitted(self)
-        paths = self.trips_.paths
-        return route_validity(self.network_, paths, [self.solution_], self._settings)[0].values
+        return self._analysis(self.trips_).validity([self.solution_])[0].values
 
     def stability(self) -> tuple[float, ...]:
         """For each route, the share of resampled sets of trips in which it comes back."""
         check_is_fitted(self)
-        return route_stability(self.network_, self.trips_.paths, self.solution_, self._settings)
+        return self._analysis(self.trips_).stability(self.solution_)
 
-    def _begin(self, trips: Any) -> RouteFinder:
+    def _read(self, trips: Any) -> RouteAnalysis:
+        """Read the network, the pinned lines and the trips."""
         if self.network is None:
             raise InputError("Give the road network: KPaths(k, network=…).")
         self.network_ = read_network(self.network)
         lines = [] if self.pinned is None else read_lines(self.pinned)
-        self._settings = RouteSettings(
-            method=self.method,
-            measure=self.measure,
-            assign=self.assign,
-            refine=self.refine,
-            seeding=self.seeding,
-            seed=self.random_state or 0,
-            min_length_m=self.min_length_m,
-            max_length_m=self.max_length_m,
-            pinned=match_lines(self.network_, lines),
-        )
+        self._settings = settings_of(self, RouteSettings, pinned=match_lines(self.network_, lines))
         self.trips_ = self._chosen(trips)
-        paths = self.trips_.paths
-        return RouteFinder(self.network_, paths, self._settings, scheduler=self.scheduler)
+        return self._analysis(self.trips_)
+
+    def _analysis(self, trips: MatchedTrips) -> RouteAnalysis:
+        # Not kept: it holds large indexes, and locks that would stop a model from being pickled.
+        data = TripData.in_memory(self.network_, "", trips, self.time_zone, self.scheduler)
+        return RouteAnalysis(data, TripFilter(), self._settings, Cache(None))
+
+    def _matched(self, source: Any) -> MatchedTrips:
+        return match(source, self.network_, scheduler=self.scheduler, time_zone=self.time_zone)
 
     def _chosen(self, source: Any) -> MatchedTrips:
-        trips = match(source, self.network_, scheduler=self.scheduler, time_zone=self.time_zone)
-        if not self.filter:
-            return trips
-        zone = self.time_zone or self.network_.time_zone
-        return self.filter.applied(self.network_, trips, zone)
+        trips, zone = self._matched(source), self.time_zone or self.network_.time_zone
+        return filtered(self.filter, self.network_, trips, zone) if self.filter else trips
 
     def _keep(self, solution: Solution) -> Self:
         self.solution_, self.objective_ = solution, solution.objective_m
-        self._membership = assign_trips(self.network_, self.trips_.paths, solution)
-        self.labels_, self.distances_ = self._membership.route, self._membership.distance_m
+        membership = self._analysis(self.trips_).membership(solution)
+        self.labels_, self.distances_ = membership.route, membership.distance_m
         return self
 
     def _export(self, routes: Sequence[int] | None = None) -> RouteExport:
         check_is_fitted(self)
         names = route_names(self.network_, self.solution_.routes, {})
-        chosen = range(len(names)) if routes is None else routes
-        network, trips, membership = self.network_, self.trips_, self._membership
-        return RouteExport(
-            network,
-            lambda: [trips],
-            lambda _: membership,
-            lambda: trips_per_edge(trips.paths, np.arange(len(trips)), len(network)),
-            self.solution_,
-            names,
-            chosen,
-            lambda: TripCounts(len(trips), len(trips.set_aside), int(trips.leaves_map.sum())),
-        )
+        return self._analysis(self.trips_).export(self.solution_, names, routes)
 
 
-def elbow(trips: Any, network: Any, max_k: int = DEFAULT_MAX_K, **options: Any) -> pd.DataFrame:
-    """A row for each k: `objective_m`, `coverage`, `unserved` and whether it is `suggested`.
+def elbow(
+    trips: Any,
+    network: Any,
+    max_k: int = DEFAULT_MAX_K,
+    *,
+    capacity: int | None = None,
+    filter: TripFilter | None = None,
+    time_zone: str | None = None,
+    pinned: Any = None,
+    min_length_m: float | None = None,
+    max_length_m: float | None = None,
+    method: str = "k-paths",
+    measure: str = "ebd",
+    assign: str = "index",
+    refine: str = "cpep",
+    seeding: str = "greedy",
+    random_state: RandomState = 0,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Find routes for each k from 1, and suggest the k after which more routes gain little.
 
-    `options` are those of `KPaths`, which gives these very results at each k.
+    Parameters
+    ----------
+    trips, network
+        In any form that `read_trips` and `read_network` take.
+    max_k : int, default=50
+        The last k. The table ends sooner if the trips take fewer distinct paths.
+    filter, time_zone, pinned, min_length_m, max_length_m
+        As for `KPaths`, which gives the same routes at each k.
+    method, measure, assign, refine, seeding, random_state, scheduler
+        As for `KPaths`.
+    capacity : int, optional
+        Not used. It is accepted so that one set of keywords serves `KPaths` too.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `k`, with `objective_m`, `coverage`, `unserved` and `suggested`.
+
+    Examples
+    --------
+    >>> from pathlens.core import elbow
+    >>> curve = elbow("data/demo/coquimbo-trips.parquet", "data/demo/coquimbo-roads.parquet", 4)
+    >>> curve["k"].tolist()
+    [1, 2, 3, 4]
     """
-    curve = list(KPaths(network=network, **options)._begin(trips).sweep(max_k))
+    keywords = dict(locals())
+    del keywords["trips"], keywords["max_k"]
+    curve = KPaths(**keywords)._read(trips).elbow(max_k)
     figures = ("objective_m", "coverage", "unserved")
     table = pd.DataFrame({name: [getattr(point, name) for point in curve] for name in figures})
     table.insert(0, "k", range(1, len(curve) + 1))

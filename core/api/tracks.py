@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..tracks.grouping.sample import place_tracks
 from ..tracks.settings import Distance, Engine, Preset, TrackSettings
 from .readers import read_tracks
+from .settings import RandomState, settings_of
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -26,24 +27,63 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class TrackClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Groups of camera tracks to label. What is left as None is chosen from the data.
+    """Groups of camera tracks that move alike, so that a whole group can take one label.
 
-    Tracks may be in any form that `read_tracks` takes. After `fit`, `labels_` has the group of each
-    of `track_ids_`, and `w_` and `alpha_` are the values used.
+    Tracks may be in any form that `read_tracks` takes.
+
+    Parameters
+    ----------
+    w : float, optional
+        The size of the blocks that the scene is divided into, in the tracks' units. By default
+        it is chosen from the data.
+    alpha : float, optional
+        More gives fewer groups. By default it is chosen from the data.
+    n_clusters : int, optional
+        In place of `alpha`: this many groups.
+    preset : {"default", "published"}, default="default"
+        "published" follows the paper's method.
+    distance : {"com", "hmm", "t", "euclid"}, default="com"
+        What is compared: HMMs with starts and ends, HMMs alone, the HMM of position, or points.
+    weights : tuple of 4 floats, default=(6, 2, 2, 2)
+        Of position, speed, orientation, and starts and ends.
+    engine : {"compiled", "hmmlearn"}, default="compiled"
+        What fits the HMMs. hmmlearn is much slower.
+    random_state : int, RandomState or None, default=0
+        Picks the sample of a large set. An int is the command's `--seed`. Otherwise each `fit`
+        draws a seed from the RandomState or, for None, from NumPy's global one.
+    scheduler : str, optional
+        The address of a Dask scheduler to work on, or "local".
+
+    Attributes
+    ----------
+    track_ids_ : list of str
+        The id of each track.
+    labels_ : ndarray
+        The group of each of `track_ids_`.
+    w_, alpha_ : float
+        The values that were used.
+
+    Examples
+    --------
+    >>> from pathlens.core import TrackClustering
+    >>> groups = TrackClustering(n_clusters=8).fit("data/demo/crossing-tracks.parquet")
+    >>> len(set(groups.labels_))
+    8
     """
 
     w: float | None = None
     alpha: float | None = None
     _: KW_ONLY
-    n_clusters: int | None = None  # in place of alpha
+    n_clusters: int | None = None
     preset: Preset = "default"
     distance: Distance = "com"
     weights: tuple[float, float, float, float] = TrackSettings().weights
     engine: Engine = "compiled"
-    random_state: int | None = 0
+    random_state: RandomState = 0
     scheduler: str | None = None
 
     def fit(self, tracks: Any, y: None = None) -> Self:
+        """Find the groups."""
         self._analysis = self._analysis_of(tracks)
         self._cell = self._analysis.cell(self.w, self.alpha, self.n_clusters)
         self.w_, self.alpha_ = self._cell.w, self._cell.alpha
@@ -60,7 +100,7 @@ class TrackClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         self._cell = replace(self._cell, groups=np.r_[self.labels_, self.predict(new)])
         rows = pl.concat([old.rows, new.rows], how="diagonal_relaxed")
-        self._analysis = self._analysis_of(replace(old, rows=rows))
+        self._analysis = self._analysis_of(replace(old, rows=rows), self._analysis.settings)
         return self
 
     def predict(self, tracks: Any) -> Ints:
@@ -105,7 +145,6 @@ class TrackClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         by_track = {track: names[group] for track, group in members if group in names}
         self._analysis.export(Path(path), self._cell, self._cell.members(groups), by_track, {})
 
-    def _analysis_of(self, tracks: Any) -> TrackAnalysis:
-        seed = self.random_state or 0
-        settings = TrackSettings(self.preset, self.distance, self.weights, self.engine, seed)
+    def _analysis_of(self, tracks: Any, settings: TrackSettings | None = None) -> TrackAnalysis:
+        settings = settings or settings_of(self, TrackSettings)
         return TrackAnalysis(read_tracks(tracks), "", settings, Cache(None), self.scheduler)

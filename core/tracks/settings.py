@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from ..errors import InputError
+from ..options import WHOLE, Option, finite, list_of, one_of
 
 Preset = Literal["default", "published"]
 Distance = Literal["com", "hmm", "t", "euclid"]
@@ -13,6 +14,15 @@ Engine = Literal["compiled", "hmmlearn"]
 PRESETS: tuple[Preset, ...] = get_args(Preset)
 DISTANCES: tuple[Distance, ...] = get_args(Distance)
 ENGINES: tuple[Engine, ...] = get_args(Engine)
+
+_PRESET_TITLES = {"default": "Default", "published": "As published"}
+_DISTANCE_TITLES = {
+    "com": "HMMs, starts and ends (dist_Com)",
+    "hmm": "HMMs of position, speed, heading (dist_HMM)",
+    "t": "HMM of position (dist_T)",
+    "euclid": "Point by point (dist_euclid)",
+}
+_ENGINE_TITLES = {"compiled": "Compiled", "hmmlearn": "hmmlearn (very slow)"}
 
 # The terms that each distance adds up (Eq. 2, 9 and 10).
 _TERMS = {
@@ -25,13 +35,22 @@ _TERMS = {
 
 @dataclass(frozen=True)
 class TrackSettings:
-    """`weights` are a, b, c and d of Eq. 10: position, speed, orientation, and starts and ends."""
+    """Edits are stored under a digest of a query's text, so the fields must keep their order."""
 
-    preset: Preset = "default"
-    distance: Distance = "com"
-    weights: tuple[float, float, float, float] = (6.0, 2.0, 2.0, 2.0)
-    engine: Engine = "compiled"
-    seed: int = 0  # picks the sample of a large set
+    preset: Annotated[
+        Preset, Option("preset", one_of(_PRESET_TITLES), "'published' follows the paper.", "Preset")
+    ] = "default"
+    distance: Annotated[
+        Distance, Option("distance", one_of(_DISTANCE_TITLES), "Between two tracks.", "Distance")
+    ] = "com"
+    engine: Annotated[
+        Engine, Option("engine", one_of(_ENGINE_TITLES), "What fits the HMMs.", "Engine")
+    ] = "compiled"
+    weights: Annotated[
+        tuple[float, float, float, float],  # a, b, c and d of Eq. 10
+        Option("weights", list_of(finite, "6,2,2,2"), "Position, speed, orientation, and ends."),
+    ] = (6.0, 2.0, 2.0, 2.0)
+    seed: Annotated[int, Option("seed", WHOLE, "Picks the sample of a large set.")] = 0
 
     def __post_init__(self) -> None:
         for name, choices in (("preset", PRESETS), ("distance", DISTANCES), ("engine", ENGINES)):

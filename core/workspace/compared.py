@@ -1,4 +1,4 @@
-"""One result of a comparison. Routes and groups of tracks answer the same questions."""
+"""The result in one pane of Compare: routes or groups of tracks, with the same methods."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 
 from ..analysis.compare.clusterings import ABSENT, GREY, Clustering, NamedCluster
-from ..analysis.routes import trip_groups
 from ..arrays import Bools, Longs
 from ..drawing.captions import number_of
 from ..drawing.palette import colour_of
@@ -88,7 +87,7 @@ class RouteResult:
 
     def validity(self) -> Validity:
         analysis = self.workspace.routes.analysis(self.query)
-        return trip_groups.validity(analysis, [self.solution])[0]
+        return analysis.validity([self.solution])[0]
 
     def keep(self, name: str) -> Run:
         """The saved run of this result. If there is none, it is saved under `name`."""
@@ -137,7 +136,7 @@ class TrackResult:
         return [*scores, wrong] if any(labels) else scores
 
     def validity(self) -> Validity:
-        """By the tracks' profiles: a run's own distance changes with w, so no two would compare."""
+        """Measured on the tracks' profiles. A run's own distance changes with w, so is unfair."""
         from scipy.spatial.distance import cdist
 
         profiles = self.workspace.tracks.analysis(self.query).hierarchy(self.cell.w).profiles

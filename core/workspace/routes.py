@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..analysis.cache import Recent
 from ..analysis.routes.analysis import RouteAnalysis
@@ -17,26 +16,23 @@ from ..limits import ROUTES
 from ..records import digest_of
 from ..roads.network import RoadNetwork
 from ..routes.changes import Change, changes_between
-from ..routes.kpaths.updates import update_routes
 from ..routes.names import route_names
 from ..routes.solution import Route, Solution
-from .dataset_access import DATASETS_IN_MEMORY, DatasetService
 from .route_query import RouteQuery
+from .service import DATASETS_IN_MEMORY, DatasetService
 from .store.datasets import Dataset, ImportBatch, checked_name
 from .store.runs import Run, command_line
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
 
 # Enough for four panes of Compare and another tab. An analysis of a million trips holds about 1 GB.
 _ANALYSES_IN_MEMORY = 6
 
 
 class RouteService(DatasetService):
+    """Finds the `RouteAnalysis` for a query, and adds what is stored: runs, names and revisions."""
+
     kind = "trips"
 
-    def __init__(self, workspace: "Workspace") -> None:
-        super().__init__(workspace)
+    def __post_init__(self) -> None:
         self._networks = Recent[RoadNetwork](DATASETS_IN_MEMORY)
         self._data = Recent[TripData](DATASETS_IN_MEMORY)
         self._analyses = Recent[RouteAnalysis](_ANALYSES_IN_MEMORY)
@@ -74,7 +70,7 @@ class RouteService(DatasetService):
         )
 
     def known(self, query: RouteQuery) -> Solution | None:
-        """The query's result if it needs no computing."""
+        """The query's result if it is saved or cached, else None."""
         if saved := self._runs.result(self.fixed(query).to_params(), Solution):
             return saved
         analysis = self.analysis(query)
@@ -104,7 +100,7 @@ class RouteService(DatasetService):
         return route_names(self.network(dataset), routes, given)
 
     def rename(self, dataset: str, route: Route, name: str) -> None:
-        """The name follows the route to other values of k. An empty one removes it."""
+        """Name this path, at whatever k it appears. An empty name removes the one it has."""
         key = (self._dataset(dataset).id, " ".join(map(str, route.edges)))
         with self._database.writing() as connection:
             connection.execute("DELETE FROM route_names WHERE dataset = ? AND edges = ?", key)
@@ -133,7 +129,7 @@ class RouteService(DatasetService):
         return self._runs.save(name, "routes", self.fixed(query).to_params(), summary, solution)
 
     def fixed(self, query: RouteQuery) -> RouteQuery:
-        """The query in terms that renaming the dataset or appending to it cannot change."""
+        """The query with the dataset's id and revision, so a rename or append cannot change it."""
         dataset = self._dataset(query.dataset)
         return replace(query, dataset=dataset.id, revision=query.revision or dataset.revision)
 
@@ -145,8 +141,7 @@ class RouteService(DatasetService):
             added = new.data.paths(new.rows[len(old.rows) :])
         else:  # the old trips are loaded already
             added = self._data_of(dataset, appended).paths()
-        before = self.solve(earlier)
-        return update_routes(new.network, old.paths, added, before, query.settings, self._scheduler)
+        return old.update(self.solve(earlier), added)
 
 
 def _before_update(query: RouteQuery) -> RouteQuery:

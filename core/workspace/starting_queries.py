@@ -6,8 +6,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..limits import ROUTES
-from ..routes.baselines.medoids import distinct_rows
 from ..routes.filters import TripFilter
+from ..routes.measures.medoids import distinct_rows
 from ..tracks.grouping.grid import ALPHAS
 from .route_query import RouteQuery
 from .track_query import TrackQuery

@@ -1,30 +1,37 @@
-"""Everything that decides a grouping of tracks, and its text form in URLs and commands."""
+"""Everything that decides a grouping of tracks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Annotated, Self
 
+from ..options import DATASET, NAME, NUMBER, WHOLE, Option
 from ..tracks.settings import TrackSettings
-from .params import Param, Params, joined, list_of, number, read_params, write_number, write_params
+from .params import Params, read_params, write_params
 
 
 @dataclass(frozen=True)
 class TrackQuery:
-    """With no w, or with neither alpha nor clusters, the data choose.
+    """Edits are stored under a digest of `to_params`, so the fields must keep their order."""
 
-    With a `run`, the groups are those of that saved run, and not the cell's as it is now.
-    """
-
-    dataset: str
-    w: float | None = None
-    alpha: float | None = None
-    clusters: int | None = None
+    dataset: Annotated[str, DATASET]
+    w: Annotated[
+        float | None,
+        Option("w", NUMBER, "Block size, in the tracks' units [default: from the data]."),
+    ] = None
+    alpha: Annotated[
+        float | None, Option("alpha", NUMBER, "More gives fewer groups [default: from the data].")
+    ] = None
+    clusters: Annotated[
+        int | None, Option("clusters", WHOLE, "In place of --alpha: this many groups.")
+    ] = None
     settings: TrackSettings = field(default_factory=TrackSettings)
-    run: str | None = None
+    run: Annotated[
+        str | None, Option("run", NAME, "The groups of this saved run, with its edits.")
+    ] = None
 
     @classmethod
     def from_params(cls, params: Iterable[tuple[str, str]]) -> Self:
-        return cls(**read_params(_PARAMS, params, {"settings": TrackSettings}))
+        return cls(**read_params(cls, [("dataset", ""), *params]))
 
     @property
     def names_a_cell(self) -> bool:
@@ -35,16 +42,4 @@ class TrackQuery:
         return replace(self, w=w, alpha=alpha, clusters=None, run=None)
 
     def to_params(self) -> Params:
-        return write_params(_PARAMS, self, TrackQuery(""))
-
-
-_PARAMS = {
-    "dataset": Param("dataset"),
-    "w": Param("w", number, write_number),
-    "alpha": Param("alpha", number, write_number),
-    "clusters": Param("clusters", int),
-    **{name: Param(f"settings.{name}") for name in ("preset", "distance", "engine")},
-    "weights": Param("settings.weights", list_of(number), joined(","), "6,2,2,2"),
-    "seed": Param("settings.seed", int),
-    "run": Param("run"),
-}
+        return write_params(self, TrackQuery(""))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,13 +17,10 @@ from ..io.video import load_image, read_frames
 from ..records import digest_of
 from ..tracks.grouping.grid import ALPHAS, Cell
 from ..tracks.tracks import Tracks
-from .dataset_access import DATASETS_IN_MEMORY, DatasetService
+from .service import DATASETS_IN_MEMORY, DatasetService
 from .store.labels import Labels
 from .store.runs import Run, command_line
 from .track_query import TrackQuery
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
 
 _ANALYSES_IN_MEMORY = 16
 
@@ -59,10 +55,11 @@ class ImportedLabels:
 
 
 class TrackService(DatasetService):
+    """Finds the `TrackAnalysis` for a query, and adds what is stored: runs, labels and edits."""
+
     kind = "tracks"
 
-    def __init__(self, workspace: "Workspace") -> None:
-        super().__init__(workspace)
+    def __post_init__(self) -> None:
         self._tracks = Recent[Tracks](DATASETS_IN_MEMORY)
         self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
         self._analyses = Recent[TrackAnalysis](_ANALYSES_IN_MEMORY)
@@ -81,7 +78,7 @@ class TrackService(DatasetService):
         return self._sketches.get(found.id, draw)
 
     def has_video(self, dataset: str) -> bool:
-        """Whether there is one in which these tracks can be found."""
+        """Whether the dataset has a video whose frames and pixels are those of its tracks."""
         counts_frames = self.tracks(dataset).counts_frames
         is_attached = self._dataset(dataset).video is not None
         return is_attached and counts_frames and self.sketch(dataset).is_on_picture
@@ -137,7 +134,7 @@ class TrackService(DatasetService):
         return self._edited(cell, fixed, self.labels(query.dataset).hand_made(_scope_of(fixed)))
 
     def finished_cells(self, query: TrackQuery) -> list[EditedCell]:
-        """The cells of the query's grid that take no more work, row by row."""
+        """The cells of the query's grid that are computed already, row by row."""
         analysis = self.analysis(query)
         ws = [w for w in analysis.block_sizes if analysis.known(w)]
         return [self.cell(query.at(w, alpha)) for alpha in ALPHAS for w in ws]
@@ -146,14 +143,14 @@ class TrackService(DatasetService):
         return Labels(self._database, self._dataset(dataset).id)
 
     def label_of_each(self, dataset: str) -> list[str | None]:
-        """In the order of the tracks."""
+        """Each track's label or None, in the order of the tracks."""
         labels = self.labels(dataset).all()
         return [labels.get(track) for track in self.tracks(dataset).ids.to_list()]
 
     def import_labels(
         self, dataset: str, labels: Mapping[str, str], author: str = "", *, replacing: bool = False
     ) -> ImportedLabels:
-        """Labels by track id. Unless `replacing`, a track that has a label keeps it."""
+        """Store labels, given by track id. Unless `replacing`, a labelled track keeps its own."""
         known = {track: labels[track] for track in self.tracks(dataset).ids if track in labels}
         if not known:
             raise InputError("None of the labels has the id of one of these tracks.")
@@ -164,7 +161,7 @@ class TrackService(DatasetService):
     # Edits name tracks by index, never groups by number: another tab may have renumbered those.
 
     def split(self, query: TrackQuery, groups: Sequence[Sequence[int]], author: str) -> None:
-        """Part each of these lists of tracks in two."""
+        """Split each of these lists of tracks into two groups."""
         cell, parts = self.cell(query), []
         tree = self.analysis(query).hierarchy(cell.w)
         for members in [tracks for tracks in groups if len(tracks) > 1] or groups:
@@ -240,5 +237,5 @@ class TrackService(DatasetService):
 
 
 def _scope_of(query: TrackQuery) -> str:
-    """Where the edits of this cell are kept."""
+    """The scope under which the edits of this cell are stored."""
     return digest_of(query.to_params())

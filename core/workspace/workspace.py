@@ -15,8 +15,9 @@ from ..errors import WorkspaceError
 from ..io.work_folders import work_folder
 from ..parallel.dask import address_of, connect
 from .jobs import Jobs
+from .store.backup import back_up
 from .store.database import DATABASE_FILE, Database
-from .store.datasets import DATASETS_FOLDER, Datasets
+from .store.datasets import DATASETS_FOLDER, Dataset, Datasets
 from .store.runs import Runs
 
 if TYPE_CHECKING:
@@ -25,11 +26,32 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    """Datasets, runs, names and labels are kept; `cache` holds what can be computed again.
+    """The folder that keeps an analyst's datasets, saved runs, route names and labels.
 
-    `path` defaults to $PATHLENS_WORKSPACE, then to the user's data folder. With a `scheduler`, an
-    address or "local", heavy work runs on Dask until `close`. A workspace that cannot be
-    written is `read_only`, and what it computes is cached only until then.
+    Parameters
+    ----------
+    path : str or Path, optional
+        The folder, which is made if need be. By default it is $PATHLENS_WORKSPACE, or else
+        `pathlens` in the user's data folder.
+    scheduler : str, optional
+        The address of a Dask scheduler, or "local". Heavy work runs there until `close()`.
+
+    Attributes
+    ----------
+    datasets, runs
+        What is stored. `all()` lists it.
+    routes, tracks
+        They answer a `RouteQuery` or a `TrackQuery` from the datasets.
+    read_only : bool
+        True if the folder cannot be written. Results are then cached only until `close()`.
+
+    Examples
+    --------
+    >>> from pathlens.core import Workspace
+    >>> workspace = Workspace("my-work")
+    >>> workspace.datasets.all()
+    []
+    >>> workspace.close()
     """
 
     def __init__(self, path: str | Path | None = None, *, scheduler: str | None = None) -> None:
@@ -56,11 +78,15 @@ class Workspace:
             self.scheduler = address_of(self._held.enter_context(connect(scheduler)))
 
     def inside(self, name: str) -> Path:
-        """A file or folder of the workspace, never a link that leads out of it."""
+        """The path of a file or folder in the workspace. A link that leads out is refused."""
         path = (self.path / name).resolve()
         if self.path not in path.parents:
             raise WorkspaceError(f"{self.path / name} leads outside the workspace.")
         return path
+
+    def back_up(self, folder: Path) -> list[Dataset]:
+        """Copy the workspace to a new folder. Returns the datasets copied."""
+        return back_up(self.database, self.datasets, folder)
 
     def scratch(self) -> Path:
         """A folder for the files that this process is working on. It lasts until `close`."""
@@ -81,10 +107,10 @@ class Workspace:
     def routes(self) -> "RouteService":
         from .routes import RouteService
 
-        return RouteService(self)
+        return RouteService(self.database, self.datasets, self.runs, self.cache, self.scheduler)
 
     @cached_property
     def tracks(self) -> "TrackService":
         from .tracks import TrackService
 
-        return TrackService(self)
+        return TrackService(self.database, self.datasets, self.runs, self.cache, self.scheduler)

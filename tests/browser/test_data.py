@@ -11,8 +11,9 @@ from playwright.sync_api import expect
 from pyproj import Transformer
 
 from pathlens.core.progress import report
-from pathlens.core.workspace import importing
-from pathlens.core.workspace.importing import import_files, uploads
+from pathlens.core.workspace.importing import saving, uploads
+from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from support.dashboard import drawn_routes, serious_violations
 from support.files import fan_of_tracks, gps_table, write_matched, write_network
@@ -158,7 +159,7 @@ def test_appending_leads_to_what_changed(page, workspace, town, tmp_path):
 def test_any_append_can_be_taken_back(page, workspace, town, tmp_path):
     for count in (10, 20):
         more = write_matched(tmp_path / f"{count}.csv", random_trips(TOWN, count, seed=count))
-        importing.append_trips(workspace, town.id, [more])
+        append_trips(workspace, town.id, [more])
     page.goto(f"/data?dataset={town.id}")
     buttons, summary = button(page, "Take back this append"), page.get_by_text("times in")
     buttons.last.click()
@@ -170,14 +171,14 @@ def test_any_append_can_be_taken_back(page, workspace, town, tmp_path):
 
 
 def test_an_import_outlives_a_reload_and_can_be_cancelled(page, workspace, town, gps, monkeypatch):
-    release, suitability = threading.Event(), importing.ebd_suitability
+    release, suitability = threading.Event(), saving.ebd_suitability
 
     def slowly(*trips):
         while not release.wait(0.02):
             report("Taking its time")
         return suitability(*trips)
 
-    monkeypatch.setattr(importing, "ebd_suitability", slowly)
+    monkeypatch.setattr(saving, "ebd_suitability", slowly)
     page.goto("/data")
     drop_files(page, gps)
     choose(page, "Use the roads of a dataset", "town")

@@ -13,7 +13,8 @@ from pathlens.core.analysis.routes.analysis import RouteAnalysis
 from pathlens.core.io.exports.layers import Layer
 from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.progress import report
-from pathlens.core.workspace.importing import append_trips, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.demo import add_route_demo
 from pathlens.core.workspace.route_query import RouteQuery
 from support.compare import choose, figures, open_compare

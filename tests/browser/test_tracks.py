@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pathlens.core.io.tracks import read_tracks
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import import_files
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.track_query import TrackQuery
 from support.dashboard import PATIENCE_MS, serious_violations, serving, watch_for_faults
 from support.files import fan_of_tracks

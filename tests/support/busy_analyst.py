@@ -9,7 +9,8 @@ from pathlens.core.errors import PathlensError
 from pathlens.core.io.exports.routes import TRIP_FORMATS, write_export
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import append_trips, import_files
+from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.track_query import TrackQuery
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from PIL import Image
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import append_trips, import_files, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION
 from pathlens.core.workspace.track_query import TrackQuery

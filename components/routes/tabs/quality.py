@@ -9,7 +9,6 @@ from dash import Input, Output, html
 from dash.development.base_component import Component
 
 from ....core.analysis.routes.analysis import RouteAnalysis
-from ....core.analysis.routes.trip_groups import stability, validity
 from ....core.drawing.captions import RouteRow, counted, route_rows
 from ....core.drawing.palette import colour_of
 from ....core.quality.indices import INDICES, Index, Validity
@@ -67,7 +66,7 @@ def _index_row(index: Index) -> Component:
 )
 def measure(shown: Shown | None, tick: Tick) -> tuple[object, ...]:
     status, solution, scores = _asked(
-        shown, tick, lambda analysis, one: validity(analysis, [one])[0]
+        shown, tick, lambda analysis, one: analysis.validity([one])[0]
     )
     if not (solution and scores):
         return status, None, *["–"] * len(INDICES)
@@ -85,7 +84,7 @@ def measure(shown: Shown | None, tick: Tick) -> tuple[object, ...]:
 )
 def resample(shown: Shown | None, tick: Tick) -> tuple[object, object]:
     """A job of its own, as it takes many runs and the indices need not wait for them."""
-    status, solution, shares = _asked(shown, tick, stability)
+    status, solution, shares = _asked(shown, tick, RouteAnalysis.stability)
     if not (solution and shares and (query := final_query(shown))):
         return status, None
     rows = route_rows(solution, workspace().routes.names(query.dataset, solution.routes))

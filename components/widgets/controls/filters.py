@@ -9,9 +9,9 @@ from dash import MATCH, Input, NoUpdate, Output, State, ctx, dcc, html, no_updat
 from dash.development.base_component import Component
 
 from ....core.errors import InputError
-from ....core.routes.filters import TripFilter
+from ....core.routes.filters import WEEKDAYS, TripFilter
 from ....core.workspace.params import Params
-from ....core.workspace.route_query import WEEKDAYS, RouteQuery
+from ....core.workspace.route_query import RouteQuery
 from ....core.workspace.store.datasets import Dataset
 from ...shell.wiring import callback, clientside, workspace
 from ..icons import icon

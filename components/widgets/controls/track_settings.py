@@ -12,17 +12,9 @@ from ....core.workspace.track_query import TrackQuery
 from ...shell.wiring import callback
 from ..widget import Part, Widget
 from .fields import Number, field, number, number_input
+from .option_fields import entered_values, field_grid, labelled_options, option_field
 
-CHOICES = {
-    "preset": {"default": "Default", "published": "As published"},
-    "engine": {"compiled": "Compiled", "hmmlearn": "hmmlearn (very slow)"},
-    "distance": {
-        "com": "HMMs, starts and ends (dist_Com)",
-        "hmm": "HMMs of position, speed, heading (dist_HMM)",
-        "t": "HMM of position (dist_T)",
-        "euclid": "Point by point (dist_euclid)",
-    },
-}
+OPTIONS = labelled_options(TrackSettings)
 WEIGHTS = ("Position", "Speed", "Heading", "Ends")
 
 
@@ -31,30 +23,21 @@ class TrackAdvanced(Widget):
     seed = Part()
 
     def layout(self, settings: TrackSettings) -> Component:
-        preset, engine, distance = (self._choice(name, getattr(settings, name)) for name in CHOICES)
+        options = [
+            option_field(self.id(name), option, getattr(settings, name))
+            for name, option in OPTIONS.items()
+        ]
         weights = [
             number_input(self.id(name), name, weight, placeholder="0")
             for name, weight in zip(WEIGHTS, settings.weights, strict=True)
         ]
         fields = [
-            dmc.SimpleGrid([preset, engine], cols=2, spacing="xs"),
-            distance,
+            field_grid(options),
             field("Weights", dmc.SimpleGrid(weights, cols=4, spacing="xs")),
             dcc.Store(self.seed, data=settings.seed),
             dcc.Store(self.value, data=_as_params(settings)),
         ]
         return html.Div(fields, className="fields")
-
-    def _choice(self, name: str, chosen: str) -> Component:
-        select: Component = dmc.Select(
-            id=self.id(name),
-            label=name.title(),
-            data=[{"value": value, "label": title} for value, title in CHOICES[name].items()],
-            value=chosen,
-            allowDeselect=False,
-            size="xs",
-        )
-        return select
 
 
 def _as_params(settings: TrackSettings) -> Params:
@@ -67,12 +50,13 @@ _any = TrackAdvanced(MATCH, MATCH)
 @callback(
     Output(_any.value, "data"),
     inputs={
-        "choices": {name: Input(_any.id(name), "value") for name in CHOICES},
+        "shown": {name: Input(_any.id(name), "value") for name in OPTIONS},
         "weights": [Input(_any.id(name), "value") for name in WEIGHTS],
         "seed": State(_any.seed, "data"),
     },
     prevent_initial_call=True,
 )
-def collect(choices: dict[str, Any], weights: list[Number], seed: int) -> Params:
+def collect(shown: dict[str, Any], weights: list[Number], seed: int) -> Params:
     position, speed, heading, ends = (number(weight) or 0 for weight in weights)
-    return _as_params(TrackSettings(**choices, weights=(position, speed, heading, ends), seed=seed))
+    chosen = entered_values(OPTIONS, shown)
+    return _as_params(TrackSettings(**chosen, weights=(position, speed, heading, ends), seed=seed))

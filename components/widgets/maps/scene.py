@@ -1,4 +1,4 @@
-"""A camera's scene with its tracks, coloured by group. `assets/scene.js` draws them."""
+"""A camera's scene with its tracks, coloured by group. `assets/widgets/scene.js` draws them."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""One set of trips under one choice of settings, for any k. Each result is computed once."""
+"""Routes for one set of trips. The API, the commands and the screens all get them here."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,15 @@ import numpy as np
 from ...arrays import Array, Bools, Longs
 from ...io.exports.routes import RouteExport
 from ...progress import report
+from ...quality.indices import Validity
+from ...quality.routes import route_stability, route_validity
 from ...records import digest_of, to_json
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
-from ...routes.assignment.membership import assign_trips
+from ...routes.filtering import none_passed, passing
 from ...routes.filters import TripCounts, TripFilter
-from ...routes.finder import PREVIEW_TRIPS, RouteFinder
+from ...routes.finder import PREVIEW_TRIPS, RouteFinder, update_routes
+from ...routes.sampling.membership import assign_trips
 from ...routes.sampling.partitions import Trips
 from ...routes.settings import RouteSettings
 from ...routes.solution import Membership, Solution
@@ -25,6 +28,11 @@ from .trip_data import TripData
 
 
 class RouteAnalysis:
+    """One set of trips under one filter and one choice of settings, for any k.
+
+    Results are kept in `cache`. Several threads may ask at once.
+    """
+
     def __init__(
         self,
         data: TripData,
@@ -41,13 +49,13 @@ class RouteAnalysis:
 
     @cached_property
     def rows(self) -> Array:
-        """Which of the data's trips the filter keeps."""
+        """The indices of the trips that pass the filter."""
         if not self.filter:
             return np.arange(len(self.data))
         test = partial(_passed, self.filter, self.network, self.data.time_zone)
         passed, timed = zip(*self.data.ask(test, "Filtering trips"), strict=True)
         if not len(rows := np.flatnonzero(np.concatenate(passed))):
-            raise self.filter.refusal(any(timed))
+            raise none_passed(self.filter, any(timed))
         return rows
 
     @cached_property
@@ -61,9 +69,9 @@ class RouteAnalysis:
 
     def counts(self) -> TripCounts:
         def count() -> TripCounts:
-            data = self.data
-            unmatched = self.filter.count(self.network, data.unmatched(), data.time_zone)
-            off_map = sum(data.ask(_off_map, "Counting trips", self.rows))
+            lost, zone = self.data.unmatched(), self.data.time_zone
+            unmatched = int(passing(self.filter, self.network, lost, zone).sum()) if lost else 0
+            off_map = sum(self.data.ask(_off_map, "Counting trips", self.rows))
             return TripCounts(len(self.rows), unmatched, off_map)
 
         key = ("counts", self.data.digest, self.filter)
@@ -109,13 +117,40 @@ class RouteAnalysis:
         self.cache.write(length_key, to_json(len(curve)))
         return curve
 
+    def update(self, before: Solution, added: Trips) -> Solution:
+        """Routes for these trips and the added ones, starting from those found `before`."""
+        return update_routes(
+            self.network, self.paths, added, before, self.settings, self.data.scheduler
+        )
+
     def preview(self, k: int) -> Solution:
-        """Routes from a sample of the trips, with figures scaled up: a first picture."""
+        """Quick routes from a sample of the trips, with figures scaled up to all of them."""
         spread = self.rows[:: max(len(self.rows) // PREVIEW_TRIPS, 1)]
         finder = RouteFinder(self.network, self.data.take(spread).paths, self.settings)
         return _scaled(finder.preview(k), len(self.rows))
 
+    def validity(self, solutions: Sequence[Solution]) -> list[Validity]:
+        """The validity indices of each solution, all on one sample of the trips."""
+        return self.cache.record(
+            (self.key, "validity", [solution.routes for solution in solutions]),
+            list[Validity],
+            lambda: route_validity(
+                self.network, self.paths, solutions, self.settings, self.data.scheduler
+            ),
+        )
+
+    def stability(self, solution: Solution) -> tuple[float, ...]:
+        """For each route, the share of resampled sets of trips in which it comes back."""
+        return self.cache.record(
+            (self.key, "stability", solution.routes),
+            tuple[float, ...],
+            lambda: route_stability(
+                self.network, self.paths, solution, self.settings, self.data.scheduler
+            ),
+        )
+
     def membership(self, solution: Solution) -> Membership:
+        """Each trip's route, and its distance from it."""
         return self._memberships.get(
             solution.routes,
             lambda: assign_trips(self.network, self.paths, solution, self.data.scheduler),
@@ -127,7 +162,7 @@ class RouteAnalysis:
         routes = range(len(solution.routes)) if selected is None else selected
         return RouteExport(
             self.network,
-            lambda: self.data.in_turn(self.rows),
+            lambda: self.data.load_parts(self.rows),
             lambda trips: assign_trips(self.network, trips.paths, solution),
             self.density,
             solution,
@@ -156,7 +191,7 @@ class RouteAnalysis:
 def _passed(
     trip_filter: TripFilter, network: RoadNetwork, zone: str, trips: MatchedTrips, _: Array
 ) -> tuple[Bools, bool]:
-    return trip_filter.passed(network, trips, zone), trips.is_timed
+    return passing(trip_filter, network, trips, zone), trips.is_timed
 
 
 def _off_map(trips: MatchedTrips, rows: Array) -> int:

@@ -7,7 +7,7 @@ import polars as pl
 
 from ...arrays import Array
 from ...roads.trips import MatchedTrips
-from ...routes.filters import column_as_text
+from ...routes.filtering import column_as_text
 from ...zones import local_times
 from .trip_data import TripData
 

@@ -27,15 +27,28 @@ Load = Callable[[], MatchedTrips]
 
 @dataclass(frozen=True, eq=False)
 class TripData:
-    """`rows`, in every method, are ascending indices among all the trips. None is all of them."""
+    """In every method, `rows` are ascending indices among all the trips, or None for all."""
 
     network: RoadNetwork
-    digest: str  # of the network and the trips
+    digest: str  # of the network and the trips, for cache keys
     parts: Sequence[Load]
     sizes: Sequence[int]
+    unmatched: Callable[[], MatchedTrips | None]  # loads the trips with no path
     stated_time_zone: str | None = None
-    scheduler: str | None = None
-    unmatched: Callable[[], MatchedTrips | None] = lambda: None  # loads the trips with no path
+    scheduler: str | None = None  # where the route methods run
+    are_on_workers: bool = False  # whether that scheduler's workers load the parts
+
+    @classmethod
+    def in_memory(
+        cls,
+        network: RoadNetwork,
+        digest: str,
+        trips: MatchedTrips,
+        zone: str | None = None,
+        scheduler: str | None = None,
+    ) -> Self:
+        parts, sizes = [lambda: trips], [len(trips)]
+        return cls(network, digest, parts, sizes, lambda: trips.unmatched, zone, scheduler)
 
     @classmethod
     def stored(
@@ -50,10 +63,10 @@ class TripData:
         unmatched = partial(storage.load_unmatched, files)
         if not scheduler:
             whole = _once(partial(storage.load_trips, files))
-            return cls(network, digest, [whole], [sum(sizes)], zone, None, unmatched)
+            return cls(network, digest, [whole], [sum(sizes)], unmatched, zone)
         columns = storage.columns_of(files)
         parts = [partial(storage.load_trips, [file], columns) for file in files]
-        return cls(network, digest, parts, sizes, zone, scheduler, unmatched)
+        return cls(network, digest, parts, sizes, unmatched, zone, scheduler, are_on_workers=True)
 
     def __len__(self) -> int:
         return sum(self.sizes)
@@ -68,21 +81,21 @@ class TripData:
         stage: str,
         rows: Array | None = None,
     ) -> list[Answer]:
-        """`question(part, its rows)` for each part that has any, wherever that part lives."""
-        with spread(self._shares(rows), self.scheduler) as shares:
+        """Call `question(part, its rows)` for each part that has any, where the part is loaded."""
+        with spread(self._shares(rows), self.scheduler if self.are_on_workers else None) as shares:
             return shares.each(partial(_Share.answer, question=question), stage)
 
     def take(self, rows: Array) -> MatchedTrips:
-        """At least one trip, and no more than suit one process."""
+        """Load these trips into this process. There must be at least one."""
         return MatchedTrips.join(self.ask(MatchedTrips.take, "Loading trips", rows))
 
     def paths(self, rows: Array | None = None) -> Trips:
-        """For the route methods: the paths themselves, or what workers load them with."""
+        """The trips' paths or, for Dask workers, a function that loads each part's."""
         loaders = [share.paths for share in self._shares(rows)]
-        return loaders if self.scheduler or not loaders else loaders[0]()
+        return loaders if self.are_on_workers or not loaders else loaders[0]()
 
-    def in_turn(self, rows: Array | None = None) -> Iterator[MatchedTrips]:
-        """A part at a time, in this process: for writing them out."""
+    def load_parts(self, rows: Array | None = None) -> Iterator[MatchedTrips]:
+        """Load the trips into this process one part after another, to write them out."""
         return (share.trips() for share in self._shares(rows))
 
     def density(self, rows: Array | None = None) -> Longs:
@@ -127,7 +140,7 @@ def _density(trips: MatchedTrips, rows: Array, edge_count: int) -> Longs:
 
 
 def _once(load: Load) -> Load:
-    """Threads that ask at the same time wait for one loading."""
+    """A function that calls `load` only once, even from several threads."""
     lock, loaded = threading.Lock(), list[MatchedTrips]()
 
     def kept() -> MatchedTrips:

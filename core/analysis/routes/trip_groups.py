@@ -10,8 +10,6 @@ import shapely
 
 from ...arrays import Array, Bools, Floats, Longs, Ragged
 from ...drawing.spots import OFF_MAP, Places
-from ...quality.indices import Validity
-from ...quality.routes import route_stability, route_validity
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ...routes.solution import Solution
@@ -70,27 +68,6 @@ def road_at(network: RoadNetwork, lon: float, lat: float, within_m: float) -> li
     ends = [network.tail[nearest], network.head[nearest]]
     same = np.isin(network.tail[near], ends) & np.isin(network.head[near], ends)
     return [int(edge) for edge in near[same & (away <= min(away.min() + _SAME_ROAD_M, within_m))]]
-
-
-def validity(analysis: RouteAnalysis, solutions: Sequence[Solution]) -> list[Validity]:
-    return analysis.cache.record(
-        (analysis.key, "validity", [solution.routes for solution in solutions]),
-        list[Validity],
-        lambda: route_validity(
-            analysis.network, analysis.paths, solutions, analysis.settings, analysis.data.scheduler
-        ),
-    )
-
-
-def stability(analysis: RouteAnalysis, solution: Solution) -> tuple[float, ...]:
-    """For each route, the share of resampled sets of trips in which it comes back."""
-    return analysis.cache.record(
-        (analysis.key, "stability", solution.routes),
-        tuple[float, ...],
-        lambda: route_stability(
-            analysis.network, analysis.paths, solution, analysis.settings, analysis.data.scheduler
-        ),
-    )
 
 
 def _using(trips: MatchedTrips, rows: Array, edges: Bools) -> Bools:

@@ -1,4 +1,4 @@
-"""One set of tracks under one choice of settings, for any w and alpha."""
+"""Groups for one set of tracks. The API, the commands and the screens all get them here."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -25,6 +25,8 @@ _TREES_IN_MEMORY = 8
 
 
 class TrackAnalysis:
+    """One set of tracks under one choice of settings, for any w and alpha."""
+
     def __init__(
         self,
         tracks: Tracks,
@@ -48,7 +50,7 @@ class TrackAnalysis:
         return grid.suggested_block_size(self.tracks)
 
     def known(self, w: float) -> Hierarchy | None:
-        """The tree, if it takes no work."""
+        """The hierarchy for this w if it is in memory or cached, else None."""
         if tree := self._trees.known(w):
             return tree
         stored = self.cache.read((self.key, float(w)))
@@ -61,7 +63,7 @@ class TrackAnalysis:
     def cell(
         self, w: float | None = None, alpha: float | None = None, clusters: int | None = None
     ) -> Cell:
-        """What is not given is chosen from the data."""
+        """The groups for this w and alpha. What is not given is chosen from the data."""
         if alpha is not None and clusters is not None:
             raise InputError("Give either alpha or a number of clusters, not both.")
         w = self.suggested_w if w is None else w

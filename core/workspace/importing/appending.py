@@ -1,4 +1,4 @@
-"""What is checked before trips join a dataset: if it holds them, and how their columns fit."""
+"""Adding trips to a dataset, without those that it holds already."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,14 +10,44 @@ import polars as pl
 from ...arrays import Array, Bools, Ragged
 from ...errors import InputError
 from ...io import storage
+from ...io.options import ReadOptions
 from ...io.tables.stacking import column_key, stack
 from ...roads.trips import MatchedTrips
+from ..store.datasets import Dataset
+from ..workspace import Workspace
+from .saving import save_trips, with_notes
+from .trip_reading import ImportCounts, read_in_batches
 
 _NO_EDGE = -1
+_DEFAULTS = ReadOptions()
 
 
 class NothingNewError(InputError):
     """The dataset holds every trip of the files already."""
+
+
+def append_trips(
+    workspace: Workspace, dataset: str, files: Sequence[Path], options: ReadOptions = _DEFAULTS
+) -> Dataset:
+    """Add the trips that the dataset lacks, as a new revision, if they pass every check."""
+    found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
+    options = replace(options, time_zone=options.time_zone or found.time_zone)
+    stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
+    counts = ImportCounts()
+    batches = read_in_batches(files, network, options, counts, workspace.scheduler)
+    with workspace.datasets.staging() as folder:
+        batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
+        notes = column_notes(stored, [folder / file for file in batch.files])
+        batch = replace(batch, understood=with_notes(batch.understood, *notes))
+
+        def extended(current: Dataset) -> Dataset:
+            if current.batches != found.batches:
+                raise InputError(f"{current.name} changed while these trips were read. Try again.")
+            for file in folder.iterdir():
+                file.replace(workspace.datasets.path(current.id, file.name))
+            return replace(current, batches=(*current.batches, batch))
+
+        return workspace.datasets.change(found.id, extended)
 
 
 def new_trips(
@@ -46,7 +76,7 @@ def column_notes(stored: Sequence[Path], added: Sequence[Path]) -> list[str]:
 
 
 class _HeldTrips:
-    """An id alone says little, since many files reuse them.
+    """Recognises the trips that a dataset holds. Ids alone will not do: many files reuse them.
 
     A trip is held if one of its id starts at its time, on its first road edge. A trip with no time
     is held if one of its id has its path and its columns.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..store.datasets import Dataset
 from ..workspace import Workspace
-from . import import_files
+from .files import import_files
 
 DEMO = Path(__file__).parents[3] / "data" / "demo"
 

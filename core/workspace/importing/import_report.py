@@ -2,8 +2,13 @@
 
 from collections import Counter
 
+import polars as pl
+
 from ...drawing.captions import counted
+from ...io import storage
+from ...roads.trips import nothing_set_aside
 from ..store.datasets import Dataset, ImportBatch
+from ..workspace import Workspace
 
 
 def account_of(batch: ImportBatch, kind: str) -> str:
@@ -45,3 +50,12 @@ def remarks_on(batch: ImportBatch) -> list[str]:
     elif batch.cut:
         remarks.append(f"Gaps or the network's edge cut {counted(batch.cut, 'trip')} into pieces.")
     return remarks
+
+
+def set_aside_rows(workspace: Workspace, dataset: str, revision: int | None = None) -> pl.DataFrame:
+    """Every row and trip left out, with its reason: of the whole dataset, or of a revision."""
+    found = workspace.datasets.get(dataset)
+    batches = found.batches_at() if revision is None else found.batches[revision - 1 : revision]
+    files = [batch.set_aside_file for batch in batches if batch.set_aside_file]
+    tables = [storage.load_table(workspace.datasets.path(found.id, file)) for file in files]
+    return pl.concat([nothing_set_aside(), *tables], how="diagonal_relaxed")

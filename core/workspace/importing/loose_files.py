@@ -22,11 +22,7 @@ def open_trips(
     if not workspace.scheduler:
         trips = read_whole(files, network, options, counts, workspace.cache)
         digest = digest_of_content(network, trips)
-        parts, zone = [lambda: trips], options.time_zone
-        yield (
-            TripData(network, digest, parts, [len(trips)], zone, None, lambda: trips.unmatched),
-            counts,
-        )
+        yield TripData.in_memory(network, digest, trips, options.time_zone), counts
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
     with TemporaryDirectory(dir=workspace.scratch()) as folder:

@@ -12,15 +12,9 @@ from ...io.trips import read_trip_batches
 from ...roads.trips import GpsTrips
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
-from . import (
-    OSM_CREDIT,
-    TrackExtras,
-    append_trips,
-    credit_of,
-    import_track_files,
-    import_trip_files,
-)
+from .appending import append_trips
 from .drafts import Draft, Kind
+from .files import OSM_CREDIT, TrackExtras, credit_of, import_track_files, import_trip_files
 from .uploads import Upload
 
 DOWNLOADED_ROADS = "OpenStreetMap roads.osm.pbf"

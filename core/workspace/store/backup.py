@@ -7,13 +7,12 @@ from ...errors import InputError, WorkspaceError
 from ...io.atomic import flush
 from ...io.work_folders import work_folder
 from ...progress import report
-from ..workspace import Workspace
-from .database import DATABASE_FILE
+from .database import DATABASE_FILE, Database
 from .datasets import DATASETS_FOLDER, Dataset, Datasets
 
 
-def back_up(workspace: Workspace, folder: Path) -> list[Dataset]:
-    """Make `folder` a workspace that holds what this one holds now. Returns its datasets.
+def back_up(database: Database, originals: Datasets, folder: Path) -> list[Dataset]:
+    """Copy a workspace's database and datasets to a new `folder`. Returns the datasets copied.
 
     The database is copied first. The files that it names never change, so they can follow.
     """
@@ -23,10 +22,9 @@ def back_up(workspace: Workspace, folder: Path) -> list[Dataset]:
             raise InputError(f"{folder} exists already. Name a new folder for the backup.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with work_folder(target.parent) as copy:
-            database = workspace.database.copy_to(copy / DATABASE_FILE)
-            copies = Datasets(copy / DATASETS_FOLDER, database)
+            copies = Datasets(copy / DATASETS_FOLDER, database.copy_to(copy / DATABASE_FILE))
             for dataset in copies.all():
-                _copy_dataset(dataset, workspace.datasets, copies)
+                _copy_dataset(dataset, originals, copies)
             datasets = copies.all()
             copy.chmod(0o700)
             if target.exists():

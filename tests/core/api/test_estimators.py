@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import polars as pl
 import pyproj
@@ -7,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 import pathlens.core
 from pathlens.core import KPaths, TrackClustering, TripFilter, elbow, match, read_tracks, read_trips
+from pathlens.core.analysis.routes import analysis
 from pathlens.core.errors import InputError
 from support.files import fan_of_tracks, gps_table
 from support.towns import grid_town, random_trips
@@ -29,6 +32,43 @@ def test_k_paths_has_the_habits_of_scikit_learn():
     assert model.routes_["trips"].tolist() == np.bincount(labels[labels >= 0]).tolist()
     assert len(model.trips_frame([1])) == (labels == 1).sum()
     assert len(model.validity()) == 7 and len(model.stability()) == 4
+
+
+def test_a_fitted_model_can_be_pickled():
+    model = KPaths(3, network=TOWN).fit(TRIPS)
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(TRIPS), model.labels_)
+
+
+def test_random_state_is_an_int_a_generator_or_numpy_s_global_one():
+    def routes(random_state):
+        model = KPaths(6, network=TOWN, seeding="random", random_state=random_state)
+        return model.fit(TRIPS).solution_
+
+    generator = np.random.RandomState(5)
+    first = routes(generator)
+    assert first == routes(np.random.RandomState(5))
+    assert any(routes(generator) != first for _ in range(3))
+    np.random.seed(5)
+    assert routes(None) == first
+    assert routes(np.int64(7)) == routes(7)
+
+
+def test_every_step_of_k_paths_is_given_the_scheduler(monkeypatch):
+    given = {}
+
+    def on_this_machine(name, step):
+        def run(*arguments, scheduler=None):
+            given[name] = scheduler or arguments[-1]
+            return step(*(arguments if scheduler else arguments[:-1]))
+
+        return run
+
+    steps = ("RouteFinder", "assign_trips", "route_stability", "route_validity", "update_routes")
+    for name in steps:
+        monkeypatch.setattr(analysis, name, on_this_machine(name, getattr(analysis, name)))
+    model = KPaths(2, network=TOWN, scheduler="local").fit(TRIPS).partial_fit(TRIPS)
+    assert model.validity() and model.stability()
+    assert given == dict.fromkeys(steps, "local")
 
 
 def test_a_data_frame_of_fixes_is_matched_on_the_way():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from pathlens.core.errors import InputError
 from pathlens.core.roads.matching import match_trips
+from pathlens.core.routes.filtering import filtered, passing
 from pathlens.core.routes.filters import TripFilter
 from pathlens.core.zones import zone_info
 from support.drives import Streets, chessboard, drive, logged
@@ -22,7 +23,10 @@ WEST = shapely.box(-8.61, 41.14, -8.595, 41.17)
 
 
 def kept(trips=TRIPS, zone="UTC", **conditions):
-    return TripFilter(**conditions).rows(TOWN, trips, zone).tolist()
+    chosen = TripFilter(**conditions)
+    rows = np.flatnonzero(passing(chosen, TOWN, trips, zone))
+    assert filtered(chosen, TOWN, trips, zone).table.equals(trips.table[rows])
+    return rows.tolist()
 
 
 def where(test):
@@ -113,7 +117,7 @@ def test_places_and_lengths_are_those_of_the_whole_trip():
     )
 
     def passed(**conditions):
-        return TripFilter(**conditions).passed(roads, trips, "UTC").tolist()
+        return passing(TripFilter(**conditions), roads, trips, "UTC").tolist()
 
     assert passed(starts_in=beyond) == passed(passes=beyond) == [True, False]
     assert passed(starts_in=border) == [False, True]
@@ -138,4 +142,4 @@ def test_areas_mean_the_same_across_the_180th_meridian(condition, west, east, ex
     there_and_back = drive((50, 600), (1350, 600)), drive((1350, 600), (50, 600))
     trips = match_trips(roads, logged(*there_and_back, origin=origin))
     area = TripFilter(**{condition: shapely.box(west, -17, east, -16).wkt})
-    assert area.passed(roads, trips, "UTC").tolist() == [expected] * 2
+    assert passing(area, roads, trips, "UTC").tolist() == [expected] * 2

@@ -1,7 +1,8 @@
 import pytest
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import import_files, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.files import import_files
 from support.files import fan_of_tracks
 from support.towns import grid_town, random_trips
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import import_files
+from pathlens.core.workspace.importing.files import import_files
 
 FRAMES = np.arange(40)
 X = 100 + 15 * FRAMES  # in a scene picture of 800 by 400

@@ -82,7 +82,7 @@ def test_a_filtered_result_places_its_own_trips_and_no_others(workspace):
     dataset = import_trips(workspace, TOWN, trips, "town")
     query = RouteQuery(dataset.id, 4, filter=TripFilter(where=(("kind", "app"),)))
     result = RouteResult(workspace, query)
-    (stored,) = workspace.routes.data(dataset.id).in_turn()
+    (stored,) = workspace.routes.data(dataset.id).load_parts()
     assert result.clustering.present.tolist() == (stored.table["kind"] == "app").to_list()
     sizes = [*(route.trips for route in result.solution.routes), result.solution.unserved]
     assert result.clustering.sizes(result.clustering.present).tolist() == sizes

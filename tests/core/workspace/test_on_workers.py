@@ -13,7 +13,8 @@ from pathlens.core.io.exports.routes import TRIP_FORMATS, write_export
 from pathlens.core.parallel import dask as cluster
 from pathlens.core.routes.filters import TripFilter
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import append_trips, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.route_query import RouteQuery
 from support.files import write_matched
 from support.towns import grid_town, random_trips
@@ -53,7 +54,7 @@ def answers(service, query):
     return [
         repr(solution),
         repr(analysis.preview(3)),
-        repr(trip_groups.validity(analysis, [solution])),
+        repr(analysis.validity([solution])),
         repr(service.filter_choices("town")),
         analysis.density(),
         *astuple(analysis.membership(solution)),

@@ -38,6 +38,15 @@ def test_a_track_query_survives_its_text_form(w, alpha):
     assert TrackQuery.from_params(query.to_params()) == query
 
 
+def test_a_track_query_keeps_the_text_that_its_edits_are_stored_under():
+    settings = TrackSettings("published", "hmm", "hmmlearn", (1, 2, 3, 4), 5)
+    params = TrackQuery("a", 2.0, 0.5, 3, settings, "r").to_params()
+    assert " ".join(map("=".join, params)) == (
+        "dataset=a w=2 alpha=0.5 clusters=3 preset=published distance=hmm engine=hmmlearn "
+        "weights=1.0,2.0,3.0,4.0 seed=5 run=r"
+    )
+
+
 def test_weekdays_can_be_typed_as_people_do():
     assert RouteQuery.from_params([("weekdays", "Friday-Mon, wed")]).filter.weekdays == (
         0,

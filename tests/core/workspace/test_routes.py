@@ -9,7 +9,7 @@ from pathlens.core.errors import InputError
 from pathlens.core.routes.filters import TripFilter
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import append_trips
+from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.route_query import RouteQuery
 from support.files import write_matched
 from support.towns import grid_town, random_trips

@@ -17,7 +17,8 @@ from pathlens.core.io.exports.report import write_report
 from pathlens.core.roads.matching import match_trips
 from pathlens.core.roads.trips import MatchedTrips
 from pathlens.core.routes.filters import TripCounts, TripFilter
-from pathlens.core.workspace.importing import import_files, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from support import REAL_DATA, needs_real_data
 from support.drives import Streets, chessboard, drive, listed, logged, lonlat, wander
@@ -75,7 +76,7 @@ def test_a_road_tells_where_its_trips_truly_end(workspace, fleet):
 def test_stored_trips_come_back_the_same(workspace):
     trips = match_trips(TOWN.network, logged(*wander(80)))
     data = workspace.routes.data(import_trips(workspace, TOWN.network, trips, "walks").id)
-    (stored,) = data.in_turn()
+    (stored,) = data.load_parts()
     assert trips.piece_counts.max() > 1
     assert listed(stored)[0] == listed(trips)[0]
     assert listed(data.unmatched()) == listed(trips.unmatched)

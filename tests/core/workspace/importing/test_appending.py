@@ -7,8 +7,8 @@ import pytest
 
 from pathlens.core import limits
 from pathlens.core.errors import InputError, LimitError
-from pathlens.core.workspace.importing import append_trips, import_files
-from pathlens.core.workspace.importing.appending import NothingNewError
+from pathlens.core.workspace.importing.appending import NothingNewError, append_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.importing.import_report import account_of_taking_back
 from pathlens.core.workspace.route_query import RouteQuery
 from support.files import gps_table, write_matched, write_network
@@ -93,7 +93,7 @@ def test_a_column_is_one_column_however_files_spell_or_type_it(grow, workspace, 
 def test_a_column_of_two_types_becomes_text_and_the_report_says_so(grow, workspace, old, new):
     dataset = grow(fixes(FIRST, booked=old), fixes(LAST, booked=new))
     assert any("'booked'" in note for note in dataset.batches[-1].understood.notes)
-    (trips,) = workspace.routes.data(dataset.id).in_turn()
+    (trips,) = workspace.routes.data(dataset.id).load_parts()
     assert (trips.table["booked"].dtype, trips.table["booked"].count()) == (pl.String, 5)
 
 

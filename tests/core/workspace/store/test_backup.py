@@ -4,7 +4,6 @@ from pathlens.core.errors import InputError, WorkspaceError
 from pathlens.core.progress import reporting_to
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.route_query import RouteQuery
-from pathlens.core.workspace.store.backup import back_up
 
 
 def test_a_backup_holds_what_was_committed_when_it_began(workspace, town, scene, tmp_path):
@@ -12,7 +11,7 @@ def test_a_backup_holds_what_was_committed_when_it_began(workspace, town, scene,
     run = workspace.routes.save_run("two", RouteQuery("town", 2))
     with workspace.database.writing() as connection:
         connection.execute("DELETE FROM marks")
-        back_up(workspace, tmp_path / "copy")
+        workspace.back_up(tmp_path / "copy")
     copy = Workspace(tmp_path / "copy")
     assert (copy.datasets.all(), copy.runs.all()) == ([scene, town], [run])
     assert copy.tracks.labels("scene").all() == {"0-00": "east"}
@@ -26,17 +25,17 @@ def test_a_dataset_that_is_deleted_meanwhile_is_left_out(workspace, town, scene,
             workspace.datasets.delete("town")
 
     with reporting_to(meanwhile):
-        assert back_up(workspace, tmp_path / "copy") == [scene]
+        assert workspace.back_up(tmp_path / "copy") == [scene]
     assert [path.name for path in (tmp_path / "copy" / "datasets").iterdir()] == [scene.id]
 
 
 def test_a_backup_is_whole_or_not_made(workspace, town, tmp_path):
     workspace.datasets.path(town.id, "network.parquet").unlink()
     with pytest.raises(WorkspaceError, match=r"network\.parquet, of town, is missing"):
-        back_up(workspace, tmp_path / "backups" / "copy")
+        workspace.back_up(tmp_path / "backups" / "copy")
     assert not list((tmp_path / "backups").iterdir())
 
 
 def test_a_backup_overwrites_nothing(workspace, town):
     with pytest.raises(InputError, match="exists already"):
-        back_up(workspace, workspace.path)
+        workspace.back_up(workspace.path)

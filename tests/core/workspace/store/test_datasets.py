@@ -7,11 +7,9 @@ import pytest
 
 from pathlens.core.errors import InputError, WorkspaceError
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import (
-    import_files,
-    import_trips,
-    set_aside_rows,
-)
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.files import import_files
+from pathlens.core.workspace.importing.import_report import set_aside_rows
 from support.files import gps_table, write_network
 from support.towns import grid_town, random_trips
 
@@ -26,7 +24,7 @@ def test_stored_trips_open_as_they_were_in_under_half_their_raw_size(workspace):
     trips = random_trips(TOWN, 100, longest=60).take(np.arange(5000) % 100)
     dataset = import_trips(workspace, TOWN, trips, "town")
     data = Workspace().routes.data("town")
-    (stored,) = data.in_turn()
+    (stored,) = data.load_parts()
     assert stored.table.equals(trips.table)
     assert np.array_equal(stored.paths.values, trips.paths.values)
     assert np.array_equal(stored.started, trips.started)

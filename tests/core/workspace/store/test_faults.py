@@ -39,7 +39,7 @@ def assert_nothing_is_lost(said, folder):
         assert kind not in kept or name in kept[kind]
     for dataset in workspace.datasets.all()[:4]:
         if dataset.kind == "trips":
-            assert len(*workspace.routes.data(dataset.id).in_turn()) == dataset.size
+            assert len(*workspace.routes.data(dataset.id).load_parts()) == dataset.size
             assert workspace.routes.solve(RouteQuery(dataset.id, 3)).trips in (200, 250)
     assert pl.read_csv(folder / "groups.csv").height == 48 * 20
     assert pl.read_csv(folder / "served.csv").height > 50

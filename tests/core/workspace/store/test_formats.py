@@ -100,7 +100,7 @@ def test_a_read_only_workspace_is_read_and_left_as_it_was(old, monkeypatch):
 
 def assert_whole(workspace):
     assert [(d.name, d.size) for d in workspace.datasets.all()] == [("scene", 12), ("town", 69)]
-    assert len(*workspace.routes.data("town").in_turn()) == 69
+    assert len(*workspace.routes.data("town").load_parts()) == 69
 
     by_app, four = workspace.runs.all()
     assert (by_app.name, by_app.starred, four.name) == ("by app", True, "four")

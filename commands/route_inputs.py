@@ -1,64 +1,52 @@
-"""The options of `routes` and `elbow`, and the trips that they choose."""
+"""The trips that a command works on: from files, or from a dataset."""
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..core.errors import InputError
-from ..core.routes.settings import CHOICES
+from ..core.workspace.route_query import RouteQuery
 from . import options
-from .options import PATH, together
+from .options import PATH
 from .terminal import notice, tell_losses
 
 if TYPE_CHECKING:
     from ..core.analysis.routes.analysis import RouteAnalysis
     from ..core.analysis.routes.trip_data import TripData
+    from ..core.io.exports.report import ReportFacts
+    from ..core.routes.solution import Route, Solution
     from ..core.workspace import Workspace
     from ..core.workspace.importing.trip_reading import ImportCounts
-    from ..core.workspace.route_query import RouteQuery
 
 _AREAS = ("starts_in", "ends_in", "passes")
 _WKT = re.compile(r"\s*(MULTI)?POLYGON[ Z]*\(", re.I)
 
-choosing_trips = together(
+choosing_trips = options.together(
     click.argument("files", nargs=-1, type=PATH, metavar="[TRIPS]..."),
-    options.from_dataset,
-    click.option("--revision", metavar="N", help="The dataset as it was after N imports."),
-    click.option("--hours", metavar="7-10", help="Trips that start from 7:00 to 9:59, local time."),
-    click.option("--weekdays", metavar="mon-fri"),
-    click.option("--dates", metavar="FIRST..LAST", help="Such as 2024-03-01..2024-03-31."),
-    click.option(
-        "--trip-length", metavar="MIN..MAX", help="In metres; either end may be left out."
-    ),
-    click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Repeat to allow more."),
-    click.option("--starts-in", metavar="AREA", help="A file of polygons, or WKT."),
-    click.option("--ends-in", metavar="AREA"),
-    click.option("--passes", metavar="AREA"),
-)
-choosing_method = together(
-    *(click.option(f"--{name}", type=click.Choice(values)) for name, values in CHOICES.items()),
-    click.option("--seed", metavar="S"),
-    click.option("--min-length", metavar="M", help="The shortest route, in metres."),
-    click.option("--max-length", metavar="M", help="The longest route, in metres."),
     click.option("--pin", multiple=True, type=PATH, help="Lines that stay; k more are found."),
-    click.option("--pin-path", multiple=True, hidden=True),  # how a saved run states its pins
 )
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenTrips:
+    """The same for files and for a dataset, whose saved runs and route names it then uses."""
+
     workspace: "Workspace"
-    query: "RouteQuery"
+    query: RouteQuery
     analysis: "RouteAnalysis"
+    solve: Callable[[], "Solution"]
+    names: Callable[[Sequence["Route"]], list[str]]
+    report_facts: Callable[[], "ReportFacts"]
     began: float
-    loaded: float
-    match_s: float
+    match_s: float = 0
+    loaded: float = field(default_factory=time.perf_counter)
 
     def seconds(self) -> dict[str, float]:
         spent = {
@@ -70,21 +58,33 @@ class Chosen:
 
 
 @contextmanager
-def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Chosen]:
+def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[ChosenTrips]:
     from ..core.analysis.routes.analysis import RouteAnalysis
+    from ..core.io.exports.report import ReportFacts
+    from ..core.routes.names import route_names
 
     options.check_one_source(files, given)
     query, workspace, began = _query(given), options.open_workspace(), time.perf_counter()
     if not files:
-        query = _with_pins(query, workspace.routes.data(query.dataset), given["pin"])
-        yield Chosen(
-            workspace, query, workspace.routes.analysis(query), began, time.perf_counter(), 0
-        )
+        service = workspace.routes
+        query = _with_pins(query, service.data(query.dataset), given["pin"])
+        solve, facts = partial(service.solve, query), partial(service.report_facts, query)
+        names = partial(service.names, query.dataset)
+        yield ChosenTrips(workspace, query, service.analysis(query), solve, names, facts, began)
         return
     with opened_files(workspace, files, given) as (data, counts):
         query = _with_pins(query, data, given["pin"])
         analysis = RouteAnalysis(data, query.filter, query.settings, workspace.cache)
-        yield Chosen(workspace, query, analysis, began, time.perf_counter(), counts.match_s)
+        yield ChosenTrips(
+            workspace,
+            query,
+            analysis,
+            solve=lambda: analysis.solve(query.k, query.capacity),
+            names=lambda routes: route_names(data.network, routes, {}),
+            report_facts=lambda: ReportFacts(filter=query.filter),
+            began=began,
+            match_s=counts.match_s,
+        )
 
 
 @contextmanager
@@ -115,15 +115,14 @@ def area_files(given: dict[str, Any]) -> dict[str, Path]:
     return {name: Path(text) for name in _AREAS if (text := given[name]) and not _WKT.match(text)}
 
 
-def _query(given: dict[str, Any]) -> "RouteQuery":
+def _query(given: dict[str, Any]) -> RouteQuery:
     from ..core.io.geo.geodata import read_area
-    from ..core.workspace.route_query import RouteQuery
 
     areas = {name: read_area(file).wkt for name, file in area_files(given).items()}
     return RouteQuery.from_params(options.query_params(given | areas))
 
 
-def _with_pins(query: "RouteQuery", data: "TripData", files: tuple[Path, ...]) -> "RouteQuery":
+def _with_pins(query: RouteQuery, data: "TripData", files: tuple[Path, ...]) -> RouteQuery:
     from ..core.io.geo.geodata import read_lines
     from ..core.roads.matching import match_lines
 

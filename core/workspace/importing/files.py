@@ -1,0 +1,141 @@
+"""Making a dataset from files of trips or of camera tracks."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PIL.Image import Image
+
+from ...errors import InputError, PathlensError
+from ...io.atomic import replacing
+from ...io.networks import NetworkFile, read_network
+from ...io.options import ReadOptions
+from ...io.tracks import TrackFile, labels_for, looks_like_tracks, read_tracks
+from ...io.video import in_frames_of, load_image, read_frames
+from ...progress import report
+from ..store.datasets import Dataset, checked_name
+from ..workspace import Workspace
+from .drafts import Kind
+from .file_kinds import kind_by_suffix
+from .saving import save_roads, save_tracks, save_trips, with_notes
+from .trip_reading import ImportCounts, read_in_batches
+
+OSM_CREDIT = "Roads © OpenStreetMap contributors (ODbL)."
+
+_DEFAULTS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class TrackExtras:
+    """The files that may come with camera tracks."""
+
+    background: Path | None = None
+    video: Path | None = None
+    labels: Path | None = None
+
+    def picture(self) -> Image | None:
+        """The background, or the video's first frame. A bad video is refused in either case."""
+        first_frame = read_frames(self.video, [0])[0] if self.video else None
+        return load_image(self.background) if self.background else first_frame
+
+
+def import_files(
+    workspace: Workspace,
+    files: Sequence[Path],
+    *,
+    network: Sequence[Path] = (),
+    background: Path | None = None,
+    video: Path | None = None,
+    labels: Path | None = None,
+    name: str | None = None,
+    options: ReadOptions = _DEFAULTS,
+    credit: str = "",
+) -> Dataset:
+    """Import trips if there is a `network`, else camera tracks. On a failure nothing is kept."""
+    name = checked_name(name or files[0].name.split(".")[0][:100] or "data")
+    if network and (background or video or labels):
+        raise InputError("A picture, a video and labels go with camera tracks, not with a network.")
+    if network:
+        roads = read_network(network, options)
+        return import_trip_files(workspace, files, roads, name, options, credit)
+    background, video = background or _one_of(files, "picture"), video or _one_of(files, "video")
+    if not (background or video or looks_like_tracks(files, options)):
+        raise InputError(
+            f"{files[0].name} does not look like camera tracks. If it holds GPS trips, "
+            "give their road network with --network."
+        )
+    extras = TrackExtras(background, video, labels)
+    return import_track_files(workspace, files, extras, name, options, credit)
+
+
+def import_trip_files(
+    workspace: Workspace,
+    files: Sequence[Path],
+    roads: NetworkFile,
+    name: str,
+    options: ReadOptions = _DEFAULTS,
+    credit: str = "",
+) -> Dataset:
+    counts, credit = ImportCounts(), credit or credit_of(roads)
+    batches = read_in_batches(files, roads.network, options, counts, workspace.scheduler)
+    draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
+    with workspace.datasets.staging() as folder:
+        batch = save_trips(folder, roads.network, batches, counts, files)
+        return workspace.datasets.add(save_roads(draft, folder, roads.network, batch), folder)
+
+
+def import_track_files(
+    workspace: Workspace,
+    files: Sequence[Path],
+    extras: TrackExtras,
+    name: str,
+    options: ReadOptions = _DEFAULTS,
+    credit: str = "",
+) -> Dataset:
+    report("Reading tracks")
+    found = read_tracks(files, options)
+    if extras.video:
+        found = replace(found, tracks=in_frames_of(extras.video, found.tracks))
+    found = _with_labels(found, extras.labels, options)
+    with workspace.datasets.staging() as folder:
+        draft = _with_scene(Dataset("", name, "tracks", (), credit), folder, extras)
+        dataset = workspace.datasets.add(save_tracks(draft, folder, found, files), folder)
+    if found.labels:
+        try:
+            workspace.tracks.import_labels(dataset.id, found.labels)
+        except PathlensError:
+            workspace.datasets.delete(dataset.id)
+            raise
+    return dataset
+
+
+def credit_of(roads: NetworkFile) -> str:
+    return OSM_CREDIT if roads.understood.format == "OpenStreetMap" else ""
+
+
+def _one_of(files: Sequence[Path], kind: Kind) -> Path | None:
+    return next((file for file in files if kind_by_suffix(file.suffix.lower()) == kind), None)
+
+
+def _with_labels(found: TrackFile, file: Path | None, options: ReadOptions) -> TrackFile:
+    if file is None:
+        return found
+    fitting, note = labels_for(found.tracks, file, options)
+    return replace(
+        found, understood=with_notes(found.understood, note), labels=found.labels | fitting
+    )
+
+
+def _with_scene(draft: Dataset, folder: Path, extras: TrackExtras) -> Dataset:
+    """The picture is saved anew, so what the dashboard serves is always a plain JPEG."""
+    if picture := extras.picture():
+        with replacing(folder / "background.jpg") as temporary:
+            picture.save(temporary, quality=90)
+        draft = replace(draft, background="background.jpg")
+    if video := extras.video:
+        report("Copying the video")
+        with replacing(folder / f"video{video.suffix.lower()}") as temporary:
+            shutil.copyfile(video, temporary)
+        draft = replace(draft, video=temporary.name)
+    return draft
