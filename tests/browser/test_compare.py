@@ -10,7 +10,8 @@ from pathlens.components.compare.view import compare_link
 from pathlens.components.widgets import route_search
 from pathlens.core.analysis.routes.analysis import RouteAnalysis
 from pathlens.core.progress import report
-from pathlens.core.workspace.importing import import_files, import_trips
+from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 from support.compare import (
     choose,
