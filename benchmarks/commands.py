@@ -17,7 +17,8 @@ from statistics import median
 import psutil
 
 from pathlens.core.workspace import Workspace
-from pathlens.core.workspace.importing import append_trips, import_files
+from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.route_query import RouteQuery
 
 from .common import DATA, print_table

@@ -35,7 +35,8 @@ def inputs(args: argparse.Namespace) -> tuple[RoadNetwork, Ragged]:
     network = read_network(args.network).network if args.network else simulate_city()
     if args.trips:
         read = read_trips(args.trips, network).trips
-        paths = (match_trips(network, read) if isinstance(read, GpsTrips) else read).paths
+        matched = match_trips(network, read) if isinstance(read, GpsTrips) else read
+        paths = network.connected_pieces(matched.paths)  # any of them may be made a route
         trips = paths.take(np.random.default_rng(0).permutation(len(paths))[: args.size])
     else:
         trips = simulate_trips(network, args.size)

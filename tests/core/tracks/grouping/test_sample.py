@@ -54,7 +54,9 @@ def test_published_distances_combine_as_in_equations_9_and_10():
     tracks, _ = junction(each=3)
 
     def square(distance="com", weights=(6, 2, 2, 2)):
-        return sample_distances(tracks, 20, TrackSettings("published", distance, weights))[1]
+        return sample_distances(tracks, 20, TrackSettings("published", distance, weights=weights))[
+            1
+        ]
 
     position, speed, orientation, ends = (square(weights=tuple(only)) for only in np.eye(4))
     models = 6 * position + 2 * speed + 2 * orientation
