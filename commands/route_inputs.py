@@ -36,7 +36,7 @@ choosing_trips = options.together(
 
 @dataclass(frozen=True)
 class ChosenTrips:
-    """The same for files and for a dataset, whose saved runs and route names it then uses."""
+    """Trips from files or a dataset. For a dataset, saved runs and route names are used."""
 
     workspace: "Workspace"
     query: RouteQuery

@@ -33,7 +33,7 @@ def print_json(result: object) -> None:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], commands: Iterable[str] = ()
 ) -> None:
-    """A column whose title starts with ">" is aligned to the right.
+    """Print aligned columns. One whose title starts with ">" is aligned to the right.
 
     `commands`, one for each row, make a last column that a shell can be given as it is.
     """
@@ -49,7 +49,7 @@ def print_table(
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """Inside another, it does nothing."""
+    """Show the progress of the block's work on stderr. Inside another, it does nothing."""
     with nullcontext() if is_watched() else _bar() if sys.stderr.isatty() else _log():
         yield
 
@@ -86,7 +86,7 @@ def _log() -> Iterator[None]:
 
 
 def _runnable(command: str) -> str:
-    """A control character, which `shlex` has put in single quotes, is left for printf to make."""
+    """Replace each control character in a quoted command with a printf call that makes it."""
 
     def spelled(character: str) -> str:
         if unicodedata.category(character) != "Cc" or character in "\t\n":
@@ -98,5 +98,5 @@ def _runnable(command: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """A name from a file must not reach the terminal as an escape sequence."""
+    """Escape control characters, so that a name from a file cannot act on the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

@@ -31,7 +31,7 @@ choosing_tracks = options.together(
 
 @dataclass(frozen=True)
 class ChosenTracks:
-    """The same for files and for a dataset, whose edits and labels it then uses."""
+    """Tracks from files or a dataset. For a dataset, its edits and labels are used."""
 
     workspace: "Workspace"
     query: TrackQuery

@@ -46,7 +46,7 @@ def add_button(count: int) -> Component:
 
 
 def add_tile() -> Component:
-    """Fills the corner that three panes leave."""
+    """The tile for adding a pane, which fills the corner that three panes leave."""
     words: list[Component | str] = [icon("plus", 22), "Add a fourth pane"]
     return html.Button(words, id={"add-pane": "tile"}, className="pane-tile")
 
@@ -82,7 +82,7 @@ def add(clicks: list[int | None], *state: Any) -> None:
 def rearrange(
     duplicated: list[int | None], removed: list[int | None], filled: list[str | None], *state: Any
 ) -> None:
-    """A page sees one such change at most, as it is then built anew."""
+    """Copy or remove a pane, or fill it with a run. The page is then built anew."""
     if not any([*duplicated, *removed, *filled]):
         return
     now = Arrangement(*state)
@@ -100,7 +100,7 @@ def toggle_difference(_: bool, *state: Any) -> None:
 
 
 def _open(arrangement: Arrangement) -> None:
-    """By way of the browser, as only it knows where the maps are looking."""
+    """Open these panes. The browser does it, as only it knows where the maps are looking."""
     set_props(NEXT, {"data": arrangement.url})
 
 

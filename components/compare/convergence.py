@@ -18,7 +18,7 @@ def layout() -> Component:
 
 @callback(Output(PLOT, "children"), Input(MATCHED, "data"), prevent_initial_call=True)
 def draw(matched: PaneQueries | None) -> list[Component]:
-    """Objectives differ in unit and size, so each is set against its own last value."""
+    """Plot each objective relative to its last value, since they differ in unit and size."""
     lines = [
         {
             "name": letter,

@@ -34,7 +34,7 @@ def layout() -> Component:
 
 
 def picker(cluster: str) -> Component:
-    """Picking by keyboard, and a way to any cluster however small."""
+    """A list of all clusters, for picking by keyboard or picking one too small to click."""
     select: Component = dmc.Select(
         id=PICKER,
         placeholder=f"Pick a {cluster}",
@@ -59,7 +59,7 @@ def picker(cluster: str) -> Component:
     prevent_initial_call=True,
 )
 def find_members(shown: PaneQueries, tick: Tick) -> tuple[object, object]:
-    """The slow part. The workspace keeps what it finds, so whatever follows is instant."""
+    """Assign trips or tracks to their clusters in a job. Later callbacks reuse the result."""
     results = tuple(results_of(shown).values())
     status = status_of(follow(tick, results, partial(_assign, results)))
     return status, {"done": shown, "running": no_update}.get(status["state"])

@@ -31,7 +31,7 @@ PANE_COLOURS = ("#0072b2", "#c25400", "#00805d", "#aa4499")
 
 
 def results_of(queries: PaneQueries | None) -> dict[str, PaneResult]:
-    """By their panes' letters."""
+    """The result of each pane that has one, by the pane's letter."""
     lettered = zip(LETTERS, queries or (), strict=False)
     return {letter: pane_result(workspace(), params) for letter, params in lettered if params}
 

@@ -56,7 +56,7 @@ def compare_link(*queries: Params) -> str:
 
 
 def write_pane(params: Params) -> str:
-    """Never empty, or the URL's reader would drop it."""
+    """A pane's params as one URL value. It is never empty, or it would be dropped."""
     return link("", [(name, text) for name, text in params if name != "dataset"])[1:] or "default"
 
 

@@ -85,7 +85,7 @@ def rename(_clicks: int, _submits: int, name: str, dataset: str) -> None:
     prevent_initial_call=True,
 )
 def ask(_asked: int, _kept: int, dataset: str) -> tuple[bool, list[Component]]:
-    """What would be lost is counted now, since another tab may have added to it."""
+    """Ask before deleting. What would be lost is counted now, as another tab may add to it."""
     losses = _losses(workspace().datasets.get(dataset))
     return ctx.triggered_id == ASK, [html.Li(loss) for loss in losses]
 

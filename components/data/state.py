@@ -20,7 +20,7 @@ def upload_of(upload_id: str) -> Upload:
 
 
 def import_key(upload_id: str) -> str:
-    """The job belongs to the upload and not to a tab, so a reload finds it again."""
+    """The key of an upload's import job. It names no tab, so a reload finds the job again."""
     return f"import {upload_id}"
 
 

@@ -79,7 +79,7 @@ _CLAUSE_END = re.compile(r"(?<=[.;]) ")
 
 
 def for_browser(message: object) -> str:
-    """Without the clauses that name a command-line option: here a control does their job."""
+    """A message without the clauses that name a command-line option."""
     whole = re.sub(r"^--[\w-]+: ", "", _UPLOAD_FOLDER.sub("", str(message)))
     kept = [clause for clause in _CLAUSE_END.split(whole) if not _OPTION.search(clause)]
     plain = " ".join(kept) or _OPTION.sub(r"The \1", whole)
@@ -113,7 +113,7 @@ def scene_of(dataset: Dataset) -> str | None:
 
 
 def column_name(name: str) -> str:
-    """The columns of a file with no header are numbered."""
+    """A column's name to show. Those of a file with no header are numbered."""
     return f"Column {name}" if name.isdecimal() else name
 
 

@@ -29,12 +29,8 @@ PLOT, GRAPH = "routes-elbow", "routes-elbow-graph"
 SUGGEST, SUGGESTED = "routes-suggest", "routes-suggested"
 
 HEIGHT = "100%"
-MARGIN = {
-    "l": 36,
-    "r": 14,
-    "t": 6,
-    "b": 0,
-}  # assets/routes/routes.css lines the slider up with these
+# assets/routes/routes.css lines the slider up with these margins.
+MARGIN = {"l": 36, "r": 14, "t": 6, "b": 0}
 
 
 def layout(query: RouteQuery, max_k: int) -> Component:
@@ -98,7 +94,7 @@ def fit_slider(max_k: Number, advanced: Params, k: int) -> tuple[int, object, bo
 def draw(
     params: Params, settled: Params | None, max_k: int, indices: list[str], tick: Tick
 ) -> tuple[object, object, int | None]:
-    """The curve waits until the map has its routes, and then grows point by point."""
+    """Draw the elbow point by point, starting once the map has its routes."""
     query = RouteQuery.from_params(params)
     if params != settled or query.capacity or query.updated_from:
         workspace().jobs.forget(tick["key"])

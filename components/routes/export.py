@@ -75,7 +75,7 @@ clientside(
     prevent_initial_call=True,
 )
 def export(_: list[int], tick: Tick, shown: Shown | None, keys: list[int]) -> Status | None:
-    """The download itself tells how the job ended."""
+    """Start an export and show its progress. The download itself reports any failure."""
     if "export" in ctx.triggered_id:
         try:
             _start(tick["key"], ctx.triggered_id["export"], shown, keys)

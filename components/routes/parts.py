@@ -15,7 +15,7 @@ MOST_CROSSINGS = 30
 
 
 def route_number(row: RouteRow) -> Component:
-    """The same ring as on the map."""
+    """A route's number in a ring, as on the map."""
     return html.Span(row.number, className="route-number", style={"--route": row.colour})
 
 

@@ -43,7 +43,7 @@ def query_of(base: Params, k: int) -> RouteQuery:
 
 
 def final_query(shown: Shown | None) -> RouteQuery | None:
-    """The query whose result is on the map, unless that is only a first picture."""
+    """The query whose result is on the map, or None while that is only a preview."""
     return RouteQuery.from_params(shown["params"]) if shown and not shown["is_preview"] else None
 
 

@@ -141,7 +141,7 @@ def toggle_star(_: int, run_id: str) -> str:
     prevent_initial_call=True,
 )
 def rename(name: str, run_id: str) -> str:
-    """An emptied field gets the name back."""
+    """Rename the run. If the field is emptied, it shows the old name again."""
     runs = workspace().runs
     if name.strip():
         runs.rename(run_id, name)

@@ -32,7 +32,7 @@ def layout(
 
 
 def _tab(screen: Screen, current: bool, chosen: Dataset | None) -> Component:
-    """The dataset comes along to a screen that can show it."""
+    """A link to a screen, which keeps the dataset if that screen can show it."""
     params = [("dataset", chosen.id)] if chosen and chosen.kind in screen.kinds else []
     tab: Component = dmc.Anchor(
         [icon(screen.icon), screen.title],

@@ -31,7 +31,7 @@ def notify(message: str, *, failed: bool = False) -> None:
 
 
 def show_error(error: Exception) -> None:
-    """What becomes of an exception in a callback. The callback's outputs stay as they were."""
+    """Show a callback's exception as a message. Its outputs stay as they were."""
     if not isinstance(error, PathlensError):
         logging.getLogger(__name__).error("A callback failed", exc_info=error)
         error = PathlensError(f"pathlens failed: {error!r}. The terminal has the details.")

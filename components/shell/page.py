@@ -51,7 +51,7 @@ def open_dataset(dataset_id: str, visit: dict[str, str]) -> None:
 
 
 def _screen_at(path: str, dataset: Dataset | None) -> Screen:
-    """The front page is the first screen that can show the dataset."""
+    """The screen for a path. The front page is the first that can show the dataset."""
     if path == "/":
         return next((one for one in SCREENS if dataset and dataset.kind in one.kinds), SCREENS[0])
     for screen in SCREENS:

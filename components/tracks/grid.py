@@ -121,7 +121,7 @@ def _whole(thumbnails: Thumbnails, cells: Cells, suggested: EditedCell | None) -
 
 
 def _nearest(suggested: EditedCell) -> dict[tuple[float, float], str]:
-    """The suggested alpha is chosen from the data, so it seldom falls on a row of the grid."""
+    """The grid's cell nearest to the suggested one, whose alpha seldom falls on a row."""
     alpha = min(ALPHAS, key=lambda row: abs(row - suggested.alpha))
     return {(suggested.w, alpha): "Suggested" if alpha == suggested.alpha else "Near suggested"}
 

@@ -20,7 +20,7 @@ def cell_name(dataset: str, w: float, alpha: float) -> str:
 
 
 def mislabelled_count(cell: Cell, labels: LabelOfEach) -> int | None:
-    """None with fewer than two labels, when no grouping can be wrong."""
+    """How many tracks differ from their group's label. None with fewer than two labels."""
     is_telling = len(set(labels) - {None}) > 1
     return mislabelled(cell.groups, np.array(labels, object)) if is_telling else None
 

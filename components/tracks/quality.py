@@ -30,7 +30,7 @@ def layout() -> Component:
     prevent_initial_call=True,
 )
 def measure(tab: str, shown: Params | None, edit: int | None, tick: Tick) -> tuple[object, ...]:
-    """Only while the tab is open: this costs about as much as the groups themselves."""
+    """Show the validity indices, but only while the tab is open, since they are slow."""
     if tab != "Quality" or shown is None:
         workspace().jobs.forget(tick["key"])
         return None, None

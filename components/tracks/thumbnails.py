@@ -52,7 +52,7 @@ class Thumbnails:
         return self._link(parts, cell.w, cell.alpha, "suggested" if tag else "")
 
     def waiting(self, w: float, alpha: float | None) -> Component:
-        """It opens all the same: the cell is then found first."""
+        """The placeholder for a cell that is not computed yet. A click still opens the cell."""
         name = "Suggested cell" if alpha is None else cell_name(self.query.dataset, w, alpha)
         parts = [
             html.Img(src=f"/scenes/{self.query.dataset}/backdrop.jpg", alt=name),

@@ -38,7 +38,7 @@ def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> SearchState:
 
 
 def _solve(service: RouteService, query: RouteQuery) -> Solution:
-    """Also counts the trips, so that the headline finds that done."""
+    """Find the routes, and count the trips now so that the headline need not wait."""
     solution = service.solve(query)
     service.analysis(query).counts()
     return solution

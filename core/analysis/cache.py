@@ -30,7 +30,7 @@ _FILES = [diskcache.core.DBNAME + ending for ending in ("", "-journal", "-wal", 
 
 
 class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
-    """diskcache would unpickle a row or open a file that it names, even in a stranger's cache."""
+    """Stores plain bytes only. diskcache would unpickle a row, or open a file that it names."""
 
     def store(self, value: bytes, read: bool, key: object = None) -> tuple[int, int, None, bytes]:
         return 0, diskcache.core.MODE_RAW, None, value
@@ -42,7 +42,7 @@ class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
         return key
 
     def remove(self, file_path: str) -> None:
-        """No value lives in a file of its own."""
+        """Do nothing, since no value is kept in a file of its own."""
 
 
 class Cache:
@@ -142,6 +142,6 @@ def _checksum(name: str, value: bytes) -> bytes:
 
 @cache
 def _code_version() -> str:
-    """Any change to an algorithm retires its old results, with no number to remember to raise."""
+    """A digest of core's source, so that any change to the code retires cached results."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return digest_of_content(*(source.read_bytes() for source in sources))

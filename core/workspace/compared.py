@@ -136,7 +136,7 @@ class TrackResult:
         return [*scores, wrong] if any(labels) else scores
 
     def validity(self) -> Validity:
-        """Measured on the tracks' profiles. A run's own distance changes with w, so is unfair."""
+        """The indices by the tracks' profiles, which unlike a run's distance suit any two runs."""
         from scipy.spatial.distance import cdist
 
         profiles = self.workspace.tracks.analysis(self.query).hierarchy(self.cell.w).profiles

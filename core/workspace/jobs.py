@@ -27,7 +27,7 @@ class Job(Generic[Result]):
         self._thread.start()
 
     def cancel(self) -> None:
-        """The work stops at its next progress report."""
+        """Ask the work to stop, which it does at its next progress report."""
         self._cancelling = True
 
     def wait(self, seconds: float | None = None) -> bool:

@@ -19,7 +19,7 @@ from ..routes.traffic import trips_per_edge
 
 
 def start_precompiling() -> None:
-    """If it fails, the kernels are compiled when they are needed."""
+    """Compile in a second process. If that fails, kernels are compiled when they are needed."""
     command = [sys.executable, "-P", "-m", __name__]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     threading.Thread(target=process.wait, daemon=True).start()

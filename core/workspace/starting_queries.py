@@ -1,4 +1,4 @@
-"""What a screen opens on before the analyst has said. Compare's results should differ usefully."""
+"""The queries that a screen starts with, before the analyst has chosen any."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ def possible_k(workspace: Workspace, dataset: str, wanted: int) -> int:
 def starting_route_queries(
     workspace: Workspace, query: RouteQuery | None, dataset: str
 ) -> list[RouteQuery]:
-    """`query` and a companion. Without one: morning and night, or else few routes and more."""
+    """`query` and one to compare it with. By default: morning and night, or two values of k."""
     if query and query.filter:
         return [query, replace(query, filter=TripFilter(), updated_from=None)]
     plain = RouteQuery(dataset)

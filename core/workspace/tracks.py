@@ -107,7 +107,7 @@ class TrackService(DatasetService):
         )
 
     def spelled_out(self, query: TrackQuery) -> TrackQuery:
-        """For a query that names a saved run, that run's whole query. Any other is kept."""
+        """The whole query of the saved run that `query` names, or else `query` itself."""
         if query.run is None:
             return query
         run = self._runs.get(query.run)

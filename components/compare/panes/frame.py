@@ -81,7 +81,7 @@ def badge(letter: str) -> Component:
 
 
 def title_of(params: Params, phrases: Sequence[str]) -> Component:
-    """A saved run goes by its name."""
+    """A pane's title, which for a saved run is its name."""
     run = workspace().runs.find(params)
     title = run.name if run else " · ".join(phrases)
     return html.Span(title, title=title)

@@ -68,7 +68,7 @@ def open_dialog(clicks: int | None) -> object:
     prevent_initial_call=True,
 )
 def plan(opened: bool, tick: Tick, upload_id: str) -> tuple[object, str, bool, int]:
-    """Every opening starts with no consent given."""
+    """Plan the download. Each time the dialog opens, consent is asked for again."""
     if not opened:
         workspace().jobs.forget(tick["key"])
         return None, "", True, 0

@@ -22,7 +22,7 @@ KINDS = {
 
 
 def layout(draft: Draft) -> list[Component]:
-    """In the order of the guesses, so that no row moves when it is corrected."""
+    """The list of files, in the order of their guessed kinds, so a correction moves no row."""
     entries = sorted(draft.entries, key=lambda entry: list(KINDS).index(entry.guess))
     return [_row(entry, draft.kind_of(entry)) for entry in entries]
 

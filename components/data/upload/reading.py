@@ -35,7 +35,7 @@ def _remarks(seen: Preview) -> Iterator[str]:
 
 
 def roads_hold_crs(seen: Preview) -> bool:
-    """One system serves trips and network. Its control stands with a network that is in doubt."""
+    """Whether the one control for the CRS is shown with the roads instead of the trips."""
     return bool(seen.roads.problem) or not seen.draft.holding("trips")
 
 

@@ -88,7 +88,7 @@ def _form(seen: Preview) -> list[Component | None]:
 
 
 def _sections(seen: Preview) -> list[Callable[[Preview], Component]]:
-    """One question at a time, and whatever waits for an answer comes first."""
+    """The review's sections, with any that needs an answer first."""
     draft, unread = seen.draft, seen.data.problem
     if not draft.holding(draft.subject):
         return [roads.layout] if draft.holding("network") else []

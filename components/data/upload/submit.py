@@ -100,7 +100,7 @@ def start(
     tick: Tick,
     upload_id: str,
 ) -> object:
-    """The watch takes the upload's key: on Import, or on arrival if that key has a job."""
+    """Follow the upload's import job: on Import, or on arrival if it has one already."""
     jobs, key = workspace().jobs, import_key(upload_id)
     if ctx.triggered_id and not is_barred:
         # A field that was left for this very click has not been heard from yet.

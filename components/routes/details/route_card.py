@@ -116,7 +116,7 @@ def _pin_button(row: RouteRow, index: int) -> Component:
     prevent_initial_call=True,
 )
 def rename(names: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
-    """Dash also calls this when the field appears, with the name unchanged."""
+    """Rename the route. Dash also calls this when the field appears, with the same name."""
     if not names:
         return no_update
     key = ctx.inputs_list[0][0]["id"]["rename"]

@@ -83,7 +83,7 @@ def measure(shown: Shown | None, tick: Tick) -> tuple[object, ...]:
     prevent_initial_call=True,
 )
 def resample(shown: Shown | None, tick: Tick) -> tuple[object, object]:
-    """A job of its own, as it takes many runs and the indices need not wait for them."""
+    """Show each route's stability. It is slow, so it has a job apart from the indices."""
     status, solution, shares = _asked(shown, tick, RouteAnalysis.stability)
     if not (solution and shares and (query := final_query(shown))):
         return status, None
@@ -94,7 +94,7 @@ def resample(shown: Shown | None, tick: Tick) -> tuple[object, object]:
 def _asked(
     shown: Shown | None, tick: Tick, question: Callable[[RouteAnalysis, Solution], Answer]
 ) -> tuple[Status | None, Solution | None, Answer | None]:
-    """Only while the tab is open: this costs more than the routes themselves."""
+    """Ask the question in a job, but only while the tab is open, since it is slow."""
     if (query := final_query(shown)) is None:
         workspace().jobs.forget(tick["key"])
         return None, None, None

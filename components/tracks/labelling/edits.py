@@ -18,7 +18,7 @@ from ....core.analysis.tracks.inspection import likely_mistakes, typical_tracks
 from ....core.drawing.captions import counted
 from ....core.errors import InputError
 from ....core.workspace.params import Params
-from ....core.workspace.store.labels import LABELS, Labels, Step
+from ....core.workspace.store.labels import LABELS, Labels, UndoStep
 from ....core.workspace.track_query import TrackQuery
 from ...shell.address import link
 from ...shell.wiring import endpoints, workspace
@@ -109,7 +109,7 @@ def _edit_run(asked: Asked) -> Answer:
     return {"url": link(PATH, service.restore(asked.query, asked.author).to_params())}
 
 
-def _about_another_tab(step: Step, action: str) -> Question:
+def _about_another_tab(step: UndoStep, action: str) -> Question:
     edit = step.edit
     when = edit.made and f" on {datetime.fromisoformat(edit.made).astimezone():%Y-%m-%d at %H:%M}"
     text = (

@@ -66,7 +66,7 @@ class CellSliders(Widget):
 
 
 def block_unit(dataset_id: str) -> str:
-    """Only tracks on a picture are known to be in pixels."""
+    """The unit of w: pixels for tracks on a picture, and otherwise none."""
     return " px" if workspace().tracks.sketch(dataset_id).is_on_picture else ""
 
 

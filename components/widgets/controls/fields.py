@@ -18,7 +18,7 @@ def field(label: str, control: Component) -> Component:
 def number_input(
     id: object, label: str, value: Number, unit: str = "", **props: object
 ) -> Component:
-    """It answers on Enter or on leaving it, so that no half-typed number starts a run."""
+    """A number field. It reports on Enter or blur, so no half-typed number starts a run."""
     props = {"placeholder": "Any", "allowNegative": False, "hideControls": True, **props}
     control: Component = dmc.NumberInput(
         id=id,

@@ -149,7 +149,7 @@ _any = Filters(MATCH, MATCH)
     State(_any.where, "value"),
 )
 def offer_choices(dataset: str, chosen: list[str]) -> tuple[object, ...]:
-    """Apart from the layout, as a large dataset takes a moment to list its values."""
+    """Fill in the columns' values and the range of dates, which can take a moment to list."""
     choices = workspace().routes.filter_choices(dataset)
     columns = sorted(choices.columns.items(), key=lambda column: len(column[1]))
     offered = [f"{name}={value}" for name, values in columns for value in values]

@@ -72,7 +72,7 @@ _any = Advanced(MATCH, MATCH)
     prevent_initial_call=True,
 )
 def collect(shown: dict[str, Any], capacity: Number) -> tuple[Params, dict[str, bool]]:
-    """A field that is greyed out keeps its value for later, and does not count."""
+    """The fields as params, and which to grey out. A greyed-out field does not count."""
     unused = _unused_by(RouteSettings(shown["method"], shown["measure"]))
     used = {name: entry for name, entry in shown.items() if name not in unused}
     settings = RouteSettings(**entered_values(OPTIONS, used))

@@ -14,7 +14,7 @@ def roads_url(dataset_id: str) -> str:
 
 
 def density_url(query: RouteQuery) -> str:
-    """The same for every k and every setting, so the slider redraws no tile."""
+    """The URL of the density tiles. It ignores k and settings, so the slider redraws none."""
     return density(fixed(RouteQuery(query.dataset, filter=query.filter, revision=query.revision)))
 
 

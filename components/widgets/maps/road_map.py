@@ -24,7 +24,7 @@ from .tiles import MAX_ZOOM, tile_layer
 
 
 class RoadMap(Widget):
-    """It fills its parent, which must have a height."""
+    """A map of roads and routes. It fills its parent, which must have a height."""
 
     roads = Part()  # `url`: the grey tiles underneath, from a `tile_source`
     overlay = Part()  # `children`: any dash-leaflet layers, such as a `tile_layer`

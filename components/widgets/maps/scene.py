@@ -92,7 +92,7 @@ def lasting_picture(jpeg: bytes) -> Response:
 
 @endpoints.get("/scenes/<dataset>/tracks")
 def send_outlines(dataset: str) -> Response:
-    """Not kept: its layout must match the `shape` of the release that is running."""
+    """Send the tracks' outlines, uncached: their layout must match this release's `shape`."""
     content = workspace().tracks.sketch(dataset).to_bytes()
     return Response(content, mimetype="application/octet-stream")
 

@@ -86,7 +86,7 @@ def ribbons(a: Clustering, b: Clustering, lit: Bools, most: int) -> list[Ribbon]
 
 
 def _folded(whole: Clustering, among: Bools, most: int, favoured: list[Bools]) -> Clustering:
-    """The clusters with the most `favoured` members stay. The last of those counts first."""
+    """Merge all but the clusters with the most `favoured` members. The last mask counts first."""
     sizes = whole.sizes(among)
     if (used := np.count_nonzero(sizes)) <= most:
         return whole
@@ -99,7 +99,7 @@ def _folded(whole: Clustering, among: Bools, most: int, favoured: list[Bools]) -
 
 
 @dataclass(frozen=True, eq=False)
-class Roads:
+class RoadEdges:
     edges: Array
     length_m: float
 
@@ -108,9 +108,9 @@ class Roads:
 class RoadDifference:
     """The road under two sets of routes. The two directions of a street count apart."""
 
-    both: Roads
-    only_first: Roads
-    only_second: Roads
+    both: RoadEdges
+    only_first: RoadEdges
+    only_second: RoadEdges
 
     @property
     def shared(self) -> float:
@@ -125,5 +125,5 @@ def road_difference(
     a, b = ([edge for route in routes for edge in route.edges] for routes in (first, second))
     parts = np.intersect1d(a, b), np.setdiff1d(a, b), np.setdiff1d(b, a)
     return RoadDifference(
-        *(Roads(edges, float(network.length_cm[edges].sum()) / CM_PER_M) for edges in parts)
+        *(RoadEdges(edges, float(network.length_cm[edges].sum()) / CM_PER_M) for edges in parts)
     )

@@ -1,4 +1,4 @@
-"""What a filter can ask of a dataset."""
+"""The column values and the dates that a dataset's trips can be filtered by."""
 
 from dataclasses import dataclass
 from functools import partial

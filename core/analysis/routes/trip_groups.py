@@ -1,4 +1,4 @@
-"""What an analyst asks of the trips behind a route or a road."""
+"""Summaries of the trips behind a route or a road."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

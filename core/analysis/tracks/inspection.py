@@ -1,4 +1,4 @@
-"""What the analyst asks about a cell: what stands for each group, what is wrong, how good it is."""
+"""A grouping's typical tracks, likely mistakes and validity indices."""
 
 from collections.abc import Sequence
 

@@ -103,7 +103,7 @@ class _HeldTrips:
         return is_held
 
     def _held_by_time(self, trips: MatchedTrips) -> Array:
-        """The held trip may start later than this one: format 1 kept the first time on the map."""
+        """The rows held by id and time. Format 1 kept a later start: the first on the map."""
         starts = _starts(trips).sort("started")
         next_held = starts.join_asof(
             self._starts, left_on="started", right_on="held", by="key", strategy="forward",

@@ -129,7 +129,7 @@ class Draft:
 
 
 def _seconds(text: str | None) -> float | None:
-    """What is not a number is NaN, which the reader refuses in its own words."""
+    """The text as a number, or else NaN, which the reader refuses with its own message."""
     try:
         return None if text is None else float(text.replace(",", "."))
     except ValueError:

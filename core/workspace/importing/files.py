@@ -128,7 +128,7 @@ def _with_labels(found: TrackFile, file: Path | None, options: ReadOptions) -> T
 
 
 def _with_scene(draft: Dataset, folder: Path, extras: TrackExtras) -> Dataset:
-    """The picture is saved anew, so what the dashboard serves is always a plain JPEG."""
+    """Store the video and the picture, which is saved anew so that it is a plain JPEG."""
     if picture := extras.picture():
         with replacing(folder / "background.jpg") as temporary:
             picture.save(temporary, quality=90)

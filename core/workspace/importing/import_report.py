@@ -18,7 +18,7 @@ def account_of(batch: ImportBatch, kind: str) -> str:
 
 
 def account_of_taking_back(dataset: Dataset) -> str:
-    """For a dataset whose last revision took an append back."""
+    """The report for a dataset whose last revision took an append back."""
     batch = dataset.batches[-1]
     later = [dataset.batches[n - 1] for n in dataset.undoable if n > (batch.takes_back or 0)]
     overlapping = [source for one in later if one.repeated for source in one.sources]

@@ -43,7 +43,7 @@ _previews = Recent["Preview"](8)
 
 @dataclass(frozen=True, eq=False)
 class FilePreview:
-    """Of trips, tracks or a network. With a `problem`, `understood` is what could be told."""
+    """How a file is read. With a `problem`, `understood` holds as much as could be told."""
 
     understood: Understood = field(default_factory=lambda: Understood(""))
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)  # the first few, as text
@@ -70,7 +70,7 @@ class Preview:
 
     @property
     def share_on_network(self) -> float:
-        """Of the first fixes, those within the network's rectangle."""
+        """The share of the first fixes that lie within the network's rectangle."""
         if self.network is None or self.trips is None:
             return 1
         roads, fixes = (self._from_centre(one.values) for one in (self.network.lines, self.trips))
@@ -170,7 +170,7 @@ def _with_tracks(preview: Preview, upload: Upload) -> Preview:
 
 
 def _glance(paths: Sequence[Path], roles: Roles, *, are_roads: bool = False) -> FilePreview:
-    """The first table's columns and rows, which the user needs most when its reader fails."""
+    """Read the first table's columns and a few rows, to show even if its reader fails."""
     with suppress(InputError):
         sources = list_sources(paths)
         first = (network_files.choose(sources) if are_roads else sources)[0]

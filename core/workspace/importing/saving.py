@@ -88,7 +88,7 @@ def with_notes(understood: Understood, *notes: str) -> Understood:
 
 
 def _check_lengths(network: RoadNetwork, trips: MatchedTrips) -> None:
-    """One trip that is too long would bar the whole dataset from having routes."""
+    """Refuse a trip past the length limit: no routes could be found for its dataset."""
     limit, lengths = limits.TRIP_METRES, network.length_m
     for row in np.flatnonzero(trips.paths.sizes * lengths.max() > limit.most).tolist():
         limit.check(lengths[trips.paths[row]].sum(), f"Trip {trips.table['trip_id'][row]}")

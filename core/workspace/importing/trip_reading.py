@@ -77,7 +77,7 @@ def read_in_batches(
     counts: ImportCounts,
     scheduler: str | None,
 ) -> Iterator[MatchedTrips]:
-    """For files of any size: only a batch or two are in memory at a time."""
+    """Read and match trips a batch at a time, so that files of any size fit in memory."""
     unread = read_trip_batches(files, network, options)
     waiting = deque([next(unread)])
     are_raw = isinstance(waiting[0].trips, GpsTrips)

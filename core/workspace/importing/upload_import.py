@@ -24,7 +24,7 @@ _networks = Recent[NetworkFile](2)
 
 
 def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Dataset:
-    """The upload is removed once its dataset is safe, and kept if anything goes wrong."""
+    """Import an upload, and then remove it. If the import fails, the upload is kept."""
     upload.renew()
     draft = upload.draft
     draft.check()
@@ -54,7 +54,7 @@ def extras_of(upload: Upload, draft: Draft) -> TrackExtras:
 
 
 def options_of(workspace: Workspace, draft: Draft) -> ReadOptions:
-    """Appended trips keep their dataset's time zone, unless told otherwise."""
+    """The draft's reading options. Appended trips default to their dataset's time zone."""
     if draft.appends_to and not draft.options.time_zone:
         return replace(draft.options, time_zone=workspace.datasets.get(draft.appends_to).time_zone)
     return draft.options
@@ -74,13 +74,13 @@ def roads_of(workspace: Workspace, upload: Upload, draft: Draft) -> NetworkFile 
 
 
 def roads_credit(workspace: Workspace, draft: Draft, roads: NetworkFile) -> str:
-    """Borrowed roads keep their credit. The rest of the lender's is about its own trips."""
+    """The credit for the roads. Of another dataset's credit, only the roads' part is taken."""
     lent = workspace.datasets.get(draft.roads_from).credit if draft.roads_from else ""
     return OSM_CREDIT if "OpenStreetMap" in lent else credit_of(roads)
 
 
 def plan_roads(upload: Upload) -> DownloadPlan:
-    """Reads every trip, so that the area covers them all. Nothing is sent."""
+    """Plan a download of the roads that covers every trip. Nothing is sent yet."""
     draft = upload.draft
     files = read_trip_batches(paths_of(upload, draft, "trips"), None, draft.options)
     raw = (file.trips for file in files if isinstance(file.trips, GpsTrips))
@@ -88,7 +88,7 @@ def plan_roads(upload: Upload) -> DownloadPlan:
 
 
 def download_roads(upload: Upload, plan: DownloadPlan) -> None:
-    """The roads become one more file of the upload."""
+    """Download the planned roads, and add them to the upload as a file."""
     download_network(plan, upload.path(DOWNLOADED_ROADS))
     upload.sort()
     upload.correct({f"kind.{DOWNLOADED_ROADS}": None, "mode": plan.mode})

@@ -98,7 +98,7 @@ class Upload:
             return Draft()
 
     def sort(self) -> None:
-        """Work out what the files are. Those that were here before stay what they were."""
+        """Guess the kind of each new file. Those that were here before keep theirs."""
         with _storing("the files"):
             entries = entries_of(self.names(), self.path, self.draft.entries)
         if not entries:
@@ -118,7 +118,7 @@ class Upload:
         return draft
 
     def renew(self) -> None:
-        """Start its day again, so that it is not taken as abandoned while it is in use."""
+        """Mark the upload as used now, so that it is not removed as abandoned."""
         with _storing("the files"):
             self.folder.touch()
 

@@ -131,7 +131,7 @@ class Datasets:
         self._database = database
 
     def all(self) -> list[Dataset]:
-        """Newest first."""
+        """Every dataset, newest first."""
         with self._database.reading() as connection:
             rows = connection.execute("SELECT record FROM datasets ORDER BY rowid DESC")
             return [msgspec.json.decode(record, type=Dataset) for (record,) in rows]
@@ -141,7 +141,7 @@ class Datasets:
             return _find(connection, id_or_name)
 
     def path(self, dataset_id: str, file: str = "") -> Path:
-        """Names come from a workspace that may be someone else's, so none may lead out of it."""
+        """The path of a dataset's folder or file. A name that leads out of it is refused."""
         path = (self._folder / dataset_id / file).resolve()
         if self._folder not in path.parents:
             raise WorkspaceError(f"The dataset {dataset_id} names a file outside the workspace.")

@@ -33,7 +33,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """An edit that undo or redo would come to next."""
 
     id: int
@@ -62,7 +62,7 @@ class Labels:
         self._edit(f"label {text}" if text else "clear label", LABELS, marks, author)
 
     def label_each(self, labels: Mapping[str, str], author: str, replacing: bool = True) -> None:
-        """Unless `replacing`, a track that has a label keeps it."""
+        """Give each track its label. Unless `replacing`, a labelled track keeps its own."""
         self._edit("import labels", LABELS, labels, author, replacing)
 
     def differing_from(self, labels: Mapping[str, str]) -> dict[str, str]:
@@ -90,8 +90,8 @@ class Labels:
     def redo(self, author: str, agreed: int | None = None) -> Edit | None:
         return self._replay(author, agreed, undo=False)
 
-    def next_step(self, author: str, undo: bool) -> Step | None:
-        """The author's own or, when there is none left, anyone's."""
+    def next_step(self, author: str, undo: bool) -> UndoStep | None:
+        """The edit to undo or redo next: the author's own or, if none is left, anyone's."""
         with self._database.reading() as connection:
             return self._next(connection, author, undo)
 
@@ -155,7 +155,7 @@ class Labels:
         given |= zip([digit for digit in free if digit not in given], others, strict=False)
         self._write(connection, _SHORTCUTS, given)
 
-    def _next(self, connection: sqlite3.Connection, author: str, undo: bool) -> Step | None:
+    def _next(self, connection: sqlite3.Connection, author: str, undo: bool) -> UndoStep | None:
         # What another author has undone can be redone only until there is a later edit.
         row = connection.execute(
             """
@@ -169,7 +169,9 @@ class Labels:
             """,
             {"dataset": self._dataset, "author": author, "undone": not undo},
         ).fetchone()
-        return None if row is None else Step(row[0], row[1], msgspec.json.decode(row[2], type=Edit))
+        if row is None:
+            return None
+        return UndoStep(row[0], row[1], msgspec.json.decode(row[2], type=Edit))
 
     def _marks(self, connection: sqlite3.Connection, scope: str) -> dict[str, str]:
         query = "SELECT track, value FROM marks WHERE dataset = ? AND scope = ?"

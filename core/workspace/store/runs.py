@@ -42,7 +42,7 @@ class Run:
 
     @property
     def saved_here(self) -> datetime:
-        """By this machine's clock."""
+        """When the run was saved, in this machine's time zone."""
         return datetime.fromisoformat(self.saved).astimezone()
 
 
@@ -59,7 +59,7 @@ class Runs:
         self._database = database
 
     def all(self) -> list[Run]:
-        """Starred ones first, then the newest."""
+        """Every run: starred ones first, then the newest."""
         with self._database.reading() as connection:
             rows = connection.execute("SELECT record FROM runs ORDER BY rowid DESC")
             runs = [msgspec.json.decode(record, type=Run) for (record,) in rows]

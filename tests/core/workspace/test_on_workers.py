@@ -45,6 +45,8 @@ def services(tmp_path_factory):
             import_trips(workspace, TOWN, random_trips(TOWN, 350), "town")
             append_trips(workspace, "town", [write_matched(folder / "more.csv", more)])
         yield [workspace.routes for workspace in workspaces]
+        for workspace in workspaces:
+            workspace.close()  # or its client outlives the cluster, and logs errors later
 
 
 def answers(service, query):

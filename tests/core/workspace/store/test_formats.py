@@ -20,7 +20,8 @@ from support.format_sample import SAMPLES
 # Stops in the middle of an upgrade, with its changes already in the file, until it gets a line.
 SLOW_UPGRADE = """
 import sys
-from pathlens.core.workspace import Workspace, database
+from pathlens.core.workspace import Workspace
+from pathlens.core.workspace.store import database
 
 def slowly(connection, step=database.STEPS[-1]):
     step(connection)
