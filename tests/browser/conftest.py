@@ -7,9 +7,6 @@ import pytest
 from pathlens.core.workspace.workspace import Workspace
 from support.dashboard import PATIENCE_MS, chromium, serving, watch_for_faults
 
-# Playwright and Dask log what earlier tests left behind, whenever it is collected.
-NOT_THE_SERVER = ("asyncio", "distributed", "tornado")
-
 
 @pytest.fixture(scope="session")
 def browser():
@@ -46,9 +43,5 @@ def faults(context, url):
 def page(context, faults, caplog):
     """`page.goto("/routes")` reaches the server. `page.context.new_page()` is another tab."""
     yield context.new_page()
-    logged = [
-        line.message
-        for line in caplog.get_records("call")
-        if line.levelno >= logging.ERROR and not line.name.startswith(NOT_THE_SERVER)
-    ]
+    logged = [line.message for line in caplog.get_records("call") if line.levelno >= logging.ERROR]
     assert faults + logged == []
