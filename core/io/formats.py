@@ -44,16 +44,21 @@ TABLES = (
     FileFormat("CSV", ".arcs .nodes", _TEXT, holds="network"),
     FileFormat("Excel", ".xlsx .xlsm", "tables.workbooks:open_workbook"),
     FileFormat("Parquet", _PARQUET, "tables.parquet:open_parquet"),
+    FileFormat("JSON", ".json .jsonl .ndjson .geojsonl", "tables.json_records:open_json"),
 )
 # reader(file, beside=, kind=, layer=) -> GeoFeatures. These may hold trips, roads, lines or areas.
 GIS_FILES = (
-    FileFormat("GeoJSON", ".geojson .json", "geo.geojson:read_geojson"),
+    FileFormat("GeoJSON", ".geojson", "geo.geojson:read_geojson"),
+    FileFormat("GeoJSON", ".json", "geo.geojson:read_geojson", "geo.geojson:is_geojson"),
     FileFormat("GeoPackage", ".gpkg", "geo.gdal:read_geopackage"),
     FileFormat("Shapefile", ".shp", "geo.gdal:read_shapefile"),
     FileFormat("GeoParquet", _PARQUET, "geo.geoparquet:read_geoparquet", "tables.parquet:is_geo"),
 )
 # reader(file) -> Table, with a row per fix or per line, and column names from `trips.ROLES`.
-TRIP_FILES = (FileFormat("GPX", ".gpx", "trips.gpx:read_gpx", holds="trips", name="gpx"),)
+TRIP_FILES = (
+    FileFormat("GPX", ".gpx", "trips.gpx:read_gpx", holds="trips", name="gpx"),
+    FileFormat("KML", ".kml .kmz", "trips.kml:read_kml", holds="trips", name="kml"),
+)
 # reader(file, options) -> (Roads, Understood)
 NETWORK_FILES = (
     FileFormat("OpenStreetMap", ".osm .pbf", _OSM, holds="network"),

@@ -8,9 +8,7 @@ import gzip
 import io
 import lzma
 import os
-import shutil
 import tarfile
-import tempfile
 import weakref
 import zipfile
 import zlib
@@ -23,6 +21,7 @@ from typing import IO, Any, cast
 
 from .. import limits
 from ..errors import InputError
+from .work_folders import work_folder
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
@@ -116,8 +115,8 @@ class SourceFile:
         if self.path:
             yield self.path
             return
-        with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
-            target = Path(folder) / f"content{self.suffix if self.suffix[1:].isalnum() else ''}"
+        with work_folder() as folder:
+            target = folder / f"content{self.suffix if self.suffix[1:].isalnum() else ''}"
             self.copy_to(target)
             yield target
 
@@ -141,6 +140,13 @@ def list_sources(paths: Paths) -> list[SourceFile]:
             raise InputError(f"{path} holds no data files.")
         sources += found
     return sources
+
+
+def zip_members(source: SourceFile) -> list[SourceFile]:
+    """The files inside one that is a zip by another name, such as a KMZ."""
+    content = source.read()
+    with _reading(source.name):
+        return _in_zip(zipfile.ZipFile(io.BytesIO(content)), source.name, len(content))
 
 
 def stored_in(path: Path) -> Path:
@@ -233,8 +239,9 @@ def _in_tar(path: Path, name: str, size: int) -> list[SourceFile]:
     def open_member(number: int) -> IO[bytes]:
         return Path(folder, str(number)).open("rb")
 
-    folder, sources, total = tempfile.mkdtemp(prefix="pathlens-"), [], 0
-    weakref.finalize(open_member, shutil.rmtree, folder, ignore_errors=True)
+    held, sources, total = ExitStack(), [], 0
+    folder = held.enter_context(work_folder())
+    weakref.finalize(open_member, held.close)
     with tarfile.open(path) as tar:
         tar.extraction_filter = lambda member, _: member  # only plain files get this far
         for number, member in enumerate(tar, 1):

@@ -6,6 +6,7 @@ that pathlens wrote there, and the lock that its process held is free.
 
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,8 +18,9 @@ _MARK, _LOCK = "made-by-pathlens", "lock"
 
 
 @contextmanager
-def work_folder(parent: Path) -> Iterator[Path]:
-    """Yield an empty folder, below `parent`, that lasts as long as the `with`."""
+def work_folder(parent: Path | None = None) -> Iterator[Path]:
+    """Yield an empty folder that lasts as long as the `with`, by default among temporary files."""
+    parent = parent or Path(tempfile.gettempdir())
     _remove_abandoned(parent)
     outer = parent / f"{_PREFIX}{secrets.token_hex(6)}"
     with ExitStack() as ending:

@@ -67,7 +67,8 @@ def find_axes(points: Floats, crs: str | None, network: RoadNetwork | None) -> A
     if not degrees and not given:
         raise AmbiguousInputError(
             f"Coordinates such as {sample[0, 0]:.10g}, {sample[0, 1]:.10g} are not degrees. "
-            "Say which system they are in with --crs, such as --crs EPSG:32629 for UTM zone 29N.",
+            "Say which system they are in with --crs, such as --crs EPSG:32629 for UTM zone 29N. "
+            "Degrees scaled to whole numbers are read once the road network is given.",
             "crs",
         )
     # One --crs serves the network too, so trips in degrees may come with a projected system.
@@ -75,7 +76,7 @@ def find_axes(points: Floats, crs: str | None, network: RoadNetwork | None) -> A
 
     def merit(axes: Axes) -> tuple[bool, float, bool]:
         lonlat = axes.to_lonlat(sample)
-        near = 0.0 if network is None else float(_is_near(lonlat, network).mean())
+        near = 0.0 if network is None else share_near(lonlat, network)
         return near > 0, round(near, 1), bool(np.isfinite(lonlat[:, 0]).mean() > 0.5)
 
     return max(readings, key=merit)
@@ -96,9 +97,12 @@ def _is_projected(axes: Axes) -> bool:
     return not np.allclose(axes.to_lonlat(probe), probe, atol=0.1)
 
 
-def _is_near(lonlat: Floats, network: RoadNetwork) -> Bools:
+def share_near(lonlat: Floats, network: RoadNetwork) -> float:
+    """The share of the points that lie in or around the network."""
+
     def from_centre(points: Floats) -> Floats:
         return np.abs((points - network.centre + 180) % 360 - 180)
 
     reach = from_centre(network.lines.values).max(axis=0) + _NEAR_DEGREES
-    return np.asarray((from_centre(lonlat) <= reach).all(axis=1))
+    is_near = (from_centre(lonlat) <= reach) & (np.abs(lonlat) <= 360)
+    return float(is_near.all(axis=1).mean())

@@ -7,7 +7,6 @@ servers. So it is shown only private copies of files that begin as these two for
 import re
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +17,7 @@ import shapely
 from ...errors import AmbiguousInputError, InputError
 from ..formats import SHAPEFILE_PARTS
 from ..sources import SourceFile, list_sources
+from ..work_folders import work_folder
 from .features import GeoFeatures
 
 _SQLITE_START = b"SQLite format 3\0"
@@ -28,7 +28,7 @@ _SPATIAL_INDEX = re.compile(r'CREATE VIRTUAL TABLE ("[^"]+"|\w+) USING rtree\s*\
 
 def read_geopackage(source: SourceFile, kind: str, layer: str | None, **_: object) -> GeoFeatures:
     _check_start(source, _SQLITE_START, "GeoPackage")
-    with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
+    with work_folder() as folder:
         copy = Path(folder, "copy.gpkg")
         source.copy_to(copy)
         # The latest edits of a file that is still open in a GIS lie beside it.
@@ -53,7 +53,7 @@ def read_shapefile(source: SourceFile, beside: Sequence[SourceFile], **_: object
             f"{source.name} needs its {' and '.join(missing)} beside it. "
             "Give all the files of the Shapefile, or a zip of them."
         )
-    with tempfile.TemporaryDirectory(prefix="pathlens-") as folder:
+    with work_folder() as folder:
         for suffix in parts.keys() & {".shp", *SHAPEFILE_PARTS}:
             parts[suffix].copy_to(Path(folder, f"copy{suffix}"))
         return _read_layer("Shapefile", Path(folder, "copy.shp"), None)

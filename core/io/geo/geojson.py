@@ -11,8 +11,21 @@ import shapely
 
 from ...errors import InputError
 from ..sources import SourceFile
+from ..tables.times import EARLIEST_UNIX_TIME
 from .coordinates import WGS84
 from .features import GeoFeatures, column_of
+
+_GEOJSON_START = re.compile(
+    rb'[^{\[]*\{(?:\s*"(?:geometry|geometries|properties|coordinates|bbox|crs)"'
+    rb'|[^{]*"(?:features"\s*:|type"\s*:\s*"(?:Feature|Geometry|Multi|Point|LineString|Polygon)))'
+)
+_NEXT_RECORD = re.compile(rb"\}\s*\n\s*\{")
+
+
+def is_geojson(source: SourceFile) -> bool:
+    """Whether a .json file is one GeoJSON object, and not records."""
+    head = source.head(2**20)
+    return bool(_GEOJSON_START.match(head)) and not _NEXT_RECORD.search(head)
 
 
 def read_geojson(source: SourceFile, **_: object) -> GeoFeatures:
@@ -48,7 +61,11 @@ def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:
 
 
 def _flat(positions: list[list[float]]) -> list[list[float]]:
-    """Without the heights and measures that some positions, or all, may have."""
+    """Without heights and measures. A Unix time that ends every position is kept, as z."""
+    if all(len(one) > 2 and isinstance(one[-1], int | float) for one in positions) and any(
+        one[-1] > EARLIEST_UNIX_TIME for one in positions
+    ):
+        return [[*position[:2], position[-1]] for position in positions]
     return [position[:2] for position in positions]
 
 

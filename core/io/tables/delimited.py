@@ -14,6 +14,7 @@ from ... import limits
 from ...errors import InputError
 from ..sources import SourceFile, decode, not_utf8
 from .dialect import SAMPLE_ROWS, Dialect, Header, find_dialect
+from .signatures import check_is_text
 from .spreadsheets import unescape_table
 from .table import HEAD_BYTES, Table
 
@@ -29,6 +30,7 @@ def open_text(source: SourceFile, known: Collection[str]) -> Table:
 
 
 def _read_dialect(source: SourceFile, known: Collection[str]) -> Dialect:
+    check_is_text(source.head(), source.name)
     lines: list[str] = []
     for block in _parts(source, HEAD_BYTES, _whole_lines):
         if b"\0" in block:

@@ -108,7 +108,7 @@ def _separator_score(
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for row in filled for cell in row[:20])
     # Commas and spaces are common inside cells; the other marks are not.
     named = names > 1
-    return names * named, named and separator != " ", even, separator not in ", ", numbers
+    return names * named, named and separator != " ", even, names, separator not in ", ", numbers
 
 
 def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:

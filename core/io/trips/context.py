@@ -28,6 +28,7 @@ class ReadContext:
         self.clock = TimeParser(options.date_order)
         self.axes: dict[str | None, Axes] = {}  # by the coordinate system that a file declares
         self.zone = options.time_zone and check_zone(options.time_zone)
+        self.unit: str | None = None  # of coordinates that are scaled degrees
         self.time_column = ""
         self.id_is_vehicle = False
         self.are_logs = True

@@ -16,16 +16,21 @@ _COLUMNS = {"coordinates": pl.String(), "time": pl.List(pl.String)}
 
 
 def read_gpx(source: SourceFile) -> Table:
-    """A row per trip. Its id is its name if all have their own, or else the file's and a number."""
+    """A row per trip."""
     trips = pl.DataFrame(list(_trips(source)), _COLUMNS | dict.fromkeys(_DETAILS, pl.String()))
     if trips.is_empty():
         raise InputError(f"{source.name} has no track or route.")
-    ids = trips["name"]
-    if ids.has_nulls() or ids.is_duplicated().any():
-        numbered = [f"{source.stem}/{n + 1}" for n in range(len(trips))]
-        ids = pl.Series([source.stem] if len(trips) == 1 else numbered)
+    ids = recording_ids(trips["name"], source)
     details = [name for name in _DETAILS if trips[name].count()]
     return frame_table(source.name, trips.select(ids.alias("trip_id"), *_COLUMNS, *details))
+
+
+def recording_ids(names: pl.Series, source: SourceFile) -> pl.Series:
+    """The trips' names if all have their own, or else the file's name and a number."""
+    if not (names.has_nulls() or names.is_duplicated().any()):
+        return names
+    numbered = [f"{source.stem}/{n + 1}" for n in range(len(names))]
+    return pl.Series([source.stem] if len(names) == 1 else numbered)
 
 
 def _trips(source: SourceFile) -> Iterator[dict[str, Any]]:

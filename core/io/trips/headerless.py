@@ -4,6 +4,8 @@ import polars as pl
 
 from ..tables.columns import numbers, text
 from ..tables.times import EARLIEST_UNIX_TIME
+from .column_names import holds_hemispheres
+from .degrees import signed_degrees
 from .split_times import lacks_date
 
 _LINE = r"^\s*(?:\[\s*[\[\]]|(?i:(?:multi)?linestring))"
@@ -27,7 +29,7 @@ def roles_from_cells(
 
     offer("line", [column for column in free() if _mostly(column.str.contains(_LINE))])
     if not {"line", "edges"} & roles.keys():
-        pair = _coordinates(free())
+        pair = _coordinates([column for column in free() if not holds_hemispheres(column)])
         offer("x", pair[:1])
         offer("y", pair[1:])
     if head.width == 2 and not {"x", "line"} & roles.keys():
@@ -49,7 +51,10 @@ def _mostly(holds: pl.Series) -> bool:
 
 def _coordinates(columns: list[pl.Series]) -> list[pl.Series]:
     """The first two neighbours that look like degrees, or else like projected metres."""
-    values = [numbers(column, small=True) for column in columns]
+    values = [
+        signed_degrees(column.set(column.str.contains(_CLOCK).fill_null(False), None))[0]
+        for column in columns
+    ]
     sized = [value.abs() < EARLIEST_UNIX_TIME for value in values]
     fractional = [value % 1 != 0 for value in values]
     in_degrees = [(value % 1 != 0) & (value.abs() <= 360) for value in values]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..sources import SourceFile, list_sources
 from ..tables.columns import known_names, text, trimmed
 from ..tables.stacking import stack
 from ..tables.table import Table, is_frame, open_table
+from .column_names import hemisphere_columns
 from .roles import ROLES, detect_columns, names_trips, names_vehicles
 from .shapes import GEOMETRY, feature_table
 from .split_times import dated_times
@@ -35,6 +37,10 @@ class InputTable:
     trip_name: str  # the id of its trip, if it has no id column
     crs: str | None = None  # as the file declares it
     is_recording: bool = False  # from one of the `TRIP_FILES`, which may run on through stops
+
+    @cached_property
+    def hemispheres(self) -> dict[str, str]:
+        return hemisphere_columns(self.table, self.roles)
 
     @property
     def id_is_vehicle(self) -> bool:
@@ -56,6 +62,7 @@ class RowBatch:
     rows: pl.DataFrame  # the same rows as the file has them
     used: frozenset[str]  # the columns of `rows` that are not the trip's own
     crs: str | None
+    position_column: str  # the name of `y`, or of `line`, which may tell a unit or an order
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -165,6 +172,8 @@ def _batch(one: InputTable, rows: pl.DataFrame, first: int, file: int, several: 
     else:
         ids = pl.int_range(first, first + len(rows), eager=True).cast(pl.String)
         ids = f"{one.trip_name}/" + ids if several else ids
+    for axis, name in one.hemispheres.items():
+        cells[f"{axis} hemisphere"] = trimmed(rows[name]).str.head(1).str.to_uppercase()
     if "date" in cells:
         cells["time"] = dated_times(cells.pop("date"), cells["time"], rows)
     sheets = np.searchsorted(one.table.later_sheets, np.arange(first, first + len(rows)), "right")
@@ -173,7 +182,9 @@ def _batch(one: InputTable, rows: pl.DataFrame, first: int, file: int, several: 
     if "time" in cells and cells["time"].dtype.is_nested():
         own = set()
     used = frozenset(name for role, name in one.roles.items() if role not in own) | {GEOMETRY}
-    return RowBatch(pl.DataFrame({"id": ids, **cells}), rows, used, one.crs)
+    used |= set(one.hemispheres.values())
+    position = one.roles.get("y") or one.roles.get("line", "")
+    return RowBatch(pl.DataFrame({"id": ids, **cells}), rows, used, one.crs, position)
 
 
 def open_rows(

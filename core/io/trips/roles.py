@@ -11,6 +11,7 @@ from ..tables.columns import Roles, find_columns, flags, numbers, require, text
 from ..tables.dialect import plain_name
 from ..tables.table import Table
 from ..tables.times import holds_spreadsheet_days
+from .column_names import hemisphere_columns, name_endings, nested_columns, position_column
 from .headerless import roles_from_cells, time_column
 from .shapes import GEOMETRY, holds_points
 from .split_times import lacks_date, only_dates, time_of_day_column
@@ -24,16 +25,24 @@ def _ids(*things: str) -> tuple[str, ...]:
     return tuple(f"{thing} {end}".strip() for end in ("id", "no", "number", "") for thing in things)
 
 
+def _spellings(*axes: str) -> tuple[str, ...]:
+    units = ("e7", "e6", "deg", "degrees", "dd", "semicircles", "n/s", "e/w")
+    return tuple(f"{axis} {unit}" for axis in axes for unit in units)
+
+
 ROLES: Roles = {
     "id": (*_ids("trip", "trajectory", "traj", "track", "journey", "ride", "trace"), "tid"),
     "vehicle": (
         *_ids("vehicle", "veh", "taxi", "cab", "bus", "car", "truck", "bike", "device", "driver"),
+        "device tag",
         *("user id", "uid", "object id", "unit id", "plate", "imei"),
     ),
     "x": ("longitude", "lon", "lng", "long", "x", "easting", "gps lon", "gps longitude",
-          "location long", "shape pt lon", "x coord", "utm x"),
+          "location long", "shape pt lon", "x coord", "utm x", "position long", "gps lng",
+          "gps long", "gps e", *_spellings("longitude", "lon", "lng", "long")),
     "y": ("latitude", "lat", "y", "northing", "gps lat", "gps latitude",
-          "location lat", "shape pt lat", "y coord", "utm y"),
+          "location lat", "shape pt lat", "y coord", "utm y", "position lat", "gps n",
+          *_spellings("latitude", "lat")),
     "time": ("timestamp", "datetime", "time", "t", "ts", "gps time", "gps timestamp", "time utc",
              "timestamp utc", "utc", "local time", "unix time", "epoch", "timestamp ms", "time ms",
              "recorded at", "seconds", "coord times", "times", "timestamps",
@@ -78,7 +87,7 @@ def names_trips(column: str) -> bool:
 
 
 def names_vehicles(column: str) -> bool:
-    return plain_name(column) in map(plain_name, ROLES["vehicle"])
+    return any(plain_name(name) in name_endings(column) for name in ROLES["vehicle"])
 
 
 def _format_of(table: Table, found: dict[str, str], given: dict[str, str]) -> str:
@@ -109,6 +118,13 @@ def _roles_by_name(table: Table, given: dict[str, str]) -> dict[str, str]:
     found = find_columns(table, ROLES, given)
     if not table.has_header:
         return roles_from_cells(table.head, found, given)
+    if any("." in name or "/" in name for name in table.columns):
+        missing = {role: ROLES[role] for role in ROLES if role not in found | given}
+        found |= nested_columns(table, missing, found)
+    if not {"x", "y", "line", "edges"} & {*found, *given} and (
+        name := position_column(table, found)
+    ):
+        found["line"] = name
     plain_id = _plain_id(table)
     if "id" not in given and plain_id and not {"id", "vehicle"} & found.keys():
         found["id"] = plain_id
@@ -155,7 +171,8 @@ def _fix_roles(
     require(table, found, () if by_shape else ("x", "y"))
     surplus = ("edges", "x", "y") if by_shape else ("edges", "line")
     roles = {role: name for role, name in found.items() if role not in surplus}
-    unused = [name for name in table.columns if name not in found.values()]
+    used = {*found.values(), *hemisphere_columns(table, roles).values()}
+    unused = [name for name in table.columns if name not in used]
     if not table.has_header and not {"time", "order"} & {*roles, *given}:
         _ask(
             "time",
@@ -168,6 +185,10 @@ def _fix_roles(
         roles["id"] = _trips_of_vehicles(table, roles["vehicle"], unused) or roles.pop("vehicle")
     if "id" in roles and _counts_rows(table, roles):
         del roles["id"]
+    if "id" not in roles and len(named := list(filter(names_trips, unused))) == 1:
+        rows = table.read(_ROWS_OF_SOME_TRIPS)
+        if rows[named[0]].n_unique() * _FIXES_OF_A_SHORT_TRIP <= len(rows):
+            roles["id"] = named[0]
     if "id" not in roles and alone:
         _ask("id", table, [name for name in unused if not _is_measurement(name)])
     return roles

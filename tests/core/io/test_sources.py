@@ -1,6 +1,9 @@
 import bz2
 import gzip
 import io
+import os
+import subprocess
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -110,11 +113,24 @@ def test_a_path_leads_into_an_archive(tmp_path, write, name):
         list_sources(tmp_path / name / "south")
 
 
+def test_the_next_run_removes_a_tar_that_a_killed_one_left(tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    tar = write_tar(tmp_path / "a.tgz", {"a.csv": b"1"})
+    code = f"import os, {sources.__name__} as s; held = s.list_sources({str(tar)!r}); os._exit(0)"
+    subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | {"TMPDIR": str(scratch)}, check=True
+    )
+    assert any(scratch.iterdir())
+    list_sources(tar)
+    assert not any(scratch.iterdir())
+
+
 def test_a_tar_stays_extracted_only_while_its_files_are_in_use(tmp_path, monkeypatch):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     last = list_sources(write_tar(tmp_path / "a.tgz", {"a.csv": b"1", "../b.csv": b"2"}))[-1]
     assert last.read() == b"1"
-    assert sorted(path.name for path in scratch.glob("*/*")) == ["1", "2"]
+    assert sorted(path.name for path in scratch.glob("*/files/*")) == ["1", "2"]
     del last
     assert not any(scratch.iterdir())

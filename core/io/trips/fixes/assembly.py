@@ -10,14 +10,13 @@ from .... import limits
 from ....arrays import Array, Bools, Floats, Ragged, starts_of
 from ....progress import report
 from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
-from ...geo.coordinates import WGS84
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
 from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
 from ..context import ReadContext, id_order, require_cell
 from ..growing_array import GrowingArray
 from ..inputs import RowBatch
-from ..shapes import points_of
+from ..positions import positions_of
 from .ordering import place_repeated_times, travel_order
 from .spill import spilling
 
@@ -86,7 +85,7 @@ class _FixCollector:
         self.timed = self.tells_occupied = False
 
     def add(self, batch: RowBatch) -> None:
-        lonlat, faults = self.context.locate(self._points(batch), batch.crs)
+        lonlat, faults = self.context.locate(positions_of(batch, self.context), batch.crs)
         when, repeats_after, dated = self._when(batch)
         untimed = np.isnan(when)
         faults["the time is empty or unreadable"] = untimed & ~np.isnan(lonlat[:, 0])
@@ -117,14 +116,6 @@ class _FixCollector:
 
     def take_columns(self) -> dict[str, Array]:
         return {name: array.take() for name, array in self.arrays.items()}
-
-    def _points(self, batch: RowBatch) -> Floats:
-        if "line" in batch.cells:
-            return points_of(batch.cells["line"])
-        degrees = self.context.options.crs in (None, WGS84)
-        return np.column_stack(
-            [numbers(batch.cells[axis], small=degrees).to_numpy() for axis in "xy"]
-        )
 
     def _when(self, batch: RowBatch) -> tuple[Floats, Floats, bool]:
         cells, never = batch.cells, np.zeros(len(batch))

@@ -167,7 +167,7 @@ def test_vehicles_that_number_their_own_trips_stay_apart(tmp_path):
         (FIXES.replace("03-14", "spring"), "--column time="),
         (FIXES.replace("2024-03-14", "03/04/2024"), "--date-order"),
         (FIXES.replace("007", "1.37264E+18"), "spreadsheet has rounded"),
-        (FIXES.replace(",41", ",N41"), "not a number"),
+        (FIXES.replace(",41", ",?41"), "not a number"),
         ("1,30,-8.6,41.1\n1,0,-8.5,41.1\n1,15,-8.4,41.1\n", "--column time=2"),
         (HEADER, "no rows"),
     ],

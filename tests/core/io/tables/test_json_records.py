@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from pathlens.core.errors import InputError
+from support.trip_files import MORNING, ids, read_text
+
+POINTS = [{"t": MORNING + 10 * n, "lat": 41.15 + n / 1000, "lon": -8.6} for n in range(3)]
+FIXES = [{"trip_id": trip} | point for trip in (1, 2) for point in POINTS]
+COLUMNS = {key: [fix[key] for fix in FIXES] for key in FIXES[0]}
+
+
+def lines(records):
+    return "\r\n".join(map(json.dumps, records)) + "\n\n"
+
+
+def shape(fix):
+    return {"type": "Point", "coordinates": [fix["lon"], fix["lat"]]}
+
+
+def vehicle_position(fix):
+    place = {"latitude": fix["lat"], "longitude": fix["lon"]}
+    return {"trip": {"tripId": fix["trip_id"]}, "position": place, "timestamp": fix["t"]}
+
+
+def phone_record(fix):
+    return {
+        "deviceTag": fix["trip_id"],
+        "latitudeE7": round(fix["lat"] * 1e7),
+        "longitudeE7": round(fix["lon"] * 1e7),
+        "timestampMs": str(fix["t"] * 1000),
+        "activity": [{"timestampMs": "1", "activity": [{"type": "STILL"}]}],
+    }
+
+
+FORMS = {
+    "records": FIXES,
+    "lines": lines(FIXES),
+    "wrapped": {"status": "ok", "errors": [], "data": {"items": FIXES}},
+    "columns": COLUMNS,
+    "pandas": {key: dict(enumerate(cells)) for key, cells in COLUMNS.items()},
+    "keyed fixes": {f"k{n}": fix for n, fix in enumerate(FIXES)},
+    "keyed trips": {"trips": {"1": POINTS, "2": POINTS}},
+    "lists": [POINTS, POINTS],
+    "trips": {"trips": [{"id": n, "timestamp": 5, "points": POINTS} for n in (1, 2)]},
+    "trip a line": lines({"trip_id": n, "legs": [{"points": POINTS}]} for n in (1, 2)),
+    "trips of lists": [
+        {"trip_id": n} | {key: [point[key] for point in POINTS] for key in POINTS[0]}
+        for n in (1, 2)
+    ],
+    "feed": {
+        "header": {"timestamp": MORNING + 99},
+        "entity": [{"id": n, "vehicle": vehicle_position(fix)} for n, fix in enumerate(FIXES)],
+    },
+    "phone": {"locations": [phone_record(fix) for fix in FIXES]},
+    "timeline": {
+        "semanticSegments": [
+            {
+                "startTime": 5,
+                "timelinePath": [
+                    {"point": f"{at['lat']}°, {at['lon']}°", "time": at["t"]} for at in POINTS
+                ],
+            }
+        ]
+        * 2
+    },
+    "points in cells": [{"trip_id": f["trip_id"], "t": f["t"], "at": shape(f)} for f in FIXES],
+    "features": lines(
+        {
+            "type": "Feature",
+            "geometry": shape(f),
+            "properties": {"trip_id": f["trip_id"], "t": f["t"]},
+        }
+        for f in FIXES
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_records_give_the_same_trips_however_they_are_nested(tmp_path, form):
+    content = FORMS[form] if isinstance(FORMS[form], str) else json.dumps(FORMS[form], indent=1)
+    file = read_text(tmp_path, content, name="trips.json")
+    assert ids(file) == ["1", "2"]
+    assert file.trips.fixes.values.ravel().tolist() == pytest.approx(
+        [fix[axis] for fix in FIXES for axis in ("lon", "lat")]
+    )
+    assert file.trips.times.tolist() == COLUMNS["t"]
+
+
+def test_long_ids_and_late_keys_are_kept(tmp_path):
+    records = [FIXES[0] | {"trip_id": 2**64 + 1}, FIXES[1] | {"trip_id": "x", "fare": 5}]
+    table = read_text(tmp_path, lines(records), name="a.jsonl").trips.table
+    assert table.rows() == [("x", 5), (str(2**64 + 1), None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lines(FIXES)[:-9], "not valid JSON.*line 6"),
+        ("[1, 2]", "no records"),
+        ("[" * 10**5, "JSON"),
+    ],
+    ids=["cut short", "numbers", "too deep"],
+)
+def test_other_json_is_refused_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_text(tmp_path, content, name="a.jsonl")
