@@ -18,6 +18,7 @@ from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import RouteExport, write_export
 from ..io.geo.geodata import read_lines
+from ..quality.indices import INDICES
 from ..roads.matching import match_lines
 from ..roads.trips import MatchedTrips
 from ..routes.elbow import suggest_k
@@ -143,7 +144,8 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def validity(self) -> dict[str, float | None]:
         """The seven validity indices, on a sample where the trips are many."""
         check_is_fitted(self)
-        return self._analysis(self.trips_).validity([self.solution_])[0].values
+        (found,) = self._analysis(self.trips_).validity([self.solution_])
+        return {index.name: found.values[index.name] for index in INDICES}
 
     def stability(self) -> tuple[float, ...]:
         """For each route, the share of resampled sets of trips in which it comes back."""
