@@ -58,7 +58,7 @@ class Scene:
 
 
 def distinct(paths: Ragged) -> tuple[Ragged, Ints]:
-    """The different paths in an order that their values decide, and which of them each path is."""
+    """Find the different paths, in an order set by their values, and which one each path is."""
     keys = np.array([path.astype(">f8").tobytes() for path in paths], object)
     _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
     return paths.take(firsts), which.astype(np.int32)
