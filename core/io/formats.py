@@ -56,8 +56,8 @@ GIS_FILES = (
 )
 # reader(file) -> Table, with a row per fix or per line, and column names from `trips.ROLES`.
 TRIP_FILES = (
-    FileFormat("GPX", ".gpx", "trips.gpx:read_gpx", holds="trips", name="gpx"),
-    FileFormat("KML", ".kml .kmz", "trips.kml:read_kml", holds="trips", name="kml"),
+    FileFormat("GPX", ".gpx", "trips.formats.gpx:read_gpx", holds="trips", name="gpx"),
+    FileFormat("KML", ".kml .kmz", "trips.formats.kml:read_kml", holds="trips", name="kml"),
 )
 # reader(file, options) -> (Roads, Understood)
 NETWORK_FILES = (

@@ -12,7 +12,7 @@ import polars as pl
 
 from ... import limits
 from ...errors import InputError
-from ..sources import SourceFile, decode, not_utf8
+from ..sources import SourceFile, decode
 from .dialect import SAMPLE_ROWS, Dialect, Header, find_dialect
 from .signatures import check_is_text
 from .spreadsheets import unescape_table
@@ -30,11 +30,9 @@ def open_text(source: SourceFile, known: Collection[str]) -> Table:
 
 
 def _read_dialect(source: SourceFile, known: Collection[str]) -> Dialect:
-    check_is_text(source.head(), source.name)
     lines: list[str] = []
     for block in _parts(source, HEAD_BYTES, _whole_lines):
-        if b"\0" in block:
-            raise not_utf8(source.name)
+        check_is_text(block, source.name)
         lines += decode(block, source.name).replace("\r", "").split("\n", SAMPLE_ROWS)[:-1]
         if len(lines) >= _FEWEST_SAMPLE_ROWS:
             break

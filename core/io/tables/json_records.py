@@ -27,7 +27,7 @@ _RECORDS_AT_A_TIME = 50_000
 _SAMPLE = 200
 _NEXT_VALUE = re.compile(r"[^\s,\x1e]")
 _AXIS = re.compile(r"(?:.*[._])?(?:lat(?:itude)?(?:_?e\d)?|y)", re.I)
-_LINE = re.compile(r".*(?:polyline|geometry|coordinates)", re.I)
+_LINE = re.compile(r".*polyline|geometry(?:\.coordinates)?|coordinates", re.I)
 _POINT = re.compile(r"(?:.*[._])?(?:lat_?l(?:on|ng)|point|position|location)", re.I)
 _ID = re.compile(r"(?i:^id|[._ ]id|uuid)$|I[dD]$")
 _TIME = re.compile(r"time|^(?:ts?|utc|epoch)$", re.I)
@@ -37,7 +37,9 @@ def open_json(source: SourceFile, known: Collection[str]) -> Table:
     try:
         values = _values(source.text())
         batches = iter(lambda: list(islice(values, _RECORDS_AT_A_TIME)), [])
-        parts = [_table(_records(batch))[0] for batch in batches]
+        parts = [
+            _table(_records(batch), n * _RECORDS_AT_A_TIME)[0] for n, batch in enumerate(batches)
+        ]
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source.name} is not valid JSON ({str(error)[:200]}).") from error
     if not (parts := [part for part in parts if part.width]):
@@ -98,7 +100,7 @@ def _unkeyed(record: Record) -> list[Record]:
     ]
 
 
-def _table(records: list[Record]) -> tuple[pl.DataFrame, Longs]:
+def _table(records: list[Record], before: int = 0) -> tuple[pl.DataFrame, Longs]:
     """A row for each record, or for each position that it lists, and the record of each row."""
     columns = dict(_columns(records))
     if (name := _inner_list(columns)) is None:
@@ -107,8 +109,8 @@ def _table(records: list[Record]) -> tuple[pl.DataFrame, Longs]:
         )
     lists = [_members(cell) for cell in columns.pop(name)]
     inner, members = _table(list(chain.from_iterable(lists)))
-    if len(records) > 1 and not any(map(_ID.search, [*columns, *inner.columns])):
-        columns["id"] = list(range(1, len(records) + 1))
+    if before + len(records) > 1 and not any(map(_ID.search, [*columns, *inner.columns])):
+        columns["id"] = list(range(before + 1, before + len(records) + 1))
     if "id" in columns:
         inner = inner.rename({"id": f"{name}.id"}, strict=False)
     # The outer record's times must not be taken for those of its positions.
@@ -145,7 +147,7 @@ def _inner_list(columns: dict[str, list[Any]]) -> str | None:
         if list in set(map(type, cells))
     }
     lists = {name: members for name, members in lists.items() if members}
-    if any(_LINE.fullmatch(name) and "." not in name for name in columns.keys() - lists.keys()):
+    if any(map(_LINE.fullmatch, columns.keys() - lists.keys())):
         return None  # a trip with a line of its own may list its stops too
     names = [name for name, members in lists.items() if _has_positions(members)]
     if not names and not any(map(_AXIS.fullmatch, columns)):

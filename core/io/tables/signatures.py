@@ -3,6 +3,7 @@
 import re
 
 from ...errors import InputError
+from ..sources import not_utf8
 
 _CONVERT = "Save it as CSV or GPX; GPSBabel converts most such files."
 # How a file begins, and what to tell its owner.
@@ -25,13 +26,18 @@ _KINDS = {
 }
 # Of all text, only UTF-16 has many of these bytes.
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
-_WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff")
+_UTF16 = re.compile(rb"\xff\xfe|\xfe\xff|\0?(?:[^\0]\0){3}")
 
 
-def check_is_text(head: bytes, name: str) -> None:
+def check_is_text(block: bytes, name: str) -> None:
     """Refuse a file whose first bytes show it to be of another kind than delimited text."""
+    head = block[:4096]
     for start, kind in _KINDS.items():
         if re.match(rb"(?s)(?:\xef\xbb\xbf)?(?:%s)" % start, head):
             raise InputError(f"{name} is {kind}")
-    if 20 * len(_CONTROLS.findall(head)) > len(head) and not head.startswith(_WIDE_TEXT):
+    if _UTF16.match(head):
+        raise not_utf8(name)
+    if 20 * len(_CONTROLS.findall(head)) > len(head):
         raise InputError(f"{name} is a binary file of a kind that pathlens does not read.")
+    if b"\0" in block:
+        raise InputError(f"{name} has zero bytes in its text. Remove them, or export it again.")

@@ -8,7 +8,7 @@ import polars as pl
 from ..tables.columns import Roles, text
 from ..tables.dialect import plain_name
 from ..tables.table import Table
-from .shapes import holds_positions
+from .shapes import holds_points, holds_positions
 
 _HEMISPHERE_NAME = re.compile(
     r"^(?:ns|ew|northsouth|eastwest)$|hemi|(?:lat|lon|lng).*(?:ref|dir|ns|ew)"
@@ -36,9 +36,10 @@ def nested_columns(table: Table, roles: Roles, found: Mapping[str, str]) -> dict
 
 
 def position_column(table: Table, found: Mapping[str, str]) -> str | None:
-    """The only column whose cells are lines or points, whatever its name."""
+    """The only column of lines or, with none, the only one of points, whatever its name."""
     free = [cells for cells in table.head if cells.name not in found.values()]
     names = [cells.name for cells in free if holds_positions(cells)]
+    names = [name for name in names if not holds_points(table.head[name])] or names
     return names[0] if len(names) == 1 else None
 
 

@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -37,10 +36,7 @@ class InputTable:
     trip_name: str  # the id of its trip, if it has no id column
     crs: str | None = None  # as the file declares it
     is_recording: bool = False  # from one of the `TRIP_FILES`, which may run on through stops
-
-    @cached_property
-    def hemispheres(self) -> dict[str, str]:
-        return hemisphere_columns(self.table, self.roles)
+    hemispheres: dict[str, str] = field(default_factory=dict)  # their column, for `x` and `y`
 
     @property
     def id_is_vehicle(self) -> bool:
@@ -93,7 +89,7 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[InputTable], li
         source = _moving_points(source)
     if is_frame(source):
         table, crs = feature_table(source) if hasattr(source, "crs") else (open_table(source), None)
-        return [InputTable(table, *detect_columns(table, options, alone=True), "0", crs)], []
+        return [replace(_detected(table, options, alone=True), crs=crs)], []
     everything = list_sources(source)
     files = [file for file in everything if _may_hold_trips(file)]
     files = files or everything[:1]
@@ -110,11 +106,17 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[InputTable], li
     for table, _ in opened:
         alike[table.columns].append(table)
     detected = {
-        columns: detect_columns(max(tables[:_COMPARED], key=_head_size), options, len(files) == 1)
+        columns: _detected(max(tables[:_COMPARED], key=_head_size), options, len(files) == 1)
         for columns, tables in alike.items()
     }
     inputs = [
-        InputTable(table, *detected[table.columns], name, crs, bool(_trip_format(file, options)))
+        replace(
+            detected[table.columns],
+            table=table,
+            trip_name=name,
+            crs=crs,
+            is_recording=bool(_trip_format(file, options)),
+        )
         for file, (table, crs), name in zip(files, opened, _trip_names(files), strict=True)
     ]
     if odd := next((one for one in inputs if one.format != inputs[0].format), None):
@@ -123,6 +125,11 @@ def open_inputs(source: Any, options: ReadOptions) -> tuple[list[InputTable], li
             f"({inputs[0].format} and {odd.format}). Import each format on its own."
         )
     return inputs, skipped
+
+
+def _detected(table: Table, options: ReadOptions, alone: bool) -> InputTable:
+    format, roles = detect_columns(table, options, alone)
+    return InputTable(table, format, roles, "0", hemispheres=hemisphere_columns(table, roles))
 
 
 def batches_of(inputs: Sequence[InputTable], max_rows: int | None = None) -> Iterator[RowBatch]:

@@ -45,7 +45,7 @@ ROLES: Roles = {
           *_spellings("latitude", "lat")),
     "time": ("timestamp", "datetime", "time", "t", "ts", "gps time", "gps timestamp", "time utc",
              "timestamp utc", "utc", "local time", "unix time", "epoch", "timestamp ms", "time ms",
-             "recorded at", "seconds", "coord times", "times", "timestamps",
+             "recorded at", "tst", "seconds", "coord times", "times", "timestamps",
              "start time", "started", "start", "departure"),
     "date": ("date",),
     "order": ("sequence", "seq", "point index", "point order", "shape pt sequence"),
@@ -57,7 +57,7 @@ ROLES: Roles = {
 # What a receiver logs with each fix. No such column tells one trip from another.
 _MEASUREMENTS = ("speed", "head", "bearing", "course", "direction", "angle", "ele", "alt",
                  "acc", "hdop", "vdop", "pdop", "sat", "dist", "height", "odo",
-                 "mileage")  # fmt: skip
+                 "mileage", "index", "valid", "rcr")  # fmt: skip
 _TRIP_NAME = r"(?:trip|(?<!over)ride|journey|booking|order|job)(?:u?u?id|no|nr|num|number|ref)?$"
 _ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 

@@ -19,9 +19,10 @@ _SAMPLE = 100
 _WKT = r"(?i)^\s*(?:multi)?(?:point|line)"
 _LISTED_LINE = r"^\s*\[\s*\[[\s\[]*-?\d"
 _COORDINATES = r"""["']coordinates["']\s*:\s*(\[[^"'}]*\])"""
-# An encoded number ends at its first character below "_". The first two are whole coordinates, and
-# so too long for a word such as NULL.
-_ENCODED = r"^(?:[_-~]{2,6}[?-^]){2}(?:(?:[_-~]{0,6}[?-^]){2})*$"
+# An encoded number ends at its first character below "_". The first point is given in full, so one
+# of its numbers is long, as in no word such as NULL.
+_NUMBER, _LONG_NUMBER = r"[_-~]{0,6}[?-^]", r"[_-~]{3,6}[?-^]"
+_ENCODED = rf"^(?:{_LONG_NUMBER}{_NUMBER}|{_NUMBER}{_LONG_NUMBER})(?:{_NUMBER}{_NUMBER})*$"
 
 
 def feature_table(source: Any, neighbours: Sequence[SourceFile] = ()) -> tuple[Table, str | None]:
@@ -75,7 +76,7 @@ def holds_positions(column: pl.Series) -> bool:
 def without_geojson(column: pl.Series) -> pl.Series:
     """Cells as text, with each GeoJSON point or line reduced to its coordinates."""
     cells = text(column)
-    if not (is_object := cells.str.starts_with("{").fill_null(False)).any():
+    if not (is_object := cells.str.contains(r"^\s*\{").fill_null(False)).any():
         return cells
     is_object &= ~cells.str.contains(r"""["'](?:Multi)?Polygon["']""").fill_null(False)
     return cells.str.extract(_COORDINATES).fill_null(cells).zip_with(is_object, cells)
@@ -101,7 +102,7 @@ def lines_of(column: pl.Series) -> tuple[Ragged, Bools]:
         return _list_lines(column), np.zeros(len(column), bool)
     if holds_encoded_lines(column):
         return _encoded_lines(column)
-    cells = without_geojson(column).str.replace_many([" ", "\n", "\r", "\t"], [""])
+    cells = without_geojson(column).str.replace_many([" ", "\xa0", "\n", "\r", "\t"], [""])
     whole = cells.str.starts_with("[[") & cells.str.ends_with("]]")
     if cells.str.starts_with("[[[").any():  # lines in several parts
         cells = cells.str.replace_all("]],[[", "],[", literal=True)

@@ -13,6 +13,7 @@ _TIME_OF_DAY = r"^\s*\d\d?:\d\d"
 _MIDNIGHT = r"[ T]00:00:00(?:\.0+)?$"
 _DATE = r"^\s*(?:\d{1,4}[-/. ]\w+[-/. ]\d{4}|\d{1,4}[-/]\w+[-/]\d\d?|\d\d\.\d\d\.\d\d)\s*$"
 _COMPACT_DATE = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)$"
+_COMPACT_TIME = r"^([0-2]\d)([0-5]\d)([0-5]\d(?:\.\d+)?)$"
 _LENGTHS_OF_TIME = ("duration", "elapsed", "wait", "delay")
 _HOURS = ("hour", "hr", "hh")
 _FINER = (("minute", "min", "mm"), ("second", "sec", "ss"))
@@ -61,7 +62,11 @@ def _as_date(cells: pl.Series) -> pl.Series:
 
 
 def _as_time_of_day(cells: pl.Series) -> pl.Series:
-    return text(cells).str.replace(_SPREADSHEET_DAY_ZERO, "")
+    """A column that is called a time may hold a logger's 083000."""
+    times = text(cells).str.replace(_SPREADSHEET_DAY_ZERO, "")
+    if "time" in plain_name(cells.name) and times.head(100).str.contains(_COMPACT_TIME).all():
+        return times.str.replace(_COMPACT_TIME, "$1:$2:$3")
+    return times
 
 
 def _counts_hours(column: pl.Series) -> bool:

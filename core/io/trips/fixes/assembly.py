@@ -16,8 +16,8 @@ from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
 from ..context import ReadContext, id_order, require_cell
 from ..growing_array import GrowingArray
 from ..inputs import RowBatch
-from ..positions import positions_of
 from .ordering import place_repeated_times, travel_order
+from .positions import positions_of
 from .spill import spilling
 
 # Trips are put in order this many fixes at a time, which bounds the temporary arrays.

@@ -87,6 +87,20 @@ def test_records_give_the_same_trips_however_they_are_nested(tmp_path, form):
     assert file.trips.times.tolist() == COLUMNS["t"]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"map": {"summary_polyline": "obdzF~tns@gE?"}},
+        {"geometry": {"type": "LineString", "coordinates": [[-8.6, 41.15], [-8.6, 41.151]]}},
+    ],
+)
+def test_a_trips_line_comes_before_its_start_and_its_stops(tmp_path, line):
+    trip = {"id": 7, "start_latlng": [41.15, -8.6], "stops": POINTS} | line
+    trips = read_text(tmp_path, json.dumps([trip]), name="a.json").trips
+    assert trips.fixes.values.tolist() == [[-8.6, 41.15], [-8.6, 41.151]]
+    assert "lat" not in trips.table
+
+
 def test_long_ids_and_late_keys_are_kept(tmp_path):
     records = [FIXES[0] | {"trip_id": 2**64 + 1}, FIXES[1] | {"trip_id": "x", "fare": 5}]
     table = read_text(tmp_path, lines(records), name="a.jsonl").trips.table

@@ -98,6 +98,7 @@ def test_a_link_is_not_followed(tmp_path):
         ("a.tcx", b'<?xml version="1.0"?><TrainingCenterDatabase/>', "is XML"),
         ("a.txt", b'{"lat": 1, "lon": 2}', "is JSON"),
         ("a.log", b"$GPRMC,100000,A,4109.0,N,00837.2,W", "NMEA"),
+        ("a.csv", b"lat,lon\n41.1\0\0,-8.6\n", "zero bytes"),
         ("a.pb", bytes(range(256)), "binary file"),
     ],
 )

@@ -23,7 +23,7 @@ def table(*cells):
         polyline.encode(LINE, 6, geojson=True),
         json.dumps(SHAPE),
         json.dumps(SHAPE, indent=1, sort_keys=True),
-        str(SHAPE),
+        f" {SHAPE} ",
         json.dumps({"type": "Feature", "properties": {"a": [1]}, "geometry": SHAPE}),
         json.dumps({"type": "MultiLineString", "coordinates": [LINE[:2], LINE[2:]]}),
         json.dumps([[*point, 90] for point in LINE]),
@@ -57,6 +57,12 @@ def test_a_last_coordinate_may_be_the_time(tmp_path, name, content):
     trips = read_text(tmp_path, content, name=name).trips
     assert trips.fixes.values.tolist() == LINE
     assert (trips.times - MORNING).tolist() == [0, 20, 40]
+
+
+def test_an_encoded_line_may_start_on_the_prime_meridian(tmp_path):
+    line = [[0, 51.48], [0.001, 51.481]]
+    file = read_text(tmp_path, table(polyline.encode(line, geojson=True)))
+    assert file.trips.fixes.values.tolist() == line
 
 
 def test_totals_are_no_trip_where_there_are_no_times(tmp_path):

@@ -62,6 +62,13 @@ def test_positions_are_read_however_they_are_written(tmp_path, header, cells):
     assert trips.table.columns == ["trip_id"]
 
 
+def test_a_loggers_time_of_day_needs_no_colons(tmp_path):
+    content = "DATE,TIME,lat,lon\n20240314,095959,41.15,-8.6\n20240314,100000,41.16,-8.6\n"
+    assert (read_text(tmp_path, content).trips.times - MORNING).tolist() == [-1, 0]
+    with pytest.raises(AmbiguousInputError, match="240314 09:59:59"):  # the year may be 2014
+        read_text(tmp_path, content.replace("2024", "24"))
+
+
 def test_hemispheres_need_no_header(tmp_path):
     rows = fixes("", "41.15,S,8.62,W").partition("\n")[2]
     assert read_text(tmp_path, rows).trips.fixes.values[0].tolist() == [-8.62, -41.15]

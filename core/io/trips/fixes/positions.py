@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from ...arrays import Floats
-from ..geo.coordinates import WGS84, is_position, share_near
-from ..tables.dialect import plain_name
-from .context import ReadContext
-from .degrees import signed_degrees, split_pairs
-from .inputs import RowBatch
-from .shapes import holds_shapes, points_of, without_geojson
+from ....arrays import Floats
+from ...geo.coordinates import WGS84, is_position, share_near
+from ...tables.dialect import plain_name
+from ..context import ReadContext
+from ..degrees import signed_degrees, split_pairs
+from ..inputs import RowBatch
+from ..shapes import holds_shapes, points_of, without_geojson
 
 _NMEA = "degrees and minutes (ddmm.mmmm)"
 _LARGEST_NMEA = 18_000

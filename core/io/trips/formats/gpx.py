@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from ... import limits
-from ...errors import InputError
-from ..sources import SourceFile
-from ..tables.table import Table, frame_table
-from ..xml_files import xml_elements
+from .... import limits
+from ....errors import InputError
+from ...sources import SourceFile
+from ...tables.table import Table, frame_table
+from ...xml_files import xml_elements
 
 _DETAILS = ("name", "type", "desc")
 _COLUMNS = {"coordinates": pl.String(), "time": pl.List(pl.String)}

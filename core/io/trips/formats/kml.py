@@ -10,13 +10,13 @@ from xml.etree.ElementTree import Element
 
 import polars as pl
 
-from ...errors import InputError
-from ..sources import SourceFile, zip_members
-from ..tables.columns import find_columns
-from ..tables.table import Table, frame_table
-from ..xml_files import xml_elements
+from ....errors import InputError
+from ...sources import SourceFile, zip_members
+from ...tables.columns import find_columns
+from ...tables.table import Table, frame_table
+from ...xml_files import xml_elements
+from ..roles import ROLES
 from .gpx import recording_ids
-from .roles import ROLES
 
 _PADDED_COMMA = re.compile(r"\s+,\s*|,\s+")
 

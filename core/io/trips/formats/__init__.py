@@ -1,0 +1,1 @@
+"""Files of trips that are not tables: a module for each format."""
