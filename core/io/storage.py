@@ -53,17 +53,22 @@ def save_network(path: Path, network: RoadNetwork) -> None:
     columns = {
         "edge_id": network.edge_ids,
         "name": network.names,
+        "class": network.classes,
         "tail": network.tail,
         "head": network.head,
         "length_cm": network.length_cm,
         "lon": _lists(Ragged(starts, points[:, 0])),
         "lat": _lists(Ragged(starts, points[:, 1])),
     }
-    save_table(path, pl.DataFrame(columns))
+    banned = to_json([run.tolist() for run in network.banned_turns]).decode()
+    save_table(path, pl.DataFrame(columns), {"banned_turns": banned})
 
 
 def load_network(path: Path) -> RoadNetwork:
+    """Format 1 kept no classes and no banned turns."""
     table = load_table(path)
+    with path.open("rb") as file:
+        banned = pl.read_parquet_metadata(file).get("banned_turns", "[]")
     lon, lat = _ragged(table["lon"]), _ragged(table["lat"])
     return RoadNetwork(
         edge_ids=table["edge_id"],
@@ -72,6 +77,8 @@ def load_network(path: Path) -> RoadNetwork:
         head=table["head"].to_numpy(writable=True),
         lines=Ragged(lon.starts, np.column_stack([lon.values, lat.values])),
         length_cm=table["length_cm"].to_numpy(writable=True),
+        classes=table.get_column("class", default=table["name"].clear(len(table)).alias("class")),
+        banned_turns=Ragged.of(msgspec.json.decode(banned, type=list[list[int]])),
     )
 
 

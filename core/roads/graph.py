@@ -38,7 +38,7 @@ class RoadGraph:
             edges[f"{end}_x"], edges[f"{end}_y"] = move.T / np.maximum(np.hypot(*move.T), 1e-9)
         edges["first_onward"] = leaving.starts[network.head]
         edges["stop_onward"] = leaving.starts[network.head + 1]
-        edges["reverse"] = _reverse_edges(network)
+        edges["reverse"] = reverse_edges(network)
         segments = cut_for_grid(lines)
         same = segments["edge"][1:] == segments["edge"][:-1]
         angle = np.hypot(np.diff(segments["dx"]), np.diff(segments["dy"]))
@@ -47,7 +47,7 @@ class RoadGraph:
         return cls(network, edges, leaving.values, SegmentGrid.of(segments[one_direction]))
 
 
-def _reverse_edges(network: RoadNetwork) -> Ints:
+def reverse_edges(network: RoadNetwork) -> Ints:
     """For each edge, the one that runs along the same line the other way, or `NO_EDGE`."""
     tail, head, lines = network.tail, network.head, network.flat_lines
     ends = np.minimum(tail, head).astype(np.int64) * network.node_count + np.maximum(tail, head)

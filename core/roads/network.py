@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from pyproj import Geod, Proj
 
-from ..arrays import Array, Floats, Ints, Ragged, starts_of
+from ..arrays import Array, Bools, Floats, Ints, Ragged, starts_of
 
 CM_PER_M = 100
+MOTORWAY_CLASSES = ("motorway", "motorway_link")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class RoadNetwork:
     head: Ints
     lines: Ragged  # WGS 84 (lon, lat) points, from tail to head
     length_cm: Ints  # whole numbers add up exactly, in any order
+    classes: pl.Series  # OpenStreetMap's `highway` values, such as "primary"; null where unknown
+    banned_turns: Ragged  # runs of two or more edges that a bus may not drive in a row
 
     @classmethod
     def build(
@@ -37,10 +40,12 @@ class RoadNetwork:
         *,
         edge_ids: pl.Series | None = None,
         names: pl.Series | None = None,
+        classes: pl.Series | None = None,
     ) -> Self:
         """Measure directed `lines` along their geometry. Nodes are numbered from 0."""
         rows = pl.int_range(len(lines), eager=True)
         names = rows.clear(len(lines)) if names is None else names
+        classes = rows.clear(len(lines)) if classes is None else classes
         steps = np.r_[Geod(ellps="WGS84").line_lengths(*lines.values.T), 0.0]
         steps[lines.starts[1:] - 1] = 0  # the jump from one line's end to the next one's start
         metres = np.add.reduceat(steps, lines.starts[:-1])
@@ -51,6 +56,8 @@ class RoadNetwork:
             head=head.astype(np.int32),
             lines=lines,
             length_cm=np.maximum(np.rint(metres * CM_PER_M), 1).astype(np.int32),
+            classes=classes.cast(pl.String).alias("class"),
+            banned_turns=Ragged.of([]),
         )
 
     def __len__(self) -> int:
@@ -70,6 +77,11 @@ class RoadNetwork:
     @cached_property
     def length_m(self) -> Floats:
         return self.length_cm / CM_PER_M
+
+    @cached_property
+    def is_motorway(self) -> Bools:
+        """False wherever the class is unknown."""
+        return self.classes.is_in(MOTORWAY_CLASSES).fill_null(False).to_numpy(writable=True)
 
     @cached_property
     def out_edges(self) -> Ragged:
@@ -99,9 +111,21 @@ class RoadNetwork:
 
     def to_metres(self, lonlat: Floats) -> Floats:
         """Points in a flat frame around the centre: metres east and north."""
+        return np.column_stack(self._projection(lonlat[:, 0], lonlat[:, 1]))
+
+    def to_lonlat(self, metres: Floats) -> Floats:
+        """The inverse of `to_metres`."""
+        return np.column_stack(self._projection(metres[:, 0], metres[:, 1], inverse=True))
+
+    @property
+    def _projection(self) -> Proj:
         lon, lat = self.centre
-        projection = Proj(proj="sterea", lon_0=lon, lat_0=lat, ellps="WGS84")
-        return np.column_stack(projection(lonlat[:, 0], lonlat[:, 1]))
+        return Proj(proj="sterea", lon_0=lon, lat_0=lat, ellps="WGS84")
+
+    @cached_property
+    def flat_nodes(self) -> Floats:
+        """`junctions` in the frame of `to_metres`."""
+        return self.to_metres(self.junctions)
 
     @cached_property
     def flat_lines(self) -> Ragged:

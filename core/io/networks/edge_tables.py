@@ -21,6 +21,7 @@ from .topology import connect, label
 
 # OSMnx lists the names of the ways that it merged.
 _FIRST_OF_LIST = r"""^\[(?:'([^']*)'|"([^"]*)").*\]$"""
+_OTHER_WORDS_FOR_MOTORWAY = ["freeway", "expressway", "interstate"]
 
 
 def read_edges(
@@ -51,7 +52,8 @@ def read_edges(
     links, ids = label(links, rows[columns["id"]] if "id" in columns else None, count, notes)
     names = _names(rows, columns, count)[links.row]
     ways = one_way.stated_ways(rows, columns, count)[links.row]
-    roads = Roads(ids, names, links.lines, links.tail, links.head, ways)
+    classes = _classes(rows, columns, count)[links.row]
+    roads = Roads(ids, names, links.lines, links.tail, links.head, ways, classes)
     if mode.is_vehicle:
         roads = _with_default_ways(roads, options.two_way, links.has_node_ids, notes)
     else:
@@ -159,6 +161,14 @@ def _names(rows: pl.DataFrame, columns: Mapping[str, str], count: int) -> pl.Ser
     return (
         names.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
     )
+
+
+def _classes(rows: pl.DataFrame, columns: Mapping[str, str], count: int) -> pl.Series:
+    if "class" not in columns:
+        return pl.Series(dtype=pl.String).clear(count)
+    words = text(rows[columns["class"]]).str.replace(_FIRST_OF_LIST, "$1$2").str.to_lowercase()
+    words = words.str.strip_chars().str.strip_prefix("highway.").str.replace_all(r"[ -]", "_")
+    return words.replace(_OTHER_WORDS_FOR_MOTORWAY, "motorway")
 
 
 def _mode_notes(name: str, mode: Mode) -> list[str]:

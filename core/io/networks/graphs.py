@@ -17,7 +17,7 @@ from .roads import Roads
 
 Attributes = Mapping[str, object]
 
-_EDGE_KEYS = ("edge_id", "from", "to", "name", "oneway", "geometry")
+_EDGE_KEYS = ("edge_id", "from", "to", "name", "highway", "oneway", "geometry")
 _NODE_KEYS = ("node_id", "x", "y")
 
 

@@ -44,6 +44,7 @@ EDGE_ROLES: Roles = {
     "reverse_cost": ("reverse_cost",),
     "junction": ("junction",),
     "name": _names("name street_name road_name street full_name st_name name1 road"),
+    "class": _names("highway fclass road_class link_type road_type facility_type class"),
 }
 NODE_ROLES: Roles = {
     "node": _names("node_id node vertex_id vertex id osmid nid"),

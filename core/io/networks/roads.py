@@ -9,6 +9,7 @@ import polars as pl
 from ...arrays import Array, Bools, Floats, Longs, Ragged
 from ...roads.network import RoadNetwork
 from .lines import reverse, unwrap
+from .restrictions import Restriction, banned_turns
 
 # In a directed file a quarter or more of the rows are also listed the other way. Among centre
 # lines only a rare pair of parallel roads is.
@@ -33,6 +34,8 @@ class Roads:
     tail: Longs
     head: Longs
     ways: Array  # a `Way` for each road
+    classes: pl.Series
+    restrictions: tuple[Restriction, ...] = ()
 
     def take(self, rows: Longs) -> "Roads":
         lines = self.lines.take(rows)
@@ -43,6 +46,8 @@ class Roads:
             self.tail[rows],
             self.head[rows],
             self.ways[rows],
+            self.classes[rows],
+            self.restrictions,
         )
 
     def turned(self, turn: Bools) -> "Roads":
@@ -61,7 +66,10 @@ def to_network(roads: Roads) -> RoadNetwork:
     rows = np.r_[np.arange(len(roads.ways)), lacking]
     edges = roads.take(rows).turned(np.arange(len(rows)) >= len(roads.ways))
     tail, head = np.unique([edges.tail, edges.head], return_inverse=True)[1].reshape(2, -1)
-    return RoadNetwork.build(edges.lines, tail, head, edge_ids=edges.ids, names=edges.names)
+    network = RoadNetwork.build(
+        edges.lines, tail, head, edge_ids=edges.ids, names=edges.names, classes=edges.classes
+    )
+    return replace(network, banned_turns=banned_turns(network, edges.head, roads.restrictions))
 
 
 def looks_directed(roads: Roads, *, by_nodes: bool) -> bool:

@@ -110,7 +110,8 @@ def download_network(plan: DownloadPlan, target: Path) -> Path:
                 "OpenStreetMap has no roads around the trips. Check their coordinates."
             )
         with replacing(path) as temporary:
-            _save([elements[key] for key in sorted(elements)], temporary)
+            in_order = sorted(elements, key=lambda key: (key[0] == "relation", key))
+            _save([elements[key] for key in in_order], temporary)
     except InputError:
         raise
     except (OSError, RuntimeError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -145,10 +146,11 @@ def _rectangle(fixes: Floats, share: float) -> tuple[Floats, Floats]:
 
 
 def _queries(plan: DownloadPlan) -> list[str]:
-    """An Overpass query for each part of the area, for its ways and all their nodes."""
+    """One for each part of the area: its ways, their nodes and their turn restrictions."""
     ways = _DRIVEN_WAYS if mode_named(plan.mode).is_motorised else _ALL_WAYS
     return [
-        f"(way{ways}({south:.4f},{west:.4f},{north:.4f},{east:.4f});>;);out;"
+        f"way{ways}({south:.4f},{west:.4f},{north:.4f},{east:.4f})->.roads;"
+        '(.roads;node(w.roads);rel(bw.roads)["type"~"^restriction"];);out;'
         for west, south, east, north in _parts(plan.bounds)
     ]
 
@@ -191,7 +193,7 @@ def _fetch(server: str, query: str, folder: Path, say: Say) -> list[Element]:
 
 def _save(elements: list[Element], path: Path) -> None:
     from osmium import SimpleWriter
-    from osmium.osm.mutable import Node, Way
+    from osmium.osm.mutable import Node, Relation, Way
 
     with SimpleWriter(path) as writer:
         for item in elements:
@@ -199,3 +201,6 @@ def _save(elements: list[Element], path: Path) -> None:
                 writer.add_node(Node(id=item["id"], location=(item["lon"], item["lat"])))
             elif item["type"] == "way":
                 writer.add_way(Way(id=item["id"], nodes=item["nodes"], tags=item.get("tags", {})))
+            elif item["type"] == "relation":
+                members = [(one["type"][0], one["ref"], one["role"]) for one in item["members"]]
+                writer.add_relation(Relation(id=item["id"], members=members, tags=item["tags"]))

@@ -17,6 +17,7 @@ from ...geo.coordinates import WGS84
 from ...options import ReadOptions, Understood
 from ...sources import SourceFile
 from ..lines import cut_at_junctions, piece_ids
+from ..restrictions import Restriction, restriction_for_buses, restrictions_of
 from ..roads import Roads, Way
 from .rules import Mode, mode_named, way_for
 
@@ -26,6 +27,7 @@ _WAY_COLUMNS = {
     "position": pl.Int64,  # among all the ways of the file
     "id": pl.Int64,
     "name": pl.String,
+    "class": pl.String,
     "way": pl.Int8,
     "size": pl.Int64,
 }
@@ -40,6 +42,7 @@ def read_osm(source: SourceFile, options: ReadOptions) -> tuple[Roads, Understoo
             is_xml = source.suffix != ".pbf"
             file = osmium.io.File(str(path.resolve()), "osm" if is_xml else "pbf")
             ways, nodes, points = _read_ways(file, rules, _deleted_ways(path) if is_xml else set())
+            restrictions = _read_restrictions(file)
     except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
         raise InputError(f"{source.name} is not a valid OpenStreetMap file ({error}).") from error
     known = ~np.isnan(points[:, 0])
@@ -55,6 +58,8 @@ def read_osm(source: SourceFile, options: ReadOptions) -> tuple[Roads, Understoo
         tail=nodes.values[pieces.firsts],
         head=nodes.values[pieces.lasts],
         ways=ways["way"].to_numpy()[rows],
+        classes=ways["class"][rows],
+        restrictions=restrictions,
     )
     notes = [f"Roads and one-way rules are those for travel by {mode}."]
     if cut_short := len(np.unique(nodes.owners[~known])):
@@ -96,7 +101,7 @@ def _read_ways(
         tags = dict(islice(way.tags, len(way.tags)))  # running off the end is slow in osmium
         if (direction := way_for(tags, mode)) != Way.CLOSED:
             name = tags.get("name", tags.get("ref"))
-            rows.append((count, way.id, name, int(direction), len(way.nodes)))
+            rows.append((count, way.id, name, tags["highway"], int(direction), len(way.nodes)))
             for node in way.nodes:
                 place = node.location
                 refs.append(node.ref)
@@ -111,6 +116,18 @@ def _read_ways(
     if (unsure := (nodes.values < 0) | has_history).any():
         points[unsure] = _newest_places(file, nodes.values[unsure])
     return ways[current], nodes, points
+
+
+def _read_restrictions(file: osmium.io.File) -> tuple[Restriction, ...]:
+    """The turn restrictions that bind a bus, each in its newest version."""
+    newest: dict[int, tuple[int, list[Restriction]]] = {}
+    for relation in osmium.FileProcessor(file, osmium.osm.RELATION):
+        assert isinstance(relation, osmium.osm.Relation)
+        kind = None if relation.deleted else restriction_for_buses(relation.tags)
+        if (kind or relation.id in newest) and relation.version >= newest.get(relation.id, (0,))[0]:
+            members = [(one.role, one.type, one.ref) for one in relation.members]
+            newest[relation.id] = relation.version, restrictions_of(kind, members) if kind else []
+    return tuple(one for _, found in newest.values() for one in found)
 
 
 def _newest(ids: Longs, versions: Longs) -> tuple[Longs, bool]:
