@@ -39,3 +39,5 @@ SHEET_SPARSENESS = Limit(
     20, "cells in a sheet for each one with a value", "Delete stray cells, or save it as CSV."
 )
 SHEET_CELLS = Limit(50_000_000, "cells in a sheet", "Delete stray cells, or save it as CSV.")
+LINES = Limit(100, "new bus lines (k)", "Ask for fewer lines.")
+COUNTED_TRIPS = Limit(10_000_000, "trips in a table of counts", "Divide the counts by 10 or 100.")

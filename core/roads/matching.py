@@ -9,7 +9,7 @@ For each chunk of trips (pieces.py): split logs and merge jitter (journeys.py), 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count, islice
 
 import numpy as np
 import polars as pl
@@ -31,6 +31,7 @@ from .pieces import (
     match_chunk,
 )
 from .remote import match_on_cluster
+from .shortest import shortest_trips
 from .trips import GpsTrips, MatchedTrips, distinct_ids
 from .uncertainty import describe_fixes
 from .viterbi import likeliest_paths
@@ -59,15 +60,19 @@ def match_batches(
     A batch may come back with no paths. If all do, the stream ends with an `InputError`.
     """
     stages = (STAGE if number == 1 else f"{STAGE}, part {number}" for number in count(1))
-    staged = zip(batches, stages, strict=False)
-    results = (
-        match_on_cluster(network, staged, scheduler)
-        if scheduler
-        else _match_on_threads(network, staged)
-    )
+    first = list(islice(batches := iter(batches), 1))
+    staged = zip(chain(first, batches), stages, strict=False)
+    if first and not first[0].are_traced:
+        results = ((gps, shortest_trips(network, gps)) for gps, _ in staged)
+    else:
+        pieces = (
+            match_on_cluster(network, staged, scheduler)
+            if scheduler
+            else _match_on_threads(network, staged)
+        )
+        results = ((gps, _assemble(gps, parts)) for gps, parts in pieces)
     paths, some_lonlat = 0, None
-    for gps, parts in results:
-        matched = _assemble(gps, parts)
+    for gps, matched in results:
         paths += len(matched)
         if not paths and (moving := np.flatnonzero(gps.fixes.sizes > 1)).size:
             some_lonlat = gps.fixes[moving[0]][0]

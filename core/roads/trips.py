@@ -22,6 +22,7 @@ RECORD = np.dtype(
         ("driven_m", np.float64),  # from fix to fix
         ("starts_off_map", bool),  # it was well under way where its path begins
         ("ends_off_map", bool),
+        ("is_untraced", bool),  # only its ends are known, and its path is the shortest one
     ]
 )
 
@@ -33,7 +34,7 @@ def nothing_set_aside() -> pl.DataFrame:
 
 
 def blank_records(count: int) -> Array:
-    return np.full(count, np.array((np.nan, np.nan, np.nan, np.nan, False, False), RECORD))
+    return np.full(count, np.array((np.nan, np.nan, np.nan, np.nan, False, False, False), RECORD))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class GpsTrips:
     occupied: Bools | None = None  # of each fix, where a taxi log says so
     started: Floats | None = None  # of each trip, where the file gives it apart from the fixes
     are_logs: bool = True  # False if the file calls them trips: a stop then does not end one
+    are_traced: bool = True  # False if each has only its start and its end as fixes
 
     def __len__(self) -> int:
         return len(self.fixes)
@@ -101,6 +103,16 @@ class MatchedTrips:
             self.started[rows],
             breaks=None if self.breaks is None else self.breaks.take(rows),
             records=None if self.records is None else self.records[rows],
+        )
+
+    def slice(self, start: int, stop: int) -> "MatchedTrips":
+        """Consecutive trips, sharing this one's memory."""
+        return MatchedTrips(
+            self.table[start:stop],
+            self.paths.slice(start, stop),
+            self.started[start:stop],
+            breaks=None if self.breaks is None else self.breaks.slice(start, stop),
+            records=None if self.records is None else self.records[start:stop],
         )
 
     def without(self, dropped: Bools) -> "MatchedTrips":

@@ -31,7 +31,7 @@ _COMPARED = 10
 @dataclass(frozen=True)
 class InputTable:
     table: Table
-    format: str  # what a row is: "fixes", "lines" or "matched"
+    format: str  # what a row is: "fixes", "lines", "matched" or "ends"
     roles: dict[str, str]
     trip_name: str  # the id of its trip, if it has no id column
     crs: str | None = None  # as the file declares it

@@ -14,6 +14,7 @@ from ...roads.trips import GpsTrips, MatchedTrips
 from ..formats import TRIP_FILES, by_name
 from ..options import ReadOptions, Understood
 from .context import ReadContext
+from .ends import read_ends
 from .fixes.assembly import read_fix_batches, read_fixes
 from .inputs import InputTable, RowBatch, batches_of, open_inputs
 from .lines import read_lines
@@ -23,6 +24,7 @@ _READERS: dict[str, Callable[[Iterable[RowBatch], ReadContext], GpsTrips | Match
     "fixes": read_fixes,
     "lines": read_lines,
     "matched": read_matched,
+    "ends": read_ends,
 }
 FORMATS = (*_READERS, *by_name(TRIP_FILES))
 _DEFAULTS = ReadOptions()

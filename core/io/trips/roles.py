@@ -30,7 +30,34 @@ def _spellings(*axes: str) -> tuple[str, ...]:
     return tuple(f"{axis} {unit}" for axis in axes for unit in units)
 
 
-ROLES: Roles = {
+def _at(places: tuple[str, ...], axes: tuple[str, ...]) -> tuple[str, ...]:
+    pairs = [(place, axis) for axis in axes for place in places]
+    return tuple(" ".join(pair[::step]) for step in (1, -1) for pair in pairs)
+
+
+_STARTS = ("origin", "pickup", "start", "from", "start station", "pickup centroid", "orig", "o",
+           "source", "src", "departure")  # fmt: skip
+_ENDS = ("destination", "dropoff", "end", "to", "end station", "dropoff centroid", "dest", "d",
+         "target", "dst", "arrival", "drop")  # fmt: skip
+_XS, _YS = ("longitude", "lon", "lng", "long", "x"), ("latitude", "lat", "y")
+_CLOCKS = ("datetime", "time", "timestamp")
+PLACE_ROLES = ("from_x", "from_y", "to_x", "to_y")
+
+# Of a table that has only the two ends of each trip.
+_END_ROLES: Roles = {
+    "from_x": _at(_STARTS, _XS),
+    "from_y": _at(_STARTS, _YS),
+    "to_x": _at(_ENDS, _XS),
+    "to_y": _at(_ENDS, _YS),
+    "end_time": (*_at((*_ENDS, "tpep dropoff", "lpep dropoff", "trip end", "stop"), _CLOCKS),
+                 "ended at", "ended", "end date"),
+    "count": ("count", "trips", "trip count", "n trips", "num trips", "number of trips", "journeys",
+              "rides", "flow", "volume", "demand", "weight", "n"),
+}  # fmt: skip
+_START_TIMES = (*_at((*_STARTS, "tpep pickup", "lpep pickup", "trip start"), _CLOCKS),
+                "started at", "start date")  # fmt: skip
+
+_TRACE_ROLES: Roles = {
     "id": (*_ids("trip", "trajectory", "traj", "track", "journey", "ride", "trace"), "tid"),
     "vehicle": (
         *_ids("vehicle", "veh", "taxi", "cab", "bus", "car", "truck", "bike", "device", "driver"),
@@ -53,6 +80,7 @@ ROLES: Roles = {
     "line": ("polyline", "geometry", "geom", "wkt", "the geom", "shape", "coordinates"),
     "edges": ("edges", "edge ids", "cpath", "link ids"),
 }  # fmt: skip
+ROLES: Roles = {**_TRACE_ROLES, **_END_ROLES}
 
 # What a receiver logs with each fix. No such column tells one trip from another.
 _MEASUREMENTS = ("speed", "head", "bearing", "course", "direction", "angle", "ele", "alt",
@@ -65,8 +93,11 @@ _ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 def detect_columns(table: Table, options: ReadOptions, alone: bool) -> tuple[str, dict[str, str]]:
     """The format and the column of each role, for a table that is `alone` or one file of many."""
     given = ({"line": GEOMETRY} if GEOMETRY in table.columns else {}) | options.columns
-    found = _roles_by_name(table, given)
     format = None if options.format in by_name(TRIP_FILES) else options.format
+    if format == "ends" or (not format and _has_only_ends(table, given)):
+        return "ends", _end_roles(table, given)
+    given = {role: name for role, name in given.items() if role not in _END_ROLES}
+    found = _roles_by_name(table, given)
     format = format or _format_of(table, found, options.columns)
     if format == "fixes":
         roles = _fix_roles(table, found, given, alone)
@@ -88,6 +119,25 @@ def names_trips(column: str) -> bool:
 
 def names_vehicles(column: str) -> bool:
     return any(plain_name(name) in name_endings(column) for name in ROLES["vehicle"])
+
+
+def _has_only_ends(table: Table, given: dict[str, str]) -> bool:
+    found = find_columns(table, ROLES, given)
+    if any(given.get(role) for role in PLACE_ROLES):
+        return True
+    return {*PLACE_ROLES} <= found.keys() and not {"x", "line", "edges"} & found.keys()
+
+
+def _end_roles(table: Table, given: dict[str, str]) -> dict[str, str]:
+    found = find_columns(table, {**ROLES, "time": (*_START_TIMES, *ROLES["time"])}, given)
+    require(table, found, PLACE_ROLES)
+    _find_time(table.head, found, given)
+    if "id" not in given and "id" not in found and (plain_id := _plain_id(table)):
+        found["id"] = plain_id
+    if "id" in found:
+        _check_ids(table.head[found["id"]], table.name)
+    wanted = ("id", "time", "date", *_END_ROLES)
+    return {role: name for role, name in found.items() if role in wanted}
 
 
 def _format_of(table: Table, found: dict[str, str], given: dict[str, str]) -> str:
@@ -115,11 +165,11 @@ def _plain_id(table: Table) -> str | None:
 
 
 def _roles_by_name(table: Table, given: dict[str, str]) -> dict[str, str]:
-    found = find_columns(table, ROLES, given)
+    found = find_columns(table, _TRACE_ROLES, given)
     if not table.has_header:
         return roles_from_cells(table.head, found, given)
     if any("." in name or "/" in name for name in table.columns):
-        missing = {role: ROLES[role] for role in ROLES if role not in found | given}
+        missing = {role: _TRACE_ROLES[role] for role in _TRACE_ROLES if role not in found | given}
         found |= nested_columns(table, missing, found)
     if not {"x", "y", "line", "edges"} & {*found, *given} and (
         name := position_column(table, found)
