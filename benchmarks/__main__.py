@@ -10,6 +10,7 @@ NAMES = (
     "features",
     "commands",
     "kpaths",
+    "lines",
     "matching",
     "tracks",
     "measures",

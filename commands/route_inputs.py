@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..core.workspace import Workspace
     from ..core.workspace.importing.trip_reading import ImportCounts
 
-_AREAS = ("starts_in", "ends_in", "passes")
+_AREAS = ("starts_in", "ends_in", "passes", "keep_out")
 _WKT = re.compile(r"\s*(MULTI)?POLYGON[ Z]*\(", re.I)
 
 choosing_trips = options.together(
@@ -64,7 +64,8 @@ def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Cho
     from ..core.routes.names import route_names
 
     options.check_one_source(files, given)
-    query, workspace, began = _query(given), options.open_workspace(), time.perf_counter()
+    query = RouteQuery.from_params(params_with_areas(given))
+    workspace, began = options.open_workspace(), time.perf_counter()
     if not files:
         service = workspace.routes
         query = _with_pins(query, service.data(query.dataset), given["pin"])
@@ -112,14 +113,17 @@ def opened_files(
 
 def area_files(given: dict[str, Any]) -> dict[str, Path]:
     """The areas that are given as files, not as WKT."""
-    return {name: Path(text) for name in _AREAS if (text := given[name]) and not _WKT.match(text)}
+    return {
+        name: Path(text) for name in _AREAS if (text := given.get(name)) and not _WKT.match(text)
+    }
 
 
-def _query(given: dict[str, Any]) -> RouteQuery:
+def params_with_areas(given: dict[str, Any]) -> list[tuple[str, str]]:
+    """The options as a query's params, with the files of areas read."""
     from ..core.io.geo.geodata import read_area
 
     areas = {name: read_area(file).wkt for name, file in area_files(given).items()}
-    return RouteQuery.from_params(options.query_params(given | areas))
+    return options.query_params(given | areas)
 
 
 def _with_pins(query: RouteQuery, data: "TripData", files: tuple[Path, ...]) -> RouteQuery:

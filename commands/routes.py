@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.errors import InputError
+from ..core.routes.lines.settings import DEFAULT_WALK_M
 from ..core.routes.settings import DEFAULT_MAX_K
 from ..core.workspace.route_query import RouteQuery
 from . import options
@@ -54,12 +55,13 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
     "--select", metavar="0,3", callback=options.numbers, help="Export these routes, by index."
 )
 @click.option("--quality", is_flag=True, help="Add validity indices and each route's stability.")
+@click.option("--walk", type=float, metavar="M", help="The walk to count riders by [default: 400].")
 @click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
 @choosing_trips
 @common
 def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
-    """Find the k routes that serve the trips best."""
-    from ..core.drawing.captions import matching_line
+    """Find the k routes that the most travel follows."""
+    from ..core.drawing.captions import door_to_door_line, matching_line
 
     if (given["k"] is None) == (given["capacity"] is None):
         raise InputError("Give either -k or --capacity. `pathlens elbow` suggests a k.")
@@ -71,6 +73,10 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
         if given["quality"]:
             result["validity"] = asdict(chosen.analysis.validity([solution])[0])
             result["stability"] = chosen.analysis.stability(solution)
+        if given["walk"] is not None or not as_json:
+            walk_m = DEFAULT_WALK_M if given["walk"] is None else given["walk"]
+            riders = chosen.analysis.riders(solution, walk_m)
+            result["riders"] = asdict(riders)
         write_outputs(chosen, solution, names, given)
         if given["save"]:
             chosen.workspace.routes.save_run(given["save"], chosen.query)
@@ -79,7 +85,10 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
         notice(f"The routes were found on a sample of {solution.sample_size:,} trips.")
     if line := matching_line(counts, bool(chosen.query.filter)):
         notice(line)
-    (print_json if as_json else _print_routes)(result)
+    if as_json:
+        print_json(result)
+    else:
+        _print_routes(result, door_to_door_line(riders))
 
 
 @click.command()
@@ -127,6 +136,7 @@ def _as_dict(chosen: ChosenTrips, solution: "Solution", names: Sequence[str]) ->
                 "length_m": route.length_m,
                 "covered_m": route.covered_m,
                 "pinned": route.pinned,
+                "leftover": route.is_leftover,
             }
             for name, route in zip(names, solution.routes, strict=True)
         ],
@@ -140,10 +150,16 @@ def _json_ids(ids: "pl.Series") -> "pl.Series":
     return ids.str.to_integer() if ids.str.contains("^(0|-?[1-9][0-9]{0,14})$").all() else ids
 
 
-def _print_routes(result: dict[str, Any]) -> None:
-    header = [">Index", "Name", ">Trips", ">Length (km)"]
+def _print_routes(result: dict[str, Any], riders_line: str) -> None:
+    header = [">Index", "Name", ">Trips", ">Riders", ">Length (km)"]
     rows = [
-        [index, route["name"], f"{route['trips']:,}", f"{route['length_m'] / 1000:.2f}"]
+        [
+            index,
+            route["name"] + " (leftover trips)" * route["leftover"],
+            f"{route['trips']:,}",
+            f"{result['riders']['by_route'][index]:,}",
+            f"{route['length_m'] / 1000:.2f}",
+        ]
         for index, route in enumerate(result["routes"])
     ]
     if "stability" in result:
@@ -154,8 +170,8 @@ def _print_routes(result: dict[str, Any]) -> None:
     print_table(header, rows)
     click.echo(
         f"\nThe routes cover {result['coverage']:.1%} of all travel; {result['unserved']:,} of "
-        f"{result['trips']:,} trips are unserved. "
-        f"Objective: {result['objective_m'] / 1000:,.1f} km."
+        f"{result['trips']:,} trips share no road with their nearest route. "
+        f"Objective: {result['objective_m'] / 1000:,.1f} km.\n{riders_line}"
     )
     if indices := result.get("validity"):
         click.echo()

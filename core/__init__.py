@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .api.lines import BusLines
     from .api.readers import match, read_network, read_tracks, read_trips
     from .api.routes import KPaths, elbow
     from .api.tracks import TrackClustering
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from .workspace import Workspace
 
 __all__ = [
+    "BusLines",
     "KPaths",
     "PathlensError",
     "TrackClustering",
@@ -26,6 +28,7 @@ __all__ = [
 
 # A name loads its libraries on first use, so that `pathlens --help` loads none.
 _MODULES = {
+    "BusLines": ".api.lines",
     "KPaths": ".api.routes",
     "PathlensError": ".errors",
     "TrackClustering": ".api.tracks",

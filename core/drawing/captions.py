@@ -5,8 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..routes.filters import TripCounts, TripFilter
+from ..routes.lines.ridership import CorridorRiders
 from ..routes.solution import Route, Solution
 from .palette import colour_of
+
+LEFTOVER_NOTE = (
+    "A route marked “leftover trips” is no corridor. It is short, so it is the nearest route for "
+    "trips that fit no other, and it covers little of their distance."
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,7 @@ class RouteRow:
     length_km: float
     covers: float  # the share of its trips' distance that lies on it
     pinned: bool
+    is_leftover: bool
 
 
 def number_of(route: Route) -> int:
@@ -39,6 +46,7 @@ def route_rows(solution: Solution, names: Sequence[str]) -> list[RouteRow]:
             length_km=route.length_m / 1000,
             covers=route.covered_m / route.travel_m if route.travel_m else 0,
             pinned=route.pinned,
+            is_leftover=route.is_leftover,
         )
         for route, name in zip(solution.routes, names, strict=True)
     ]
@@ -59,7 +67,22 @@ def service_line(solution: Solution) -> str:
     if not solution.unserved:
         return f"Every one of {trips} shares road with its route."
     share = solution.unserved / solution.trips
-    return f"{solution.unserved:,} of {trips} ({share:.0%}) are left without a route."
+    return f"{solution.unserved:,} of {trips} ({share:.0%}) share no road with their nearest route."
+
+
+def door_to_door_line(found: CorridorRiders) -> str:
+    if not found.trips:
+        return "Every trip is short enough to walk."
+    return (
+        f"{found.riders:,} of the {counted(found.trips, 'trip')} too long to walk "
+        f"({found.share:.0%}) could ride a route from door to door, within {found.walk_m:,.0f} m."
+    )
+
+
+def halves_line(shared: float) -> str:
+    return (
+        f"By chance alone, two random halves of the same trips share {shared:.0%} of their roads."
+    )
 
 
 def matching_line(counts: TripCounts, is_filtered: bool) -> str | None:
@@ -73,6 +96,9 @@ def matching_line(counts: TripCounts, is_filtered: bool) -> str | None:
     if counts.off_map:
         verb = "runs" if counts.off_map == 1 else "run"
         sentences.append(f"{counted(counts.off_map, 'trip')} {verb} partly off the map.")
+    if counts.untraced:
+        which = "The trips" if counts.untraced == counts.matched else f"{counts.untraced:,} of them"
+        sentences.append(f"{which} have only a start and an end, and take the shortest path.")
     return " ".join(sentences) or None
 
 

@@ -37,6 +37,7 @@ class TripCounts:
     matched: int
     unmatched: int  # they have no path, so no route can serve them
     off_map: int  # of the matched: some of each is missing from its path
+    untraced: int = 0  # of the matched: only their ends are known, so each has the shortest path
 
 
 @dataclass(frozen=True)

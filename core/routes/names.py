@@ -16,14 +16,22 @@ def route_names(
     network: RoadNetwork, routes: Sequence[Route], given: Mapping[Path, str]
 ) -> list[str]:
     """The name the analyst gave to each route, or else its main streets. No two are the same."""
-    named = list(given)
-    chosen = pair_up(network, [route.edges for route in routes], named, _SAME_ROUTE_SHARE)
+    chosen = given_names(network, [route.edges for route in routes], given)
     names, uses = [], Counter[str]()
     for index, route in enumerate(routes):
-        name = given[named[chosen[index]]] if index in chosen else _street_name(network, route)
+        name = chosen.get(index) or _street_name(network, route)
         uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return names
+
+
+def given_names(
+    network: RoadNetwork, paths: Sequence[Path], given: Mapping[Path, str]
+) -> dict[int, str]:
+    """By index, the names of those paths that are much like one that the analyst named."""
+    named = list(given)
+    pairs = pair_up(network, paths, named, _SAME_ROUTE_SHARE)
+    return {index: given[named[other]] for index, other in pairs.items()}
 
 
 def pair_up(

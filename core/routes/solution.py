@@ -8,6 +8,7 @@ from ..errors import InputError
 Path = tuple[int, ...]  # positions of the network's edges, in travel order
 
 UNSERVED = -1
+_LEFTOVER_SHARE = 1 / 3  # of the mean length of its trips
 
 
 class TooFewRoutesError(InputError):
@@ -25,6 +26,12 @@ class Route:
     pinned: bool = False
     # Vector-field k-means only: (lon, lat, east, north) arrows of the cluster's flow.
     arrows: tuple[tuple[float, float, float, float], ...] = ()
+
+    @property
+    def is_leftover(self) -> bool:
+        """Whether it is a stub that wins trips only by being short, as EBD lets one do."""
+        is_short = self.length_m * self.trips < _LEFTOVER_SHARE * self.travel_m
+        return is_short and not self.pinned
 
 
 @dataclass(frozen=True)

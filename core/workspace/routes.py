@@ -93,15 +93,21 @@ class RouteService(DatasetService):
         return changes_between(self.network(query.dataset), before, after)
 
     def names(self, dataset: str, routes: Sequence[Route]) -> list[str]:
+        return route_names(self.network(dataset), routes, self.path_names(dataset))
+
+    def path_names(self, dataset: str) -> dict[tuple[int, ...], str]:
+        """The names that the analyst has given, to routes and to bus lines."""
         with self._database.reading() as connection:
             query = "SELECT edges, name FROM route_names WHERE dataset = ?"
             rows = connection.execute(query, [self._dataset(dataset).id]).fetchall()
-        given = {tuple(map(int, edges.split())): name for edges, name in rows}
-        return route_names(self.network(dataset), routes, given)
+        return {tuple(map(int, edges.split())): name for edges, name in rows}
 
     def rename(self, dataset: str, route: Route, name: str) -> None:
         """Name this path, at whatever k it appears. An empty name removes the one it has."""
-        key = (self._dataset(dataset).id, " ".join(map(str, route.edges)))
+        self.name_path(dataset, route.edges, name)
+
+    def name_path(self, dataset: str, edges: Sequence[int], name: str) -> None:
+        key = (self._dataset(dataset).id, " ".join(map(str, edges)))
         with self._database.writing() as connection:
             connection.execute("DELETE FROM route_names WHERE dataset = ? AND edges = ?", key)
             if name.strip():

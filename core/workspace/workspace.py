@@ -21,6 +21,7 @@ from .store.datasets import DATASETS_FOLDER, Dataset, Datasets
 from .store.runs import Runs
 
 if TYPE_CHECKING:
+    from .lines import LineService
     from .routes import RouteService
     from .tracks import TrackService
 
@@ -40,8 +41,8 @@ class Workspace:
     ----------
     datasets, runs
         What is stored. `all()` lists it.
-    routes, tracks
-        They answer a `RouteQuery` or a `TrackQuery` from the datasets.
+    routes, lines, tracks
+        They answer a `RouteQuery`, a `LineQuery` or a `TrackQuery` from the datasets.
     read_only : bool
         True if the folder cannot be written. Results are then cached only until `close()`.
 
@@ -108,6 +109,13 @@ class Workspace:
         from .routes import RouteService
 
         return RouteService(self.database, self.datasets, self.runs, self.cache, self.scheduler)
+
+    @cached_property
+    def lines(self) -> "LineService":
+        from .lines import LineService
+
+        stores = self.database, self.datasets, self.runs, self.cache
+        return LineService(*stores, self.scheduler, self.routes)
 
     @cached_property
     def tracks(self) -> "TrackService":

@@ -6,6 +6,7 @@ import numpy as np
 
 from pathlens.core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS, RouteExport, write_export
 from pathlens.core.routes.filters import TripCounts
+from pathlens.core.routes.lines.ridership import CorridorRiders
 from pathlens.core.routes.solution import UNSERVED, Membership, Route, Solution
 from pathlens.core.routes.traffic import trips_per_edge
 
@@ -25,6 +26,15 @@ def export_of(network, trips, names=("Harbour", "Airport", "Ring"), selected=(0,
     membership = Membership(route, np.arange(len(trips)) * 1.25)
     density = partial(trips_per_edge, trips.paths, np.arange(len(trips)), len(network))
     counts = partial(TripCounts, len(trips), 0, 0)
+    riders = partial(CorridorRiders, len(trips), 0, (0,) * len(names), 400.0)
     return RouteExport(
-        network, lambda: [trips], lambda _: membership, density, solution, names, selected, counts
+        network,
+        lambda: [trips],
+        lambda _: membership,
+        density,
+        solution,
+        names,
+        selected,
+        counts,
+        riders,
     )

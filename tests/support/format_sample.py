@@ -7,12 +7,16 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import shapely
 from PIL import Image
 
+from pathlens.core.routes.lines.editing import draw_line
+from pathlens.core.routes.lines.settings import LineSettings
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.files import import_files
+from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION
 from pathlens.core.workspace.track_query import TrackQuery
@@ -28,6 +32,7 @@ def fill(workspace, scratch):
     query = RouteQuery.from_params([("dataset", "town"), ("k", "3"), ("where", "kind=app")])
     workspace.runs.star(workspace.routes.save_run("by app", query).id, True)
     workspace.routes.rename("town", workspace.routes.solve(query).routes[0], "Harbour")
+    _add_bus_lines(workspace, town, scratch)
     append_trips(workspace, "town", [write_matched(scratch / "more.csv", random_trips(town, 9, 1))])
     append_trips(workspace, "town", [write_matched(scratch / "oops.csv", random_trips(town, 5, 2))])
     workspace.datasets.take_back("town")
@@ -39,6 +44,16 @@ def fill(workspace, scratch):
     workspace.tracks.merge(cell, range(6), "tab")
     workspace.tracks.save_run("four", cell)
     workspace.tracks.labels("scene").label(["0-00", "0-01"], "east", "tab")
+
+
+def _add_bus_lines(workspace, town, scratch):
+    """Today's network, and a saved plan with a line drawn by hand."""
+    today = shapely.LineString(town.junctions[:4])
+    (scratch / "today.geojson").write_text(shapely.to_geojson(today))
+    workspace.lines.add_existing("town", scratch / "today.geojson", "today")
+    query = LineQuery("town", 0, settings=LineSettings(walk_m=100), existing="today")
+    drawn = draw_line(workspace.lines.analysis(query).roads, town.junctions[[3, 15]])
+    workspace.lines.save_run("drawn", workspace.lines.edit(query, None, drawn))
 
 
 if __name__ == "__main__":

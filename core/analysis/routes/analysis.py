@@ -9,6 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ...arrays import Array, Bools, Longs
+from ...errors import InputError
 from ...io.exports.routes import RouteExport
 from ...progress import report
 from ...quality.indices import Validity
@@ -19,12 +20,16 @@ from ...roads.trips import MatchedTrips
 from ...routes.filtering import none_passed, passing
 from ...routes.filters import TripCounts, TripFilter
 from ...routes.finder import PREVIEW_TRIPS, RouteFinder, update_routes
+from ...routes.lines.ridership import CorridorRiders, corridor_riders
+from ...routes.lines.settings import DEFAULT_WALK_M, check_walk
 from ...routes.sampling.membership import assign_trips
 from ...routes.sampling.partitions import Trips
 from ...routes.settings import RouteSettings
 from ...routes.solution import Membership, Solution
 from ..cache import Cache, Recent
+from ..compare.clusterings import road_difference
 from .trip_data import TripData
+from .trip_demand import TripDemand
 
 
 class RouteAnalysis:
@@ -62,6 +67,10 @@ class RouteAnalysis:
     def paths(self) -> Trips:
         return self.data.paths(self.rows)
 
+    @cached_property
+    def demand(self) -> TripDemand:
+        return TripDemand.of(self.data, self.rows, self.filter)
+
     def density(self) -> Longs:
         """Trips on each edge."""
         key = ("density", self.data.digest, self.filter)
@@ -71,8 +80,8 @@ class RouteAnalysis:
         def count() -> TripCounts:
             lost, zone = self.data.unmatched(), self.data.time_zone
             unmatched = int(passing(self.filter, self.network, lost, zone).sum()) if lost else 0
-            off_map = sum(self.data.ask(_off_map, "Counting trips", self.rows))
-            return TripCounts(len(self.rows), unmatched, off_map)
+            parts = self.data.ask(_off_map_and_untraced, "Counting trips", self.rows)
+            return TripCounts(len(self.rows), unmatched, *map(sum, zip(*parts, strict=True)))
 
         key = ("counts", self.data.digest, self.filter)
         self.known_counts = self.known_counts or self.cache.record(key, TripCounts, count)
@@ -149,6 +158,39 @@ class RouteAnalysis:
             ),
         )
 
+    def riders(self, solution: Solution, walk_m: float = DEFAULT_WALK_M) -> CorridorRiders:
+        """The trips that could ride the routes from door to door, as for bus lines."""
+        check_walk(walk_m)
+        paths = [route.edges for route in solution.routes]
+        return self.cache.record(
+            ("riders", self.data.digest, self.filter, paths, float(walk_m)),
+            CorridorRiders,
+            lambda: corridor_riders(self.network, self.demand.demand, paths, walk_m),
+        )
+
+    def shared_by_halves(self, k: int) -> float | None:
+        """The share of road that the k routes of two random halves of the trips have in common.
+
+        Two results that share no less than this may differ only by chance. None for too few trips.
+        """
+
+        def compute() -> tuple[float | None]:
+            rows = np.random.default_rng(self.settings.seed).permutation(self.rows)
+            if len(rows) < 2 * k:
+                return (None,)
+            halves = (self.data.paths(np.sort(half)) for half in np.array_split(rows, 2))
+            finders = (
+                RouteFinder(self.network, half, self.settings, scheduler=self.data.scheduler)
+                for half in halves
+            )
+            try:
+                first, second = (finder.solve(k).routes for finder in finders)
+            except InputError:  # a half has too few distinct paths, or none within the limits
+                return (None,)
+            return (road_difference(self.network, first, second).shared,)
+
+        return self.cache.record((self.key, "halves", k), tuple[float | None], compute)[0]
+
     def membership(self, solution: Solution) -> Membership:
         """Each trip's route, and its distance from it."""
         return self._memberships.get(
@@ -169,6 +211,7 @@ class RouteAnalysis:
             names,
             routes,
             self.counts,
+            lambda: self.riders(solution),
         )
 
     def _result_key(self, k: int, capacity: int | None = None) -> object:
@@ -194,8 +237,8 @@ def _passed(
     return passing(trip_filter, network, trips, zone), trips.is_timed
 
 
-def _off_map(trips: MatchedTrips, rows: Array) -> int:
-    return int(trips.leaves_map[rows].sum())
+def _off_map_and_untraced(trips: MatchedTrips, rows: Array) -> tuple[int, int]:
+    return int(trips.leaves_map[rows].sum()), int(trips.recorded["is_untraced"][rows].sum())
 
 
 def _scaled(found: Solution, trips: int) -> Solution:

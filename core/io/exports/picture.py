@@ -1,18 +1,23 @@
-"""The map of the exported routes, as a PNG."""
+"""The map of the exported routes or bus lines, as a PNG."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ...arrays import Floats
+from ...arrays import Floats, Longs, Ragged
 from ...drawing.captions import number_of
 from ...drawing.lanes import Lane, lay_lanes
-from ...drawing.mercator import Window, corners_of
+from ...drawing.lines import END_COLOUR, EXISTING_COLOUR, START_COLOUR, as_routes
+from ...drawing.mercator import Window, corners_of, project
 from ...drawing.roads import INK, RoadLayer
+from ...roads.network import RoadNetwork
+from ...routes.solution import Route
 from ..atomic import replacing
+from .lines import LineExport
 from .routes import RouteExport
 
 WIDTH, HEIGHT = 1100, 750  # in a screen's pixels, which the sizes below are in too
@@ -21,29 +26,52 @@ DRAWN_AT = 4
 PAPER = "#f6f7f9"
 ARROW_SPACING = 130
 BADGE_RADIUS = 9
+LARGEST_DOT = 12
 
 
-def write_picture(path: Path, export: RouteExport, credit: str = "") -> None:
-    picture = draw_picture(export, credit)
+def save_picture(path: Path, picture: Image.Image) -> None:
     with replacing(path) as temporary:
         picture.save(temporary, "PNG", compress_level=3)
 
 
 def draw_picture(export: RouteExport, credit: str = "") -> Image.Image:
-    network, indices = export.network, sorted(set(export.selected))
-    routes = [export.solution.routes[index] for index in indices]
-    window = Window.around(corners_of(network, routes), WIDTH * DRAWN_AT, HEIGHT * DRAWN_AT, 0.08)
-    roads = RoadLayer.of(network, export.density()).draw(window, DRAWN_AT).convert("RGBA")
-    picture = Image.new("RGB", roads.size, PAPER)
-    picture.paste(roads, mask=roads)
-
-    pen, lanes = _Pen(ImageDraw.Draw(picture), window), lay_lanes(network, routes)
-    for lane in reversed(lanes):
-        pen.route(lane)
-    for route, lane in zip(routes, lanes, strict=True):
-        pen.badge(lane, number_of(route))
+    routes = [export.solution.routes[index] for index in sorted(set(export.selected))]
+    picture, pen = _base_map(export.network, routes, export.density())
+    pen.routes(export.network, routes)
     pen.margins(credit)
     return picture.reduce(2)
+
+
+def draw_lines(export: LineExport, credit: str = "") -> Image.Image:
+    """The new lines over today's."""
+    network, routes = export.network, as_routes(export.lines)
+    picture, pen = _base_map(network, routes, np.zeros(len(network), np.int64))
+    pen.existing(network, export.existing.directions)
+    pen.routes(network, routes)
+    pen.margins(credit)
+    return picture.reduce(2)
+
+
+def draw_left_out(export: LineExport, credit: str = "") -> Image.Image:
+    """The starts and ends of the trips that no line carries."""
+    network, left_out = export.network, export.left_out()
+    picture, pen = _base_map(network, [], np.zeros(len(network), np.int64))
+    pen.existing(network, export.existing.directions)
+    most = np.r_[left_out.starts.trips, left_out.ends.trips].max(initial=1)
+    for places, colour in ((left_out.ends, END_COLOUR), (left_out.starts, START_COLOUR)):
+        pen.dots(project(places.lonlat, network.centre[0]), places.trips / most, colour)
+    pen.margins(credit)
+    return picture.reduce(2)
+
+
+def _base_map(
+    network: RoadNetwork, routes: Sequence[Route], density: Longs
+) -> tuple[Image.Image, "_Pen"]:
+    window = Window.around(corners_of(network, routes), WIDTH * DRAWN_AT, HEIGHT * DRAWN_AT, 0.08)
+    roads = RoadLayer.of(network, density).draw(window, DRAWN_AT).convert("RGBA")
+    picture = Image.new("RGB", roads.size, PAPER)
+    picture.paste(roads, mask=roads)
+    return picture, _Pen(ImageDraw.Draw(picture, "RGBA"), window)
 
 
 @dataclass(frozen=True)
@@ -51,6 +79,25 @@ class _Pen:
     draw: ImageDraw.ImageDraw
     window: Window
     badges: list[Floats] = field(default_factory=list)
+
+    def routes(self, network: RoadNetwork, routes: Sequence[Route]) -> None:
+        """The two directions of a bus line share a number, and get one badge."""
+        lanes = lay_lanes(network, routes)
+        for lane in reversed(lanes):
+            self.route(lane)
+        for number, lane in dict(zip(map(number_of, routes), lanes, strict=True)).items():
+            self.badge(lane, number)
+
+    def existing(self, network: RoadNetwork, directions: Ragged) -> None:
+        for lonlat in directions:
+            pixels = self.window.to_pixels(project(lonlat, network.centre[0]))
+            self._line(pixels, EXISTING_COLOUR, 1.2)
+
+    def dots(self, points: Floats, sizes: Floats, colour: str) -> None:
+        """A dot's area follows its size, which is at most 1."""
+        for pixel, size in zip(self.window.to_pixels(points).tolist(), sizes, strict=True):
+            radius = max(LARGEST_DOT * math.sqrt(size), 2) * DRAWN_AT
+            self.draw.circle(pixel, radius, f"{colour}b0")
 
     def route(self, lane: Lane) -> None:
         points = self._placed(lane.points, lane.shifts)

@@ -5,17 +5,21 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 import numpy as np
+from PIL.Image import Image
 
 from ...drawing import captions
+from ...drawing import lines as words
+from ...drawing.palette import colour_of
 from ...routes.filters import TripFilter
+from ...routes.lines.figures import SECONDS_AT_STOP
 from ...routes.solution import Solution
 from ..atomic import replacing
-from .picture import draw_picture
+from .lines import LineExport
+from .picture import draw_left_out, draw_lines, draw_picture
 from .routes import RouteExport
 
 
@@ -31,22 +35,57 @@ class ReportFacts:
 
 
 def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
-    solution, png = export.solution, io.BytesIO()
-    draw_picture(export, facts.credit).save(png, "PNG", compress_level=3)
+    solution = export.solution
     rows = captions.route_rows(solution, export.names)
-    template = files(__package__).joinpath("report.html").read_text("utf-8")
-    page = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+    _write_page(
+        path,
+        "routes.html",
         facts=facts,
+        headline=captions.coverage_line(solution),
         solution=solution,
-        captions=captions,
+        riders=export.riders(),
         matching=captions.matching_line(export.counts(), bool(facts.filter)),
         rows=[rows[index] for index in sorted(set(export.selected))],
-        picture=base64.b64encode(png.getvalue()).decode(),
+        picture=_embedded(draw_picture(export, facts.credit)),
         elbow=_elbow(facts.curve(), solution),
-        version=version("pathlens"),
+    )
+
+
+def write_line_report(path: Path, export: LineExport, facts: ReportFacts) -> None:
+    plan, credit = export.plan, facts.credit
+    _write_page(
+        path,
+        "lines.html",
+        facts=facts,
+        headline=words.headline(plan),
+        export=export,
+        plan=plan,
+        words=words,
+        colour_of=colour_of,
+        seconds_at_stop=SECONDS_AT_STOP,
+        picture=export.lines and _embedded(draw_lines(export, credit)),
+        left_out_picture=plan.riders < plan.trips and _embedded(draw_left_out(export, credit)),
+        curve=export.curve(),
+        periods=plan.is_timed and export.periods().to_dicts(),
+    )
+
+
+def _write_page(path: Path, template: str, **values: object) -> None:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        trim_blocks=True,
+    )
+    page = pages.get_template(template).render(
+        captions=captions, version=version("pathlens"), **values
     )
     with replacing(path) as temporary:
         temporary.write_text(page, "utf-8")
+
+
+def _embedded(picture: Image) -> str:
+    picture.save(png := io.BytesIO(), "PNG", compress_level=3)
+    return base64.b64encode(png.getvalue()).decode()
 
 
 @dataclass(frozen=True)

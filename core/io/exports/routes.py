@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ...routes.filters import TripCounts
+from ...routes.lines.ridership import CorridorRiders
 from ...routes.solution import UNSERVED, Membership, Solution
 from ..trips.matched import END_COLUMNS, OFF_MAP_COLUMNS
 from . import layers
@@ -21,6 +22,8 @@ from .layers import Layer, PathRows, free_name
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
+
+Export = TypeVar("Export")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class RouteExport:
     names: Sequence[str]  # of every route in the solution
     selected: Sequence[int]  # indices into `solution.routes`
     counts: Callable[[], TripCounts]
+    riders: Callable[[], CorridorRiders]
 
     def __post_init__(self) -> None:
         count = len(self.solution.routes)
@@ -70,7 +74,7 @@ class RouteExport:
         return Layer("routes", self.network, [rows], len(rows.chosen))
 
     def trips_layer(self) -> Layer:
-        """The trips that the selected routes serve."""
+        """The trips that belong to the selected routes."""
         known = [
             (part.is_timed, part.records is not None, part.breaks is not None)
             for part in self.trips()
@@ -110,9 +114,9 @@ class RouteExport:
 
 
 @dataclass(frozen=True)
-class ExportFormat:
+class ExportFormat(Generic[Export]):
     title: str
-    write: Callable[[Path, RouteExport], None]
+    write: Callable[[Path, Export], None]
 
 
 def _of(
@@ -138,7 +142,7 @@ TRIP_FORMATS = {
 }
 
 
-def check_target(path: Path, formats: Mapping[str, ExportFormat]) -> ExportFormat:
+def check_target(path: Path, formats: Mapping[str, ExportFormat[Export]]) -> ExportFormat[Export]:
     """Return the format for the path's extension, or raise. Call it before long work."""
     if path.suffix.lower() not in formats:
         raise InputError(f"Cannot tell the format of {path.name}. End it in {', '.join(formats)}.")
@@ -147,7 +151,7 @@ def check_target(path: Path, formats: Mapping[str, ExportFormat]) -> ExportForma
     return formats[path.suffix.lower()]
 
 
-def write_export(path: Path, export: RouteExport, formats: Mapping[str, ExportFormat]) -> None:
+def write_export(path: Path, export: Export, formats: Mapping[str, ExportFormat[Export]]) -> None:
     check_target(path, formats).write(path, export)
 
 

@@ -22,13 +22,15 @@ def ensure_demo(workspace: Workspace) -> None:
 
 
 def add_route_demo(workspace: Workspace) -> Dataset:
-    return import_files(
+    dataset = import_files(
         workspace,
         [DEMO / "coquimbo-trips.parquet"],
         network=[DEMO / "coquimbo-roads.parquet"],
         name="Coquimbo taxis (simulated)",
         credit="Roads © OpenStreetMap contributors (ODbL). Simulated trips.",
     )
+    workspace.lines.add_existing(dataset.id, DEMO / "coquimbo-buses.geojson", "Simulated buses")
+    return dataset
 
 
 def add_track_demo(workspace: Workspace) -> Dataset:

@@ -29,6 +29,13 @@ CREATE TABLE edits (
     author TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0, record BLOB NOT NULL
 )
 """
+_EXISTING_NETWORKS = """
+CREATE TABLE existing_networks (
+    dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    id TEXT NOT NULL, name TEXT NOT NULL, lines INTEGER NOT NULL, content BLOB NOT NULL,
+    PRIMARY KEY (dataset, id)
+)
+"""
 
 
 def _to_format_1(connection: Connection) -> None:
@@ -40,6 +47,7 @@ def _to_format_2(connection: Connection) -> None:
     _mark_counts_of_pieces(connection)
     _freeze_track_runs(connection)
     _rename_scope_of_marks(connection)
+    connection.execute(_EXISTING_NETWORKS)
 
 
 def _mark_counts_of_pieces(connection: Connection) -> None:

@@ -17,7 +17,7 @@ from .database import Database
 from .datasets import checked_name
 
 Result = TypeVar("Result")
-Kind = Literal["routes", "tracks"]
+Kind = Literal["routes", "lines", "tracks"]
 
 
 @dataclass(frozen=True)

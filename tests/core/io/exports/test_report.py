@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from pathlens.core.drawing.palette import colour_of
-from pathlens.core.io.exports.picture import write_picture
+from pathlens.core.io.exports.picture import draw_picture, save_picture
 from pathlens.core.io.exports.report import ReportFacts, write_report
 from pathlens.core.routes.filters import TripFilter
 from support.exports import export_of
@@ -18,7 +18,7 @@ EXPORT = export_of(TOWN, random_trips(TOWN, 24))
 
 
 def test_the_picture_shows_the_selected_routes_and_no_other(tmp_path):
-    write_picture(tmp_path / "map.png", replace(EXPORT, selected=[1]), "© Someone")
+    save_picture(tmp_path / "map.png", draw_picture(replace(EXPORT, selected=[1]), "© Someone"))
     pixels = np.array(Image.open(tmp_path / "map.png"))
     colours = [ImageColor.getrgb(colour_of(route.key)) for route in EXPORT.solution.routes[:2]]
     assert [(pixels == colour).all(axis=2).any() for colour in colours] == [False, True]

@@ -12,10 +12,11 @@ import pytest
 from pathlens.core.errors import WorkspaceError
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing.uploads import Upload
+from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION, Database
 from pathlens.core.workspace.track_query import TrackQuery
-from support.format_sample import SAMPLES
+from support.format_sample import SAMPLES, fill
 
 # Stops in the middle of an upgrade, with its changes already in the file, until it gets a line.
 SLOW_UPGRADE = """
@@ -53,6 +54,22 @@ def upgrading(old):
 def test_a_workspace_of_every_format_opens_whole(version, tmp_path):
     shutil.unpack_archive(SAMPLES / f"format-{version}.zip", tmp_path / "old")
     assert_whole(Workspace(tmp_path / "old"))
+
+
+def test_the_sample_of_the_present_format_keeps_its_bus_lines(tmp_path):
+    fill(Workspace(tmp_path / "new"), tmp_path)
+    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
+    workspace = Workspace(tmp_path / "new")
+    query = LineQuery.from_params(workspace.runs.get("drawn").params)
+    assert workspace.lines.known(query).lines[0].line.via == (3, 15)
+    assert len(workspace.lines.existing("town", query.existing)) == 1
+
+
+def test_an_upgraded_workspace_takes_bus_lines(old):
+    service = Workspace(old).lines
+    assert service.existing_networks("town") == []
+    query = LineQuery.from_params([("dataset", "town"), ("k", "1"), ("walk", "100")])
+    assert service.solve(query).riders > 0
 
 
 def test_an_upgrade_that_is_killed_loses_nothing(old, upgrading):
@@ -103,7 +120,7 @@ def assert_whole(workspace):
     assert [(d.name, d.size) for d in workspace.datasets.all()] == [("scene", 12), ("town", 69)]
     assert len(*workspace.routes.data("town").load_parts()) == 69
 
-    by_app, four = workspace.runs.all()
+    by_app, four, *_ = workspace.runs.all()
     assert (by_app.name, by_app.starred, four.name) == ("by app", True, "four")
     routes = workspace.routes.known(RouteQuery.from_params(by_app.params)).routes
     assert workspace.routes.names("town", routes)[0] == "Harbour"

@@ -1,0 +1,218 @@
+"""The command for bus lines."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..core.errors import InputError
+from ..core.routes.lines.settings import DEFAULT_HEADWAY_MIN
+from ..core.workspace.line_query import LineQuery
+from . import options
+from .options import PATH
+from .route_inputs import area_files, choosing_trips, opened_files, params_with_areas
+from .routes import common
+from .terminal import notice, print_json, print_table, showing_progress
+
+if TYPE_CHECKING:
+    from ..core.io.exports.lines import LineExport
+    from ..core.io.exports.report import ReportFacts
+    from ..core.roads.network import RoadNetwork
+    from ..core.routes.lines.figures import LineFigures, PlanFigures
+    from ..core.workspace import Workspace
+
+_TABLES = ("stops", "periods", "riders")
+
+
+@dataclass(frozen=True)
+class _FoundLines:
+    """The same for files and for a dataset, whose saved runs and names it then uses."""
+
+    query: LineQuery
+    export: "LineExport"
+    report_facts: Callable[[], "ReportFacts"]
+
+
+@click.command()
+@options.query_flags(LineQuery)
+@options.as_json
+@click.option(
+    "-o", "--output", type=PATH, help="geojson, zip (GTFS), gpkg, parquet, csv, gpx, png or html."
+)
+@click.option("--headway", type=float, help="Minutes between buses in GTFS [default: 15].")
+@click.option("--stops", type=PATH, help="A CSV of the stops, with boardings and load.")
+@click.option("--periods", type=PATH, help="A CSV of the riders in each period of the week.")
+@click.option("--riders", type=PATH, help="A CSV of the trips and the lines that each could ride.")
+@click.option(
+    "--select", metavar="1,3", callback=options.numbers, help="Export these lines, by number."
+)
+@click.option("--save", metavar="NAME", help="Keep the result as a run of the dataset.")
+@choosing_trips
+@common
+def lines(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
+    """Find the k bus lines that the most trips could ride."""
+    from ..core.drawing.lines import shortfall_line
+
+    if given["k"] is None:
+        raise InputError(
+            "Give the number of new lines with -k. With 0, --existing is scored alone."
+        )
+    options.check_one_source(files, given)
+    _check_outputs(files, given)
+    query, workspace = LineQuery.from_params(params_with_areas(given)), options.open_workspace()
+    with showing_progress(), _found_lines(workspace, query, files, given) as found:
+        plan, expected = found.export.plan, found.export.expected_share()
+        _write_outputs(found, given)
+        if given["save"]:
+            workspace.lines.save_run(given["save"], found.query)
+    wanted = found.query.k + len(found.query.settings.pinned)
+    if not query.edits and (shortfall := shortfall_line(plan, wanted)):
+        notice(shortfall)
+    (_print_json if as_json else _print_lines)(plan, expected)
+
+
+@contextmanager
+def _found_lines(
+    workspace: "Workspace", query: LineQuery, files: tuple[Path, ...], given: dict[str, Any]
+) -> Iterator[_FoundLines]:
+    from ..core.analysis.lines.analysis import LineAnalysis
+    from ..core.analysis.routes.analysis import RouteAnalysis
+    from ..core.io.exports.report import ReportFacts
+    from ..core.io.geo.gtfs import read_existing
+    from ..core.routes.lines.existing import ExistingNetwork
+    from ..core.routes.settings import RouteSettings
+
+    if not files:
+        service = workspace.lines
+        if query.existing and Path(query.existing).exists():
+            query = replace(
+                query, existing=service.add_existing(query.dataset, Path(query.existing)).id
+            )
+        query = _with_pins(query, workspace.routes.network(query.dataset), given["pin"])
+        export = service.export(query, given["select"])
+        yield _FoundLines(query, export, lambda: service.report_facts(query))
+        return
+    existing = read_existing(query.existing) if query.existing else ExistingNetwork()
+    with opened_files(workspace, files, given) as (data, _):
+        trips = RouteAnalysis(data, query.filter, RouteSettings(), workspace.cache)
+        query = _with_pins(query, data.network, given["pin"])
+        analysis = LineAnalysis(trips, query.settings, existing)
+        export = analysis.export(
+            analysis.solve(query.k, query.edits),
+            query.k,
+            lambda: analysis.expected_share(query.k, query.edits),
+            given["select"],
+        )
+        yield _FoundLines(query, export, lambda: ReportFacts("Bus lines", filter=query.filter))
+
+
+def _with_pins(query: LineQuery, network: "RoadNetwork", files: tuple[Path, ...]) -> LineQuery:
+    from ..core.io.geo.geodata import read_lines
+    from ..core.routes.lines.editing import lines_along
+
+    drawn = [line for file in files for line in read_lines(file)]
+    pinned = (*query.settings.pinned, *lines_along(network, drawn))
+    return replace(query, settings=replace(query.settings, pinned=pinned))
+
+
+def _check_outputs(files: tuple[Path, ...], given: dict[str, Any]) -> None:
+    from ..core.io.exports.routes import check_target
+
+    existing = [Path(given["existing"])] if given["existing"] else []
+    inputs = (*files, *given["network"], *given["pin"], *existing, *area_files(given).values())
+    output = given["output"]
+    options.check_outputs(inputs, tables=[given[name] for name in _TABLES], others=[output])
+    if not (output and output.suffix.lower() == ".zip"):
+        options.refuse(given, ["headway"], "goes with a GTFS feed, as in -o lines.zip.")
+    if not (output or given["stops"] or given["riders"]):
+        options.refuse(given, ["select"], "goes with -o, --stops or --riders.")
+    if output:
+        from ..core.io.exports.report import ReportFacts
+
+        check_target(output, _formats(ReportFacts(), given))
+
+
+def _formats(facts: "ReportFacts", given: dict[str, Any]) -> dict[str, Any]:
+    from ..core.io.exports.formats import line_formats
+
+    headway = given["headway"]
+    return line_formats(facts, DEFAULT_HEADWAY_MIN if headway is None else headway)
+
+
+def _write_outputs(found: _FoundLines, given: dict[str, Any]) -> None:
+    from ..core.io.exports.routes import write_export
+    from ..core.io.tables.spreadsheets import write_csv
+
+    export = found.export
+    if path := given["output"]:
+        write_export(path, export, _formats(found.report_facts(), given))
+    tables = export.stops_table, export.periods, export.riders_tables
+    for name, table in zip(_TABLES, tables, strict=True):
+        if given[name]:
+            write_csv(table(), given[name])
+
+
+def _print_json(plan: "PlanFigures", expected: float | None) -> None:
+    print_json(
+        {
+            "trips": plan.trips,
+            "riders": plan.riders,
+            "existing_riders": plan.existing_riders,
+            "share": plan.share,
+            "expected_share": expected,
+            "walk_m": plan.walk_m,
+            "lines": [_as_dict(line) for line in plan.lines],
+        }
+    )
+
+
+def _as_dict(line: "LineFigures") -> dict[str, Any]:
+    return {
+        "number": line.number,
+        "name": line.name,
+        "loop": line.line.is_loop,
+        "riders": line.riders,
+        "only_riders": line.only_riders,
+        "length_m": line.length_m,
+        "riders_by_hour": line.riders_by_hour,
+        "directions": [
+            {
+                "riders": one.riders,
+                "length_m": one.length_m,
+                "running_s": one.running_s,
+                "load": one.load,
+                "stops": list(map(asdict, one.stops)),
+            }
+            for one in line.directions
+        ],
+    }
+
+
+def _print_lines(plan: "PlanFigures", expected: float | None) -> None:
+    from ..core.drawing.lines import expected_line, headline, riders_line
+
+    header = [">Line", "Name", "Shape", ">Riders", ">Only this line", ">Length (km)", ">Minutes"]
+    rows = [
+        (
+            line.number,
+            line.name,
+            "loop" if line.line.is_loop else "two-way",
+            f"{line.riders:,}",
+            f"{line.only_riders:,}",
+            f"{line.length_m / 1000:.1f}",
+            "" if line.running_s is None else round(line.running_s / 60),
+        )
+        for line in plan.lines
+    ]
+    if rows:
+        print_table(header, rows)
+        click.echo()
+    click.echo(f"{headline(plan)}. {riders_line(plan)}")
+    if rows:
+        click.echo(expected_line(expected))
+
+
+COMMANDS = (lines,)

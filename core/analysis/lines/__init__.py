@@ -1,0 +1,1 @@
+"""Bus lines for one set of trips."""
