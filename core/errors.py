@@ -33,3 +33,11 @@ class LimitError(InputError):
 
 class WorkspaceError(PathlensError):
     """The workspace cannot be opened or written."""
+
+
+class MissingTimingError(InputError):
+    """Counts need a recording's `what`, "rate" or "start", and its file does not say."""
+
+    def __init__(self, message: str, what: str = "rate") -> None:
+        super().__init__(message)
+        self.what = what

@@ -30,24 +30,24 @@ class Scene:
     def of(cls, tracks: Tracks) -> Self:
         if not len(tracks):
             raise InputError("There are no tracks to group.")
-        points = tracks.points
+        points = tracks.places
         low = np.quantile(np.minimum.reduceat(points.values, points.starts[:-1]), _STRAYS, axis=0)
         high = np.maximum.reduceat(points.values, points.starts[:-1])
         high = np.quantile(high, 1 - _STRAYS, axis=0)
         size = (high - low).max() or np.ptp(points.values, axis=0).max() or 1
-        gaps = np.delete(np.diff(tracks.frames), points.starts[1:-1] - 1)
+        gaps = np.delete(np.diff(tracks.paced_frames), points.starts[1:-1] - 1)
         gaps = gaps[gaps > 0]
         return cls((low + high) / 2, float(size), float(np.median(gaps)) if len(gaps) else 1.0)
 
     def paths(self, tracks: Tracks) -> Ragged:
         """A row for each track, of (x, y, ticks since its start)."""
-        points = tracks.points
+        points = tracks.places
         values = np.empty((len(points.values), 3))
         values[:, :2] = np.clip((points.values - self.centre) / self.size, -_REACH, _REACH)
         values[:, :2] = np.rint(values[:, :2] / GRAIN) * GRAIN
-        began = np.repeat(tracks.frames[points.starts[:-1]], points.sizes)
+        began = np.repeat(tracks.paced_frames[points.starts[:-1]], points.sizes)
         # Coarser than places: seconds since 1970 have few digits left for parts of a tick.
-        values[:, 2] = np.rint((tracks.frames - began) / self.tick * 16) / 16
+        values[:, 2] = np.rint((tracks.paced_frames - began) / self.tick * 16) / 16
         return Ragged(points.starts, values + 0.0)  # adding 0 turns -0 into 0
 
     def block(self, w: float) -> float:

@@ -19,6 +19,9 @@ PATHS = [
 ]
 
 
+NAMES = ["west to east", "outer lane", "east to west", "slow", "west to south"]
+
+
 def tracks_of(paths, frames=None):
     sizes = [len(path) for path in paths]
     x, y = np.concatenate(paths).astype(float).T
@@ -48,3 +51,15 @@ awkward_tracks = st.lists(st.lists(_places, min_size=1, max_size=7), min_size=1,
 
 def build_hierarchy(tracks, w, settings):
     return grow(TrackSample.of(tracks, settings), w)
+
+
+def traffic(each=12, seed=0, prefix=""):
+    """`junction` on one clock: a track begins every ten frames. The labels are text."""
+    tracks, labels = junction(each, seed)
+    later = pl.col("frame") + 10 * pl.col("track_id").cast(pl.Int64)
+    rows = tracks.rows.with_columns(later, track_id=pl.lit(prefix) + pl.col("track_id"))
+    return Tracks(rows), [NAMES[label] for label in labels]
+
+
+def moved(tracks, x, y):
+    return tracks.with_rows(tracks.rows.with_columns(pl.col("x") + x, pl.col("y") + y))

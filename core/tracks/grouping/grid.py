@@ -24,6 +24,7 @@ _BLOCKS = (1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 6.4)
 _SUGGESTED_BLOCK = 1 / 32
 ALPHAS = (5.0, 10.0, 20.0, 35.0)
 ALPHA_RANGE = (1.0, 100.0)
+_MANY_GROUPS = 200  # enough for one sitting
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +59,17 @@ def suggested_block_size(tracks: Tracks) -> float:
 
 
 def suggested_alpha(hierarchy: Hierarchy, settings: TrackSettings) -> float:
-    """The preset's usual alpha, raised if its groups are too many to be worth labelling."""
+    """The preset's usual alpha. The default's is raised a little if its groups are very many, and
+    always stays below the first merge of opposite directions."""
     preset = PRESET_STEPS[settings.preset]
-    most_groups = preset.most_groups(len(hierarchy.leaves))
-    if hierarchy.leaf_count <= most_groups:
-        return preset.suggested_alpha
-    least = (math.floor(hierarchy.alphas[-most_groups] * 100) + 1) / 100
-    return max(preset.suggested_alpha, least)
+    alpha = preset.suggested_alpha
+    if preset.most_alpha is None:
+        return alpha
+    if hierarchy.leaf_count > _MANY_GROUPS:
+        enough = (math.floor(hierarchy.alphas[-_MANY_GROUPS] * 100) + 1) / 100
+        alpha = min(max(alpha, enough), preset.most_alpha)
+    pure = (math.ceil(hierarchy.least_mixed_alpha(alpha) * 100) - 1) / 100
+    return max(min(alpha, pure), ALPHA_RANGE[0])
 
 
 def build_hierarchies(

@@ -8,9 +8,13 @@ from numpy.typing import ArrayLike
 from ...arrays import Array, Floats, Ints
 from ...errors import InputError
 from ...progress import report
+from ..hmm.sequences import displacements
 from .misfit import misfit
 from .presets import PRESET_STEPS
 from .sample import TrackSample
+
+# Tracks that cross this share of the scene have a direction. Two are opposite below this cosine.
+_MOVING, _OPPOSITE = 0.05, -0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,21 @@ class Hierarchy:
     def misfit(self, groups: ArrayLike) -> Floats:
         """How badly each track fits its group, from 0 to 1. Any grouping of the tracks will do."""
         return misfit(self.profiles, np.asarray(groups))
+
+    def least_mixed_alpha(self, up_to: float) -> float:
+        """The alpha of the first merge that joins tracks of opposite directions, or more than
+        `up_to` if none up to there does."""
+        firsts = np.unique(self.leaves, return_index=True)[1]
+        moves = displacements(self.profiles[firsts])
+        lengths = np.linalg.norm(moves, axis=1, keepdims=True)
+        headings = list((moves / np.maximum(lengths, _MOVING) * (lengths > _MOVING))[:, None])
+        for (left, right), alpha in zip(
+            self.merges, self.alphas[self.alphas <= up_to], strict=False
+        ):
+            if (headings[left] @ headings[right].T).min() < _OPPOSITE:
+                return float(alpha)
+            headings.append(np.vstack([headings[left], headings[right]]))
+        return up_to + 1
 
     def _groups_after(self, steps: int) -> Ints:
         return _largest_first(self._roots(steps)[self.leaves])

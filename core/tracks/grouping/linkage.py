@@ -1,6 +1,5 @@
 """From a square matrix of distances to a tree of merges, each with the alpha that allows it."""
 
-import math
 from collections import deque
 from dataclasses import dataclass
 from statistics import fmean
@@ -10,7 +9,8 @@ import numpy as np
 
 from ...arrays import Array, Floats, Ints
 
-_SHIFT_NEIGHBOURS = 10
+# A small set has few tracks on each path, and more neighbours would pull its paths together.
+_SHIFT_NEIGHBOURS, _TRACKS_PER_NEIGHBOUR = 10, 25
 # The share of each squared distance that is kept, so that tracks moved to one spot stay apart.
 _UNSHIFTED = 0.1
 # Condition 2 compares a merge with this many before it.
@@ -45,8 +45,10 @@ def mean_shift(distances: Array) -> Array:
 
     squares = np.square(distances, dtype=np.float32)
     size = len(squares)
-    count = min(_SHIFT_NEIGHBOURS, math.isqrt(size - 1)) + 1  # a track is its own nearest
-    columns = _nearest_columns(squares, count)
+    count = (
+        min(_SHIFT_NEIGHBOURS, 1 + size // _TRACKS_PER_NEIGHBOUR, size - 1) + 1
+    )  # a track is its own nearest
+    columns = nearest_columns(squares, count)
     near = np.take_along_axis(squares, columns, axis=1).astype(np.float64)
     weights = np.exp(-near / (np.median(near[:, -1]) + 1e-12))
     weights /= weights.sum(axis=1, keepdims=True)
@@ -62,7 +64,7 @@ def mean_shift(distances: Array) -> Array:
     return shifted
 
 
-def _nearest_columns(squares: Array, count: int) -> Array:
+def nearest_columns(squares: Array, count: int) -> Array:
     """Find the columns of each row's least values, ascending. Ties go to the earlier column."""
     left, rows, columns = squares.copy(), np.arange(len(squares)), []
     for _ in range(count):  # for so few, several times faster than partitioning the rows

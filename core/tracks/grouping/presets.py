@@ -33,7 +33,8 @@ class PresetSteps:
     unit: Callable[[Array], float]  # what a term is divided by, given its square matrix
     link: Callable[[Array], linkage.Tree]
     suggested_alpha: float
-    most_groups: Callable[[int], int]  # in the suggested cell, for a number of tracks
+    # The suggestion rises as far as this to keep the groups few, and falls to keep them pure.
+    most_alpha: float | None = None
 
 
 def _modelled(
@@ -59,11 +60,6 @@ def _level_off(blocks: Array) -> Array:
     return np.asarray(_FAR_ENDS * blocks**2 / (1 + blocks**2))
 
 
-def _worth_labelling(tracks: int) -> int:
-    """Return the most groups to suggest: one for every 8 tracks, from 6 up to 200."""
-    return min(max(tracks // 8, 6), 200)
-
-
 PRESET_STEPS: dict[Preset, PresetSteps] = {
     "published": PresetSteps(
         recipes={
@@ -76,7 +72,6 @@ PRESET_STEPS: dict[Preset, PresetSteps] = {
         unit=lambda square: float(square.mean(dtype=np.float64)) or 1.0,
         link=linkage.conditional_complete,
         suggested_alpha=10.0,
-        most_groups=lambda tracks: tracks,
     ),
     "default": PresetSteps(
         recipes={
@@ -98,6 +93,6 @@ PRESET_STEPS: dict[Preset, PresetSteps] = {
         unit=lambda square: 1.0,
         link=linkage.smoothed_ward,
         suggested_alpha=2.5,
-        most_groups=_worth_labelling,
+        most_alpha=4.0,
     ),
 }

@@ -1,7 +1,8 @@
 """The tracks that are compared pair by pair, and how any other track finds the nearest of them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,13 +12,15 @@ from numpy.typing import ArrayLike
 from ...arrays import Array, Ints, Ragged
 from ...parallel.threads import map_chunks, map_threads, thread_count
 from ..hmm.sequences import profiles
-from ..scene import Scene, distinct
+from ..scene import GRAIN, Scene, distinct
 from ..settings import TrackSettings
 from ..tracks import Tracks
 from .distances import Metric, Term, shared_terms
 
-# Time and memory grow with the square of this. A path that 1 track in 500 takes is still sampled.
+# Time and memory grow with the square of this.
 SAMPLE_SIZE = 3000
+# This share of the sample goes to paths that a random draw missed, in so many rounds.
+_RARE_SHARE, _RARE_ROUNDS = 0.2, 6
 # A track outside the sample is scored against this many sampled ones with the closest profiles.
 _SHORTLIST = 16
 _PATHS_PER_CHUNK = 128
@@ -49,10 +52,10 @@ class TrackSample:
     def of(cls, tracks: Tracks, settings: TrackSettings, size: int = SAMPLE_SIZE) -> Self:
         scene = Scene.of(tracks)
         paths, which = distinct(scene.paths(tracks))
-        shuffled = np.random.default_rng(settings.seed).permutation(len(paths))
-        picked = np.sort(shuffled[:size])
+        outlines = profiles(paths)
+        picked = draw_sample(outlines, size, settings.seed)
         shared = shared_terms(paths.take(picked), settings)
-        return cls(settings, scene, paths, which, profiles(paths), picked, shared)
+        return cls(settings, scene, paths, which, outlines, picked, shared)
 
     def metric(self, w: float) -> Metric:
         return Metric(self.paths.take(self.picked), self.scene.block(w), self.settings, self.shared)
@@ -61,8 +64,12 @@ class TrackSample:
         """For each track, its own place in the sample or that of the nearest sampled track."""
         leaves = np.empty(len(self.paths), np.int32)
         leaves[self.picked] = np.arange(len(self.picked))
-        leaves[self._rest] = _nearest(metric, self._rest_shortlisted)
+        leaves[self.rest] = self.nearest_to_rest(metric)[0][:, 0]
         return leaves[self.which]
+
+    def nearest_to_rest(self, metric: Metric) -> tuple[Array, Array]:
+        """For each path of `rest`, some sampled paths, nearest first, and its distances to them."""
+        return _nearest(metric, self._rest_shortlisted)
 
     def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
         """Shortlist sampled paths for each path, by its profile in `outlines`.
@@ -87,24 +94,52 @@ class TrackSample:
         return map_chunks(chunk, len(paths), _PATHS_PER_CHUNK, "Shortlisting tracks")
 
     @cached_property
-    def _rest(self) -> Array:
+    def rest(self) -> Array:
+        """The paths outside the sample."""
         return np.setdiff1d(np.arange(len(self.paths)), self.picked)
 
     @cached_property
     def _rest_shortlisted(self) -> list[Shortlisted]:
-        return self.shortlisted(self.paths.take(self._rest), self.profiles[self._rest])
+        return self.shortlisted(self.paths.take(self.rest), self.profiles[self.rest])
 
 
-def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> Array:
-    """For each of the shortlisted paths, in their first order, the nearest sampled one."""
-    found = np.empty(sum(len(chunk.rows) for chunk in chunks), np.intp)
+def draw_sample(outlines: Array, size: int, seed: int) -> Array:
+    """The indices of `size` paths, given all their profiles, in ascending order.
+
+    Most are drawn evenly. The others are drawn by the fourth power of their distance from those
+    drawn before, so a path that few tracks take is sampled, and stray tracks do not crowd it out.
+    """
+    if len(outlines) <= size:
+        return np.arange(len(outlines))
+    from scipy.spatial import KDTree
+
+    rng = np.random.default_rng(seed)
+    per_round = math.ceil(size * _RARE_SHARE / _RARE_ROUNDS)
+    latest = rng.permutation(len(outlines))[: max(size - per_round * _RARE_ROUNDS, 1)]
+    picked, gaps = latest, np.full(len(outlines), np.inf)
+    while len(picked) < size:
+        gaps = np.minimum(gaps, KDTree(outlines[latest]).query(outlines, workers=thread_count())[0])
+        chances = (gaps + GRAIN) ** 4
+        chances[picked] = 0
+        count = min(per_round, size - len(picked))
+        latest = rng.choice(len(outlines), count, replace=False, p=chances / chances.sum())
+        picked = np.concatenate([picked, latest])
+    return np.sort(picked)
+
+
+def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> tuple[Array, Array]:
+    """For each of the paths, in their first order: its shortlist, nearest first, and distances."""
+    shape = sum(len(chunk.rows) for chunk in chunks), chunks[0].shortlists.shape[1] if chunks else 1
+    found, distances = np.empty(shape, np.int32), np.empty(shape, np.float32)
 
     def work(chunk: Shortlisted) -> None:
-        best = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared).argmin(axis=1)
-        found[chunk.rows] = chunk.shortlists[np.arange(len(best)), best]
+        apart = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared)
+        order = apart.argsort(axis=1, kind="stable")
+        found[chunk.rows] = np.take_along_axis(chunk.shortlists, order, axis=1)
+        distances[chunk.rows] = np.take_along_axis(apart, order, axis=1)
 
     map_threads(work, chunks, "Placing tracks")
-    return found
+    return found, distances
 
 
 def place_tracks(
@@ -112,8 +147,8 @@ def place_tracks(
 ) -> Array:
     """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
     sample = TrackSample.of(known, settings)
-    paths = sample.scene.paths(new)
-    leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))
+    paths = sample.scene.paths(replace(new, from_side=known.is_seen_from_side))
+    leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))[0][:, 0]
     _, track_of_path = np.unique(sample.which, return_index=True)
     return np.asarray(groups)[track_of_path[sample.picked[leaves]]]
 

@@ -61,6 +61,11 @@ def profiles(paths: Ragged) -> Array:
     return np.hstack([points[..., :2].reshape(len(paths), -1), pace]).astype(np.float32)
 
 
+def displacements(outlines: Array) -> Array:
+    """From each path's start to its end, given their `profiles`."""
+    return np.asarray(outlines[:, -3:-1] - outlines[:, :2])
+
+
 def route_points(paths: Ragged, block: float) -> Floats:
     """Each route's places in blocks, unrounded."""
     return routes(paths)[..., :2] / block

@@ -37,9 +37,19 @@ def test_the_suggested_cell_finds_the_paths():
     assert (groups.max() + 1, grid.mislabelled(groups, LABELS)) == (5, 0)
 
 
-def test_the_suggested_cell_has_eight_tracks_a_group_even_in_chaos():
-    _, groups = suggested(tracks_of(list(np.random.default_rng(0).random((100, 4, 2)))))
-    assert groups.max() + 1 == 100 // 8
+def test_a_small_file_gets_as_many_groups_as_it_has_paths():
+    tracks, labels = junction(each=3)
+    _, groups = suggested(tracks)
+    assert grid.mislabelled(groups, labels) == 0
+    assert groups.max() + 1 <= 2 * len(set(labels))
+
+
+def test_no_suggested_group_has_opposite_directions():
+    rng = np.random.default_rng(0)
+    starts, moves = rng.uniform(0, 100, (400, 1, 2)), rng.choice([-8, 8], 400)
+    paths = starts + moves[:, None, None] * np.linspace((0, 0), (1, 0), 6)
+    _, groups = suggested(tracks_of(list(paths)))
+    assert grid.mislabelled(groups, moves) == 0
 
 
 @pytest.mark.parametrize("preset", PRESETS)

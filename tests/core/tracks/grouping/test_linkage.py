@@ -43,7 +43,7 @@ def test_equal_tracks_do_not_block_published_merges():
 
 
 def test_mean_shift_equals_moving_the_points_themselves():
-    points = np.random.default_rng(0).normal(size=(120, 3))
+    points = np.random.default_rng(0).normal(size=(250, 3))
     squares = cdist(points, points) ** 2
     reach = np.sort(squares)[:, 10]
     weights = np.exp(-squares / np.median(reach)) * (squares <= reach[:, None])

@@ -5,7 +5,7 @@ from pathlens.core.tracks.grouping.grid import mislabelled
 from pathlens.core.tracks.grouping.hierarchy import grow
 from pathlens.core.tracks.grouping.sample import TrackSample, place_tracks, sample_distances
 from pathlens.core.tracks.settings import PRESETS, TrackSettings
-from support.scenes import junction
+from support.scenes import junction, tracks_of
 
 DEFAULT = TrackSettings()
 
@@ -64,3 +64,12 @@ def test_published_distances_combine_as_in_equations_9_and_10():
     np.testing.assert_allclose(square("t"), position)
     np.testing.assert_allclose(square("hmm"), models / 10, rtol=1e-5)
     np.testing.assert_allclose(square("com"), (models + 2 * ends) / 12, rtol=1e-5)
+
+
+def test_a_path_that_three_tracks_in_a_thousand_take_is_sampled():
+    tracks, _ = junction(200)
+    rare = [np.linspace((0, 500 + n), (600, 0), 20) for n in range(3)]
+    for seed in range(3):
+        sample = TrackSample.of(tracks_of([*tracks.points, *rare]), TrackSettings(seed=seed), 60)
+        assert len(set(sample.picked)) == 60
+        assert np.isin(sample.which[-3:], sample.picked).any()

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from pathlens.core.tracks.labelling.graph import TrackGraph
+from pathlens.core.tracks.labelling.labels import TrackLabels
+from pathlens.core.tracks.labelling.suggestions import Suggestions
+from support.scenes import NAMES, awkward_tracks, tracks_of, traffic
+
+
+def answered(graph, truth, answers):
+    known = [None] * len(truth)
+    for _ in range(answers):
+        track = Suggestions(graph, known).question().track
+        assert known[track] is None
+        known[track] = truth[track]
+    return known
+
+
+@pytest.mark.parametrize("sample", [3000, 80])
+def test_a_few_answers_label_every_track_and_then_it_is_time_to_stop(sample):
+    tracks, truth = traffic(40)
+    graph = TrackGraph.of(tracks, sample)
+    assert Suggestions(graph, answered(graph, truth, 3)).question().is_worthwhile
+    suggestions = Suggestions(graph, answered(graph, truth, 20))
+    assert suggestions.labels == truth
+    assert suggestions.is_doubtful.mean() < 0.03
+    assert not suggestions.question().is_worthwhile
+
+
+def test_the_first_questions_are_about_different_paths():
+    tracks, truth = traffic(40)
+    assert set(answered(TrackGraph.of(tracks), truth, len(NAMES))) == {None, *NAMES}
+
+
+@pytest.mark.parametrize("each", [4, 40])
+def test_a_path_that_no_answer_lies_on_is_doubtful(each):
+    tracks, truth = traffic(each)
+    known = [label if label == NAMES[0] else None for label in truth]
+    suggestions = Suggestions(TrackGraph.of(tracks), known)
+    assert set(suggestions.labels) == {NAMES[0]}
+    assert suggestions.is_doubtful[np.isin(truth, [NAMES[2], NAMES[4]])].all()
+
+
+@pytest.mark.parametrize("sample", [3000, 50])
+def test_a_stray_track_is_doubtful_among_labelled_ones(sample):
+    tracks, truth = traffic(20)
+    stray = np.linspace((0, 500), (600, 0), 20)
+    graph = TrackGraph.of(tracks_of([*tracks.points, stray]), sample)
+    assert Suggestions(graph, [*truth, None]).is_doubtful[-1]
+
+
+def test_a_known_label_stands_whatever_its_neighbours_say():
+    tracks, truth = traffic()
+    suggestions = Suggestions(TrackGraph.of(tracks), ["odd", *truth[1:]])
+    assert (suggestions.labels[0], suggestions.confidence[0]) == ("odd", 1)
+    assert suggestions.question() is None
+
+
+def test_a_skipped_question_leads_to_another_path():
+    tracks, truth = traffic(30)
+    suggestions = Suggestions(TrackGraph.of(tracks), [None] * len(truth))
+    first = suggestions.question()
+    assert first.track in first.alike
+    assert {truth[track] for track in first.alike} == {truth[first.track]}
+    assert truth[suggestions.question([first.track]).track] != truth[first.track]
+
+
+def test_the_order_of_the_tracks_changes_nothing():
+    tracks, truth = traffic()
+    order = np.random.default_rng(0).permutation(len(truth))
+    one = answered(TrackGraph.of(tracks), truth, 6)
+    other = answered(TrackGraph.of(tracks.take(order)), [truth[n] for n in order], 6)
+    assert other == [one[n] for n in order]
+
+
+def test_votes_are_the_chances_of_a_random_walk():
+    tracks, truth = traffic(6)
+    graph, known = TrackGraph.of(tracks), [*truth[:8], *[None] * 22]
+    suggestions = Suggestions(graph, known)
+    links, fixed = graph.links.toarray(), suggestions._is_fixed
+    steps = links / (links.sum(axis=1, keepdims=True) + suggestions._giving_up)
+    votes = suggestions._seeds.copy()
+    for _ in range(2000):
+        votes[~fixed] = (steps @ votes)[~fixed]
+    np.testing.assert_allclose(suggestions._votes, votes, atol=1e-9)
+
+
+@settings(max_examples=25)
+@given(awkward_tracks)
+def test_any_tracks_can_be_labelled_to_the_end(tracks):
+    graph, truth = TrackGraph.of(tracks), [f"label {n % 2}" for n in range(len(tracks))]
+    first = Suggestions(graph, answered(graph, truth, 1))
+    assert None not in first.labels
+    assert ((first.confidence >= 0) & (first.confidence <= 1)).all()
+    assert answered(graph, truth, len(truth)) == truth
+
+
+def test_given_labels_overrule_gates_and_gates_overrule_accepted_ones():
+    ids = ["a", "b", "c", "d"]
+    labels = TrackLabels.known(ids, {"a": "1"}, ["2", "2", None, None], dict.fromkeys("abc", "3"))
+    assert labels.labels == ["1", "2", "3", None]
+    assert labels.sources == ["given", "gate", "accepted", None]
+    assert labels.is_doubtful.tolist() == [False, False, False, True]
