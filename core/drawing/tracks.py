@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, ImageColor, ImageDraw, ImageEnhance
 
 from ..arrays import Array, Floats, Ints, Ragged
@@ -47,11 +48,13 @@ class Sketch:
     backdrop: Image.Image  # covers the view
     is_on_picture: bool
     picture_size: tuple[int, int] | None = None
+    origin: tuple[float, float] = (0.0, 0.0)  # the view's top left corner, in the tracks' units
+    scale: tuple[float, float] = (1.0, 1.0)  # sketch units to each of those; negative if y is up
 
     @classmethod
     def of(cls, tracks: Tracks, picture: Image.Image | None = None) -> Self:
         """Prepare the tracks for drawing. A picture that they do not lie on is left out."""
-        points = tracks.points
+        points = tracks.places
         box = _extent(points.values)
         frame = np.array([(0, 0), tracks.frame_size or picture.size], float) if picture else None
         if frame is not None and not _lies_on(points.values, box, frame):
@@ -59,10 +62,11 @@ class Sketch:
         view = _padded(box) if frame is None else _joined(box, frame)
         scale = SIDE / np.ptp(view, axis=0).max()
 
+        origin = float(view[0, 0]), float(view[0 if tracks.y_down else 1, 1])
+        scales = float(scale), float(scale if tracks.y_down else -scale)
+
         def place(xy: Floats) -> Floats:
-            down = xy[..., 1] - view[0, 1] if tracks.y_down else view[1, 1] - xy[..., 1]
-            placed: Floats = np.stack([xy[..., 0] - view[0, 0], down], axis=-1) * scale
-            return placed
+            return (xy - origin) * scales
 
         width, height = np.ptp(view, axis=0) * scale
         corners = None if frame is None else np.sort(place(frame), axis=0)
@@ -73,7 +77,17 @@ class Sketch:
             backdrop=_backdrop((width, height), picture, corners),
             is_on_picture=frame is not None,
             picture_size=picture.size if picture else None,
+            origin=origin,
+            scale=scales,
         )
+
+    def from_tracks(self, xy: ArrayLike) -> Floats:
+        """Points in the tracks' units, as positions in the sketch."""
+        return np.asarray((np.asarray(xy, float) - self.origin) * self.scale)
+
+    def to_tracks(self, xy: ArrayLike) -> Floats:
+        """Positions in the sketch, as points in the tracks' units."""
+        return np.asarray(np.asarray(xy, float) / self.scale + self.origin)
 
     def to_bytes(self) -> bytes:
         """Pack the outlines, then the speeds, as 32-bit floats."""
@@ -116,7 +130,7 @@ def key_frames(
     side, pitch = _KEY_FRAME_SIDE, _KEY_FRAME_SIDE + _KEY_FRAME_GAP
     strip = Image.new("RGB", (pitch * len(frames) - _KEY_FRAME_GAP, side), GROUND)
     seen = tracks.rows[rows].iter_rows(named=True)
-    width, height = tracks.frame_size or _measured_in(tracks, picture_size, frames[0].size)
+    width, height = tracks.frame_size or measured_in(tracks, picture_size, frames[0].size)
     for index, (row, frame) in enumerate(zip(seen, frames, strict=True)):
         x, y, reach = row["x"], row["y"], max(width, height) / 16
         box = [row.get(name) for name in ("left", "top", "width", "height")]
@@ -138,7 +152,7 @@ def to_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _measured_in(
+def measured_in(
     tracks: Tracks, picture: tuple[int, int] | None, video: tuple[int, int]
 ) -> tuple[int, int]:
     """The size in whose pixels the tracks are: the scene picture's, unless they overrun it."""
@@ -199,8 +213,8 @@ def _outlines(points: Ragged) -> Floats:
 
 
 def _speeds(tracks: Tracks) -> Floats:
-    times = Ragged(tracks.points.starts, tracks.frames)
-    places = _resampled(tracks.points, tracks.frames, SPEED_STEPS + 1)
+    times = Ragged(tracks.points.starts, tracks.paced_frames)
+    places = _resampled(tracks.places, tracks.paced_frames, SPEED_STEPS + 1)
     lengths = np.linalg.norm(np.diff(places, axis=1), axis=2)
     durations = (times.lasts - times.firsts)[:, None]
     speeds = np.divide(lengths, durations, out=np.zeros_like(lengths), where=durations > 0)

@@ -86,6 +86,8 @@ TRACK_FILES = (
     _tracks("edinburgh", "Edinburgh", "pedestrian_lists", "is_edinburgh", "read_edinburgh"),
     _tracks("ucy", "UCY", "pedestrian_lists", "is_ucy", "read_ucy"),
 )
+# test(files) and reader(files, max_rows) -> ParsedFile, for a folder with a file for each frame
+TRACK_FOLDERS = (_tracks("yolo", "Ultralytics YOLO", "yolo", "is_yolo", "read_yolo"),)
 _PICTURES = ".jpg .jpeg .png .webp .bmp .tif .tiff .gif"
 _VIDEOS = (
     ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .ts .mts .m2ts .wmv .asf .flv .ogv .h264 .h265 .hevc"
@@ -96,7 +98,14 @@ SCENE_FILES = (
     FileFormat("Video", _VIDEOS, "video:read_frames", holds="video"),
 )
 FILE_FORMATS = (
-    TABLES + GIS_FILES + TRIP_FILES + NETWORK_FILES + TRACK_TABLES + TRACK_FILES + SCENE_FILES
+    TABLES
+    + GIS_FILES
+    + TRIP_FILES
+    + NETWORK_FILES
+    + TRACK_TABLES
+    + TRACK_FILES
+    + TRACK_FOLDERS
+    + SCENE_FILES
 )
 
 

@@ -3,7 +3,9 @@
 import warnings
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +14,13 @@ from PIL import Image, ImageOps
 from .. import limits
 from ..errors import InputError
 from ..progress import report
+from ..tracks.recordings import in_pixels
 from ..tracks.tracks import MOST_FRAMES, Timing, Tracks
 from .video_index import VideoIndex, decode_from, index_of, open_video
 
 # Pillow would hand some other formats, such as EPS, to outside programs.
 _IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+_FIRST_YEAR = 2001
 
 
 def load_image(path: str | Path) -> Image.Image:
@@ -64,6 +68,29 @@ def read_frames(path: str | Path, frames: Sequence[int]) -> list[Image.Image]:
         if frame not in pictures:
             pictures |= _pictures_from(path, index, frame, set(wanted) - set(pictures))
     return [pictures[frame] for frame in frames]
+
+
+def with_video(path: Path, tracks: Tracks) -> Tracks:
+    """The tracks with all that their video says: its frames, rate, pixels, length and start."""
+    tracks = in_pixels(in_frames_of(path, tracks), read_frames(path, [0])[0].size)
+    if len(tracks.all_recordings) > 1 or not tracks.counts_frames:
+        return tracks
+    timing = tracks.timing
+    timing = replace(timing, start=_creation_time(path) if timing.start is None else timing.start)
+    seconds = index_of(_existing(path)).count / timing.rate if timing.rate else None
+    recording = replace(
+        tracks.all_recordings[0], timing=timing, seconds=seconds, first_frame=tracks.first_frame
+    )
+    return replace(tracks, timing=timing, recordings=(recording,))
+
+
+def _creation_time(path: Path) -> float | None:
+    """A camera whose clock was never set writes 1970 or 1904."""
+    with open_video(path) as video, suppress(ValueError):
+        made = datetime.fromisoformat(video.metadata.get("creation_time", ""))
+        if made.year >= _FIRST_YEAR:
+            return made.replace(tzinfo=made.tzinfo or UTC).timestamp()
+    return None
 
 
 def in_frames_of(path: str | Path, tracks: Tracks) -> Tracks:

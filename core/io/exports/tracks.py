@@ -12,6 +12,7 @@ import polars as pl
 
 from ...arrays import Ints
 from ...errors import InputError
+from ...tracks.recordings import without_idle_recordings
 from ...tracks.tracks import Tracks
 from ..atomic import replacing
 from ..sources import list_sources
@@ -31,11 +32,13 @@ _PACKED = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
 
 def _write_csv(path: Path, data: LabelledTracks, export: ExportManifest) -> ExportManifest:
     rows = data.tracks.rows
-    taken = (*rows.columns, *EXPORT_ENDS)
-    rows = rows.rename({name: free_name(name, taken) for name in EXPORT_ENDS if name in rows})
+    added = dict(zip(EXPORT_ENDS, (data.groups, data.labels), strict=True))
+    if (data.sources != "given").any():
+        added = {"label_source": data.sources} | added
+    taken = (*rows.columns, *added)
+    rows = rows.rename({name: free_name(name, taken) for name in added if name in rows})
     owners = data.tracks.points.owners
-    added = zip(EXPORT_ENDS, (data.groups[owners], data.labels[owners]), strict=True)
-    write_csv(rows.hstack([column.alias(name) for name, column in added]), path)
+    write_csv(rows.hstack([column[owners].alias(name) for name, column in added.items()]), path)
     return export
 
 
@@ -68,10 +71,12 @@ def write_tracks(
     labels: Mapping[str, str],
     manifest: Mapping[str, object],
     format: str | None = None,
+    sources: Mapping[str, str] | None = None,
 ) -> list[Path]:
     """Write the tracks, with a group for each and labels by id, and return the files written.
 
     `manifest` holds the parameters to record. With no `format`, the extension picks one.
+    `sources` says, by id, where labels came from that were not given.
     """
     path = Path(path)
     name = _format_for(path, format)
@@ -80,7 +85,11 @@ def write_tracks(
     if len(groups) != len(tracks):
         raise InputError(f"There are {len(tracks):,} tracks, but {len(groups):,} have a group.")
     named = pl.Series([labels.get(track) or None for track in tracks.ids], dtype=pl.String)
-    data = LabelledTracks(tracks, pl.Series(np.asarray(groups)), named)
+    origins = tracks.ids.replace_strict(sources or {}, default="given", return_dtype=pl.String)
+    tracks = without_idle_recordings(tracks)
+    data = LabelledTracks(
+        tracks, pl.Series(np.asarray(groups)), named, origins.set(named.is_null(), None)
+    )
     if name == _ARCHIVE:
         with replacing(path) as new_archive:
             _write_archive(new_archive, data, manifest)
@@ -106,10 +115,13 @@ def _write_with_manifest(
         tracks.first_frame,
         tracks.frame_size,
         timing=asdict(tracks.timing),
+        recordings=[asdict(replace(one, video=None)) for one in tracks.recordings] or None,
     )
     export = _FORMATS[format].write(path, data, export)
     export = replace(export, sha256=checksum(list_sources(path)[0]))
-    counts = {"tracks": len(tracks), "labelled_tracks": data.labels.count()}
+    counts: dict[str, object] = {"tracks": len(tracks), "labelled_tracks": data.labels.count()}
+    for source in sorted(set(data.sources.drop_nulls()) - {"given"}):
+        counts[f"{source}_labels"] = tracks.ids.filter(data.sources == source).to_list()
     facts = {field: value for field, value in vars(export).items() if value is not None}
     content = json.dumps(
         {**parameters, **counts, KEY: facts}, indent=2, ensure_ascii=False, default=_plain

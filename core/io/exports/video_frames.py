@@ -17,11 +17,17 @@ class LabelledTracks:
     tracks: Tracks
     groups: pl.Series  # a value per track
     labels: pl.Series  # the same, and null where there is none
+    sources: pl.Series  # where each label came from
 
 
 def frame_shift(tracks: Tracks, first_frame: int, format: str) -> int:
     """What to add to frames to name the same pictures, when counting from `first_frame`."""
     frames = tracks.rows["frame"]
+    if len(tracks.recordings) > 1:
+        raise InputError(
+            f"{format} holds one video, but these tracks come from {len(tracks.recordings)} "
+            "recordings. Export them as CSV, or select those of one recording."
+        )
     if not tracks.counts_frames or not frames.is_between(tracks.first_frame, MOST_FRAMES).all():
         raise InputError(
             f"{format} needs a video's frame numbers, but these tracks have times from "

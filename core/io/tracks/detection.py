@@ -1,16 +1,20 @@
 """Detect which files hold tracks, and in which format, from their content."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import cast
 
 from ... import limits
 from ...errors import InputError
-from ..formats import SCENE_FILES, TRACK_FILES, TRACK_TABLES, by_name, format_of
+from ..formats import SCENE_FILES, TRACK_FILES, TRACK_FOLDERS, TRACK_TABLES, by_name, format_of
 from ..options import ReadOptions
 from ..sources import Paths, SourceFile, list_sources
 from ..tables.columns import known_names
 from ..tables.table import Frame, Table, is_frame, open_table
+from .box_cells import with_box_columns
 from .boxes import geometry_roles
 from .formats.mot_folder import is_companion, with_companions
 from .manifest import ExportManifest, find_export, is_manifest, restored
@@ -18,10 +22,12 @@ from .parsed_file import ParsedFile
 from .table import ROLES, is_from_camera, read_table, track_columns
 
 _POSITIONAL, _DOCUMENTS = by_name(TRACK_TABLES), by_name(TRACK_FILES)
-FORMATS = ("table", *_POSITIONAL, *_DOCUMENTS)
+_FOLDERS = by_name(TRACK_FOLDERS)
+FORMATS = ("table", *_POSITIONAL, *_DOCUMENTS, *_FOLDERS)
 DEFAULTS = ReadOptions()
 
 _FILES_LOOKED_AT = 5
+_FRAME_FILE = re.compile(r"(?P<video>.*?)[/_-]?\d{1,9}\.txt", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,7 @@ class DetectedFile:
     table: Table | None = None  # None for a format that is no table
     export: ExportManifest | None = None
     companions: Sequence[SourceFile] = ()  # files that may say more about MOT ground truth
+    frames: Sequence[SourceFile] = ()  # of a format that has a file for each frame
 
     def has_positions(self, options: ReadOptions) -> bool:
         if self.format != "table" or not self.table:
@@ -40,8 +47,11 @@ class DetectedFile:
     def read(self, options: ReadOptions, max_rows: int | None, one_of_many: bool) -> ParsedFile:
         if options.columns and self.format != "table":
             raise InputError(f"The {self.format} format has fixed columns. Leave out --column.")
-        if not self.table:
-            parsed: ParsedFile = _DOCUMENTS[self.format].read(self.source, max_rows)
+        parsed: ParsedFile
+        if self.frames:
+            parsed = _FOLDERS[self.format].read(self.frames, max_rows)
+        elif not self.table:
+            parsed = _DOCUMENTS[self.format].read(self.source, max_rows)
         elif self.format in _POSITIONAL:
             parsed = _POSITIONAL[self.format].read(self.table, max_rows)
         else:
@@ -58,7 +68,9 @@ def looks_like_tracks(paths: Paths, options: ReadOptions = DEFAULTS) -> bool:
     """Whether the files hold camera tracks and not GPS trips, judged by their first rows."""
     if options.format and options.format != "table":
         return options.format in FORMATS
-    for source in list(filter(may_hold_tracks, list_sources(paths)))[:_FILES_LOOKED_AT]:
+    if _frame_by_frame(sources := list_sources(paths), options):
+        return True
+    for source in list(filter(may_hold_tracks, sources))[:_FILES_LOOKED_AT]:
         try:
             file = recognise(source, options)
             if file.format != "table" or (file.table and is_from_camera(file.table, options)):
@@ -75,6 +87,8 @@ def track_files(
     if is_frame(given):
         return [recognise(cast("Frame", given), options)], []
     sources = list_sources(cast("Paths", given))
+    if videos := _frame_by_frame(sources, options):
+        return videos, []
     manifests = list(filter(is_manifest, sources))
     companions = list(filter(is_companion, sources))
     files: list[DetectedFile] = []
@@ -100,6 +114,8 @@ def recognise(item: "SourceFile | Frame", options: ReadOptions = DEFAULTS) -> De
     wanted = options.format
     if wanted and wanted not in FORMATS:
         raise InputError(f'--format: "{wanted}" is not one of {", ".join(FORMATS)}.')
+    if wanted in _FOLDERS:
+        raise InputError(f"The {wanted} format is a folder with a .txt file for each frame.")
     source = item if isinstance(item, SourceFile) else None
     if source:
         head = source.head()
@@ -108,10 +124,25 @@ def recognise(item: "SourceFile | Frame", options: ReadOptions = DEFAULTS) -> De
                 return DetectedFile(name, source)
     elif wanted in _DOCUMENTS:
         raise InputError(f"A DataFrame cannot be read as {wanted}. Give the file.")
-    table = open_table(item, known_names(ROLES, options.columns))
+    table = with_box_columns(open_table(item, known_names(ROLES, options.columns)))
     if not wanted and not options.columns:
         wanted = next((name for name, one in _POSITIONAL.items() if one.accepts(table)), None)
     return DetectedFile(wanted or "table", source, table)
+
+
+def _frame_by_frame(sources: Sequence[SourceFile], options: ReadOptions) -> list[DetectedFile]:
+    """One for each video, if files such as cam_1.txt, cam_2.txt, … hold a frame each."""
+    videos = defaultdict(list)
+    for source in sources:
+        if found := _FRAME_FILE.fullmatch(source.name):
+            videos[found["video"]].append(source)
+    for name, format in _FOLDERS.items():
+        if options.format in (None, name) and format.accepts([*chain(*videos.values())]):
+            return [
+                DetectedFile(name, replace(files[0], name=f"{video}.txt"), frames=files)
+                for video, files in videos.items()
+            ]
+    return []
 
 
 def may_hold_tracks(source: SourceFile) -> bool:

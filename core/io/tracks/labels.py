@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import cast
 
 from ...errors import InputError
+from ...tracks.classes import commonest, names_objects
 from ...tracks.tracks import Tracks
 from ..options import ReadOptions
 from ..sources import Paths, SourceFile, list_sources
-from ..tables.columns import find_columns, known_names, require, trimmed
+from ..tables.columns import find_columns, known_names, require, text, trimmed
+from ..tables.dialect import plain_name
 from ..tables.table import Frame, Table, is_frame, open_table
 from .boxes import geometry_roles
 from .detection import DEFAULTS, may_hold_tracks, recognise
@@ -34,6 +36,16 @@ def read_labels(source: "Paths | Frame", options: ReadOptions = DEFAULTS) -> dic
     paths = cast("Paths", source)
     table = _table_among(paths)
     return _from_table(table, options) if table else _labelled_export(paths).labels
+
+
+def labels_in(file: TrackFile) -> dict[str, str]:
+    """An export's labels, or those in a table's `label` column unless it names kinds of object."""
+    rows = file.tracks.rows
+    column = next((name for name in rows.columns if plain_name(name) == "label"), None)
+    if file.labels or column is None or names_objects(rows[column]):
+        return file.labels
+    labels = commonest(file.tracks.with_rows(rows.with_columns(text(rows[column]))), column)
+    return {track: label for track, label in zip(file.tracks.ids, labels, strict=True) if label}
 
 
 def labels_for(

@@ -10,7 +10,7 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from ...errors import InputError
-from ...tracks.tracks import Timing
+from ...tracks.tracks import Recording, Timing
 from ..sources import SourceFile, list_sources
 from ..tables.columns import numbers, text
 from .parsed_file import ParsedFile
@@ -37,6 +37,7 @@ class ExportManifest:
     frame_size: Sequence[int] | None = None
     frame_shift: int = 0  # added to every frame, to number it as the format does
     timing: dict[str, object] | None = None  # the fields of `Timing`
+    recordings: Sequence[dict[str, object]] | None = None  # the fields of each `Recording`
     # For MOT, which holds only numbers and boxes:
     ids: dict[str, str] | None = None  # by the number that stands in for each
     labels: dict[str, str] | None = None  # by class number, where classes stand for labels
@@ -119,4 +120,5 @@ def _restored(parsed: ParsedFile, export: ExportManifest) -> ParsedFile:
         first_frame=int(export.first_frame),
         frame_size=(int(size[0]), int(size[1])) if size else None,
         timing=msgspec.convert(export.timing, Timing) if export.timing else parsed.timing,
+        recordings=msgspec.convert(export.recordings or (), tuple[Recording, ...]),
     )

@@ -7,7 +7,7 @@ import polars as pl
 
 from ... import limits
 from ...progress import report
-from ...tracks.tracks import Timing
+from ...tracks.tracks import Recording, Timing
 
 UNTRACKED = "a detection with no track (id -1)"
 
@@ -24,6 +24,7 @@ class ParsedFile:
     timing: Timing = field(default_factory=Timing)
     frame_shift: int = 0  # added to every frame, where the file does not number them as its video
     run: str | None = None  # the same for files that were tracked together, and so share ids
+    recordings: tuple[Recording, ...] = ()  # those of an export, as its manifest lists them
 
     def __getitem__(self, role: str) -> pl.Series:
         return self.cells[self.columns[role]]

@@ -1,13 +1,13 @@
 """Put the rows of one or more files together as tracks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from ... import limits
 from ...errors import InputError
-from ...tracks.tracks import Timing, Tracks
+from ...tracks.tracks import Recording, Timing, Tracks
 from ..options import ReadOptions, Understood
 from ..sources import Paths
 from ..tables.table import Frame
@@ -75,8 +75,14 @@ def _assemble(
     recording = pl.Series(FILE, recordings).gather(rows[FILE])
     # Any table may be one part of a recording. Files of other formats say so if they are.
     are_separate = files_collide if files[0].format == "table" else _share_ids
+    separate = parsed_files[0].recordings if len(files) == 1 else ()
     if len(set(recordings)) > 1 and are_separate(rows.with_columns(recording)):
-        rows = rows.with_columns(track_id=_file_names(files)[recording] + "/" + rows["track_id"])
+        names = _file_names(files)
+        rows = rows.with_columns(track_id=names[recording] + "/" + rows["track_id"])
+        separate = tuple(
+            Recording(names[n], f"{names[n]}/", parsed_files[n].first_frame, parsed_files[n].timing)
+            for n in sorted(set(recordings))
+        )
         notes = [*notes, "The files use the same ids, so each id starts with its file's name."]
     rows = in_order(rows)
     rejected = rejected_rows(rows, parsed_files)
@@ -84,6 +90,7 @@ def _assemble(
         why = rejected["reason"].mode().min() or "it has no rows"
         raise InputError(f"{name} holds no tracks ({why!s}). Check the file and its columns.")
     tracks = _tracks(used_rows(rows), parsed_files[0], shared_timing(parsed_files))
+    tracks = replace(tracks, recordings=separate)
     limits.TRACKS.check(len(tracks), name)
     labelled = rows.filter(pl.col(REASON).is_null() & pl.col(LABEL).is_not_null())
     labels = labels_by_track(labelled["track_id"], labelled[LABEL], name)
