@@ -16,6 +16,10 @@ from ..io import storage
 from ..io.video import load_image, read_frames
 from ..records import digest_of
 from ..tracks.grouping.grid import ALPHAS, Cell
+from ..tracks.labelling.labels import TrackLabels
+from ..tracks.labelling.movements import movements
+from ..tracks.recordings import joined, timed
+from ..tracks.review.mends import mended
 from ..tracks.tracks import Tracks
 from .service import DATASETS_IN_MEMORY, DatasetService
 from .store.labels import Labels
@@ -23,6 +27,14 @@ from .store.runs import Run, command_line
 from .track_query import TrackQuery
 
 _ANALYSES_IN_MEMORY = 16
+
+
+@dataclass(frozen=True, eq=False)
+class TrackVersion:
+    """A dataset's tracks as they are now. Each mend, append and undoing of one makes another."""
+
+    tracks: Tracks
+    digest: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,7 @@ class SavedCell:
     alpha: float
     groups: list[int]  # before any edit
     hand_made: dict[str, str]
+    ids: list[str] | None = None  # of the tracks; None for those that were first imported
 
 
 @dataclass(frozen=True)
@@ -60,49 +73,86 @@ class TrackService(DatasetService):
     kind = "tracks"
 
     def __post_init__(self) -> None:
+        self._stored = Recent[Tracks](DATASETS_IN_MEMORY)
         self._tracks = Recent[Tracks](DATASETS_IN_MEMORY)
         self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
+        self._movements = Recent[list[str | None]](DATASETS_IN_MEMORY)
+        self._known = Recent[TrackLabels](DATASETS_IN_MEMORY)
         self._analyses = Recent[TrackAnalysis](_ANALYSES_IN_MEMORY)
 
+    def version(self, dataset: str) -> TrackVersion:
+        found = self._dataset(dataset)
+        marks = self.labels(found.id)
+        mends, timings = marks.mends(), marks.timings()
+        batches = [(batch.digest, batch.files) for batch in found.batches_at()]
+
+        def make() -> Tracks:
+            return mended(timed(self.unmended(found.id), timings), mends)
+
+        tracks = self._tracks.get((found.id, digest_of(batches, mends, timings)), make)
+        # A start changes no distance between tracks, so it leaves the cached results as they are.
+        return TrackVersion(tracks, digest_of(batches, mends, [r.pace for r in tracks.recordings]))
+
     def tracks(self, dataset: str) -> Tracks:
-        path = self._datasets.path(self._dataset(dataset).id, storage.TRACKS_FILE)
-        return self._tracks.get(path, lambda: storage.load_tracks(path))
+        """Those of every recording, after the mends."""
+        return self.version(dataset).tracks
+
+    def unmended(self, dataset: str) -> Tracks:
+        """Those of every recording, as their files had them."""
+        found = self._dataset(dataset)
+        paths = tuple(self._datasets.path(found.id, b.files[0]) for b in found.batches_at())
+
+        def load() -> Tracks:
+            first, *later = map(storage.load_tracks, paths)
+            if len(first.all_recordings) == 1:
+                name = first.all_recordings[0].name or found.batches[0].sources[0].split(".")[0]
+                recording = replace(first.all_recordings[0], name=name, video=found.video)
+                first = replace(first, recordings=(recording,))
+            return joined([first, *later])
+
+        return self._stored.get(paths, load)
 
     def sketch(self, dataset: str) -> Sketch:
-        found = self._dataset(dataset)
+        found, version = self._dataset(dataset), self.version(dataset)
 
         def draw() -> Sketch:
             path = found.background and self._datasets.path(found.id, found.background)
-            return Sketch.of(self.tracks(found.id), load_image(path) if path else None)
+            return Sketch.of(version.tracks, load_image(path) if path else None)
 
-        return self._sketches.get(found.id, draw)
+        return self._sketches.get((found.id, version.digest), draw)
+
+    def videos(self, dataset: str) -> list[Path | None]:
+        """The video of each recording, or None."""
+        found, recordings = self._dataset(dataset), self.tracks(dataset).all_recordings
+        return [self._datasets.path(found.id, r.video) if r.video else None for r in recordings]
 
     def has_video(self, dataset: str) -> bool:
         """Whether the dataset has a video whose frames and pixels are those of its tracks."""
         counts_frames = self.tracks(dataset).counts_frames
-        is_attached = self._dataset(dataset).video is not None
-        return is_attached and counts_frames and self.sketch(dataset).is_on_picture
+        return any(self.videos(dataset)) and counts_frames and self.sketch(dataset).is_on_picture
 
     def key_frames(self, dataset: str, track: int) -> bytes | None:
-        """A JPEG of close-ups, unless the track lies past the video's end or in a damaged part."""
-        found, tracks = self._dataset(dataset), self.tracks(dataset)
-        video, rows = self._datasets.path(found.id, found.video or ""), key_moments(tracks, track)
+        """A JPEG of close-ups, unless the track lies in no video, or in a damaged part of one."""
+        found, version = self._dataset(dataset), self.version(dataset)
+        tracks, number = version.tracks, version.tracks.recording_of[track]
+        if (video := self.videos(dataset)[number]) is None:
+            return None
+        rows, first = key_moments(tracks, track), tracks.all_recordings[number].first_frame
 
         def cut() -> bytes:
-            frames = read_frames(video, (tracks.frames[rows] - tracks.first_frame).tolist())
+            frames = read_frames(video, (tracks.frames[rows] - first).tolist())
             return to_jpeg(key_frames(tracks, rows, frames, self.sketch(dataset).picture_size))
 
         try:
-            return self._cache.blob(("key frames", found.id, track), cut)
+            return self._cache.blob(("key frames", found.id, version.digest, track), cut)
         except InputError:
             return None
 
     def analysis(self, query: TrackQuery) -> TrackAnalysis:
-        found = self._dataset(query.dataset)
-        tracks, digest = self.tracks(found.id), found.batches[0].digest
-        settings = self.spelled_out(query).settings
+        version, settings = self.version(query.dataset), self.spelled_out(query).settings
+        tracks, digest = version.tracks, version.digest
         return self._analyses.get(
-            (found.id, settings),
+            (tracks, settings),
             lambda: TrackAnalysis(tracks, digest, settings, self._cache, self._scheduler),
         )
 
@@ -142,10 +192,20 @@ class TrackService(DatasetService):
     def labels(self, dataset: str) -> Labels:
         return Labels(self._database, self._dataset(dataset).id)
 
+    def known_labels(self, dataset: str) -> TrackLabels:
+        """Those that are given, from gates or accepted. The same object until one changes."""
+        tracks, marks = self.tracks(dataset), self.labels(dataset)
+        given, gates, accepted = marks.all(), tuple(marks.gates()), marks.accepted()
+
+        def gather() -> TrackLabels:
+            by_gates = self._movements.get((tracks, gates), lambda: movements(tracks, gates))
+            return TrackLabels.known(tracks.ids.to_list(), given, by_gates, accepted)
+
+        return self._known.get((tracks, gates, digest_of(given, accepted)), gather)
+
     def label_of_each(self, dataset: str) -> list[str | None]:
-        """Each track's label or None, in the order of the tracks."""
-        labels = self.labels(dataset).all()
-        return [labels.get(track) for track in self.tracks(dataset).ids.to_list()]
+        """Each track's known label or None, in the order of the tracks."""
+        return self.known_labels(dataset).labels
 
     def import_labels(
         self, dataset: str, labels: Mapping[str, str], author: str = "", *, replacing: bool = False
@@ -189,19 +249,22 @@ class TrackService(DatasetService):
     ) -> list[Path]:
         """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
         analysis, cell = self.analysis(query), self.cell(query)
-        labels = self.labels(query.dataset).all()
+        known = self.known_labels(query.dataset)
         manifest = {
             "dataset": self._dataset(query.dataset).name,
             "command": command_line("tracks", cell.query.to_params()),
         }
-        return analysis.export(path, cell, tracks, labels, manifest, format)
+        return analysis.export(
+            path, cell, tracks, known.by_id(), manifest, format, known.sources_by_id()
+        )
 
     def save_run(self, name: str, query: TrackQuery) -> Run:
         """Keep the cell with its edits so far. Later ones leave the run as it is."""
         cell = self.cell(query)
         summary = f"{cell.group_count:,} groups of {len(cell.groups):,} tracks"
         params = replace(cell.query, run=None).to_params()
-        result = SavedCell(cell.alpha, cell.unedited.tolist(), cell.hand_made)
+        ids = self.tracks(query.dataset).ids.to_list()
+        result = SavedCell(cell.alpha, cell.unedited.tolist(), cell.hand_made, ids)
         return self._runs.save(name, "tracks", params, summary, result)
 
     def run_of(self, cell: EditedCell) -> Run | None:
@@ -219,7 +282,11 @@ class TrackService(DatasetService):
         saved = self._runs.result(query.to_params(), SavedCell)
         if saved is None or query.w is None:
             raise InputError("This run is no longer saved.")
-        cell = Cell(query.w, saved.alpha, np.array(saved.groups, np.int32))
+        then = saved.ids or self.unmended(query.dataset).ids.to_list()[: len(saved.groups)]
+        # Tracks that were added since make a last group. Those that have gone may leave a gap.
+        later = max(saved.groups) + 1
+        groups = self.tracks(query.dataset).ids.replace_strict(then, saved.groups, default=later)
+        cell = Cell(query.w, saved.alpha, (groups.rank("dense") - 1).to_numpy().astype(np.int32))
         return self._edited(cell, query, saved.hand_made)
 
     def _edited(self, cell: Cell, query: TrackQuery, hand_made: dict[str, str]) -> EditedCell:

@@ -18,7 +18,8 @@ from ....core.analysis.tracks.inspection import likely_mistakes, typical_tracks
 from ....core.drawing.captions import counted
 from ....core.errors import InputError
 from ....core.workspace.params import Params
-from ....core.workspace.store.labels import LABELS, Labels, UndoStep
+from ....core.workspace.store.labels import LABELS, Labels
+from ....core.workspace.store.marks import UndoStep
 from ....core.workspace.track_query import TrackQuery
 from ...shell.address import link
 from ...shell.wiring import endpoints, workspace

@@ -92,6 +92,7 @@ class TrackAnalysis:
         labels: Mapping[str, str],
         manifest: Mapping[str, object],
         format: str | None = None,
+        sources: Mapping[str, str] | None = None,
     ) -> list[Path]:
         """Write the tracks with these indices, or with None all labelled tracks, and a manifest."""
         if tracks is None:
@@ -105,6 +106,7 @@ class TrackAnalysis:
             labels=labels,
             manifest={**manifest, **parameters, **asdict(self.settings)},
             format=format,
+            sources=sources,
         )
 
     def _hierarchies(self, ws: list[float]) -> Iterator[tuple[float, Hierarchy]]:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ...errors import InputError
-from ...io.formats import FILE_FORMATS, GIS_FILES, NETWORK_FILES, SHAPEFILE_PARTS, format_of
+from ...io.formats import (
+    FILE_FORMATS,
+    GIS_FILES,
+    NETWORK_FILES,
+    SHAPEFILE_PARTS,
+    TRACK_FOLDERS,
+    format_of,
+)
 from ...io.networks.network_table import EDGE_ROLES
 from ...io.options import ReadOptions
 from ...io.sources import SourceFile
@@ -66,6 +73,8 @@ def table_in(source: SourceFile, beside: Sequence[SourceFile]) -> Table:
 def _by_content(source: SourceFile, beside: Sequence[SourceFile], named: Kind | None) -> Kind:
     if format_of(source, NETWORK_FILES):
         return "network"
+    if any(format.accepts([source]) for format in TRACK_FOLDERS):
+        return "tracks"
     if not format_of(source, GIS_FILES) and recognise(source).format != "table":
         return "tracks"
     return _by_columns(table_in(source, beside), named)

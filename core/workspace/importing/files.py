@@ -1,6 +1,5 @@
 """Making a dataset from files of trips or of camera tracks."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,17 +7,22 @@ from pathlib import Path
 from PIL.Image import Image
 
 from ...errors import InputError, PathlensError
+from ...io import storage
 from ...io.atomic import replacing
 from ...io.networks import NetworkFile, read_network
 from ...io.options import ReadOptions
 from ...io.tracks import TrackFile, labels_for, looks_like_tracks, read_tracks
-from ...io.video import in_frames_of, load_image, read_frames
+from ...io.video import load_image, read_frames, with_video
 from ...progress import report
+from ...tracks.counts import with_timing
+from ...tracks.recordings import in_pixels
+from ...tracks.tracks import SHARES
+from ...zones import check_zone
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
 from .drafts import Kind
 from .file_kinds import kind_by_suffix
-from .saving import save_roads, save_tracks, save_trips, with_notes
+from .saving import save_roads, save_tracks, save_trips, save_video, with_notes
 from .trip_reading import ImportCounts, read_in_batches
 
 OSM_CREDIT = "Roads © OpenStreetMap contributors (ODbL)."
@@ -28,11 +32,13 @@ _DEFAULTS = ReadOptions()
 
 @dataclass(frozen=True)
 class TrackExtras:
-    """The files that may come with camera tracks."""
+    """What may come with camera tracks."""
 
     background: Path | None = None
     video: Path | None = None
     labels: Path | None = None
+    rate: float | None = None  # frames a second
+    start: str | None = None  # the time of the first frame
 
     def picture(self) -> Image | None:
         """The background, or the video's first frame. A bad video is refused in either case."""
@@ -48,14 +54,18 @@ def import_files(
     background: Path | None = None,
     video: Path | None = None,
     labels: Path | None = None,
+    fps: float | None = None,
+    start: str | None = None,
     name: str | None = None,
     options: ReadOptions = _DEFAULTS,
     credit: str = "",
 ) -> Dataset:
     """Import trips if there is a `network`, else camera tracks. On a failure nothing is kept."""
     name = checked_name(name or files[0].name.split(".")[0][:100] or "data")
-    if network and (background or video or labels):
-        raise InputError("A picture, a video and labels go with camera tracks, not with a network.")
+    if network and (background or video or labels or fps or start):
+        raise InputError(
+            "A picture, a video, labels and timing go with camera tracks, not with a network."
+        )
     if network:
         roads = read_network(network, options)
         return import_trip_files(workspace, files, roads, name, options, credit)
@@ -65,7 +75,7 @@ def import_files(
             f"{files[0].name} does not look like camera tracks. If it holds GPS trips, "
             "give their road network with --network."
         )
-    extras = TrackExtras(background, video, labels)
+    extras = TrackExtras(background, video, labels, fps, start)
     return import_track_files(workspace, files, extras, name, options, credit)
 
 
@@ -93,14 +103,12 @@ def import_track_files(
     options: ReadOptions = _DEFAULTS,
     credit: str = "",
 ) -> Dataset:
-    report("Reading tracks")
-    found = read_tracks(files, options)
-    if extras.video:
-        found = replace(found, tracks=in_frames_of(extras.video, found.tracks))
-    found = _with_labels(found, extras.labels, options)
+    found = read_with_extras(files, extras, options)
+    draft = Dataset("", name, "tracks", (), credit, options.time_zone or "UTC")
     with workspace.datasets.staging() as folder:
-        draft = _with_scene(Dataset("", name, "tracks", (), credit), folder, extras)
-        dataset = workspace.datasets.add(save_tracks(draft, folder, found, files), folder)
+        draft = _with_scene(draft, folder, extras)
+        batch = save_tracks(folder / storage.TRACKS_FILE, found, files)
+        dataset = workspace.datasets.add(replace(draft, batches=(batch,)), folder)
     if found.labels:
         try:
             workspace.tracks.import_labels(dataset.id, found.labels)
@@ -108,6 +116,17 @@ def import_track_files(
             workspace.datasets.delete(dataset.id)
             raise
     return dataset
+
+
+def read_with_extras(files: Sequence[Path], extras: TrackExtras, options: ReadOptions) -> TrackFile:
+    """The tracks with their labels, and with the pixels and the timing that the extras give."""
+    report("Reading tracks")
+    found = _with_labels(read_tracks(files, options), extras.labels, options)
+    tracks = with_video(extras.video, found.tracks) if extras.video else found.tracks
+    if extras.background and tracks.frame_size == SHARES:
+        tracks = in_pixels(tracks, load_image(extras.background).size)
+    zone = check_zone(options.time_zone or "UTC")
+    return replace(found, tracks=with_timing(tracks, extras.rate, extras.start, zone))
 
 
 def credit_of(roads: NetworkFile) -> str:
@@ -133,9 +152,6 @@ def _with_scene(draft: Dataset, folder: Path, extras: TrackExtras) -> Dataset:
         with replacing(folder / "background.jpg") as temporary:
             picture.save(temporary, quality=90)
         draft = replace(draft, background="background.jpg")
-    if video := extras.video:
-        report("Copying the video")
-        with replacing(folder / f"video{video.suffix.lower()}") as temporary:
-            shutil.copyfile(video, temporary)
-        draft = replace(draft, video=temporary.name)
+    if extras.video:
+        draft = replace(draft, video=save_video(folder, extras.video, "video"))
     return draft

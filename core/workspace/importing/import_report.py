@@ -22,7 +22,8 @@ def account_of_taking_back(dataset: Dataset) -> str:
     batch = dataset.batches[-1]
     later = [dataset.batches[n - 1] for n in dataset.undoable if n > (batch.takes_back or 0)]
     overlapping = [source for one in later if one.repeated for source in one.sources]
-    account = f"Took back {counted(batch.size, 'trip')} of {', '.join(batch.sources)}."
+    taken = counted(batch.size, dataset.kind.removesuffix("s"))
+    account = f"Took back {taken} of {', '.join(batch.sources)}."
     if overlapping:
         account += f" Some may also be in {', '.join(overlapping)}: append that again to keep them."
     return account

@@ -1,6 +1,7 @@
 """Writing the files of a new dataset or revision to a staging folder."""
 
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import polars as pl
 
 from ... import limits
 from ...io import storage
+from ...io.atomic import replacing
 from ...io.options import Understood
 from ...io.tracks import TrackFile
 from ...progress import report
@@ -67,20 +69,28 @@ def save_roads(draft: Dataset, folder: Path, network: RoadNetwork, batch: Import
     return replace(draft, batches=(batch,), time_zone=zone)
 
 
-def save_tracks(draft: Dataset, folder: Path, found: TrackFile, files: Sequence[Path]) -> Dataset:
+def save_tracks(path: Path, found: TrackFile, files: Sequence[Path]) -> ImportBatch:
     report("Storing tracks")
-    storage.save_tracks(folder / storage.TRACKS_FILE, found.tracks)
+    storage.save_tracks(path, found.tracks)
     batch = ImportBatch(
         sources=_names(files),
         added=now(),
-        files=(storage.TRACKS_FILE,),
+        files=(path.name,),
         digest=digest_of_content(found.tracks),
         size=len(found.tracks),
         read=len(found.tracks) + sum(found.left_out.values()),
         understood=found.understood,
         left_out=found.left_out,
     )
-    return replace(draft, batches=(_with_set_aside(batch, folder, found.rejected),))
+    return _with_set_aside(batch, path.parent, found.rejected)
+
+
+def save_video(folder: Path, video: Path, stem: str) -> str:
+    """Copy it, and return the copy's name."""
+    report("Copying the video")
+    with replacing(folder / f"{stem}{video.suffix.lower()}") as temporary:
+        shutil.copyfile(video, temporary)
+    return temporary.name
 
 
 def with_notes(understood: Understood, *notes: str) -> Understood:

@@ -50,6 +50,7 @@ class ImportBatch:
     repeated: int = 0  # trips that the dataset held already
     left_out: dict[str, int] = field(default_factory=dict)  # whole trips or tracks, by reason
     counts_pieces: bool = False  # as format 1 did: in `size`, each piece of a cut trip is a trip
+    prefix: str | None = None  # the name that the ids of appended tracks begin with
     takes_back: int | None = None  # if set, this is a copy of that revision's batch, and removes it
 
     @property
