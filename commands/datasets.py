@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import options
+from .chosen_camera import rate_and_start
 from .options import PATH, open_workspace, read_options
 from .terminal import notice, print_table, showing_progress
 
 if TYPE_CHECKING:
+    from ..core.workspace import Workspace
     from ..core.workspace.store.datasets import Dataset
 
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 @click.option("--background", type=PATH, help="For camera tracks: a picture of the scene.")
 @click.option("--video", type=PATH, help="For camera tracks: their video, for key frames.")
 @click.option("--labels", type=PATH, help="For camera tracks: labels that are already known.")
+@rate_and_start
 @options.reading_network
 @options.reading_files
 @options.in_workspace
@@ -27,7 +30,10 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
     """Keep GPS trips with their --network, or camera tracks, as a dataset."""
     from ..core.workspace.importing.files import import_files
 
-    extras = {name: given[name] for name in ("network", "background", "video", "labels", "name")}
+    extras = {
+        name: given[name]
+        for name in ("network", "background", "video", "labels", "fps", "start", "name")
+    }
     with showing_progress():
         dataset = import_files(open_workspace(), files, options=read_options(given), **extras)
     if dataset.network_understood:
@@ -40,13 +46,16 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
 @click.argument("dataset")
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("-k", type=int, help="Also update this many routes, and say what changed.")
+@click.option("--video", type=PATH, help="For camera tracks: their video.")
+@click.option("--labels", type=PATH, help="For camera tracks: labels that are already known.")
+@rate_and_start
 @options.reading_trips
 @options.reading_files
 @options.in_workspace
 @options.on_cluster
 def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -> None:
-    """Add trips to a dataset, and update its routes without starting again."""
-    from ..core.workspace.importing.appending import NothingNewError, append_trips
+    """Add trips, or a camera's next recording, to a dataset."""
+    from ..core.workspace.importing.appending import NothingNewError
     from ..core.workspace.route_query import RouteQuery
 
     workspace = open_workspace()
@@ -54,7 +63,7 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
         with showing_progress():
             if k is not None:  # the update starts from these, and a bad k must append nothing
                 workspace.routes.solve(RouteQuery(dataset, k))
-            grown = append_trips(workspace, dataset, files, read_options(given))
+            grown = _append(workspace, dataset, files, given)
     except NothingNewError as error:
         notice(str(error))
         return
@@ -81,7 +90,7 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
 @click.option("--revision", type=int, help="The one that the append made [default: the last].")
 @options.in_workspace
 def take_back(dataset: str, revision: int | None) -> None:
-    """Remove the trips that an append added. Saved runs keep theirs."""
+    """Remove the trips or tracks that an append added. Saved runs keep theirs."""
     from ..core.workspace.importing.import_report import account_of_taking_back
 
     left = open_workspace().datasets.take_back(dataset, revision)
@@ -134,6 +143,23 @@ def runs() -> None:
     saved = open_workspace().runs.all()
     rows = [("*" * run.starred, run.name, run.summary) for run in saved]
     print_table(["", "Name", "Result", "Command"], rows, [run.command for run in saved])
+
+
+def _append(
+    workspace: "Workspace", dataset: str, files: tuple[Path, ...], given: dict[str, Any]
+) -> "Dataset":
+    from ..core.workspace.importing.appending import append_trips
+    from ..core.workspace.importing.files import TrackExtras
+
+    names = ("video", "labels", "fps", "start")
+    if workspace.datasets.get(dataset).kind == "trips":
+        options.refuse(given, names, "goes with camera tracks.")
+        return append_trips(workspace, dataset, files, read_options(given))
+    from ..core.workspace.importing.recordings import append_tracks
+
+    options.refuse(given, ("crs", "interval"), "goes with GPS trips.")
+    extras = TrackExtras(None, *(given[name] for name in names))
+    return append_tracks(workspace, dataset, files, extras, options=read_options(given))
 
 
 def _report(dataset: "Dataset") -> None:

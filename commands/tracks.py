@@ -38,6 +38,7 @@ class ChosenTracks:
     analysis: "TrackAnalysis"
     cell: Callable[[], "Cell"]
     labels: dict[str, str]
+    sources: dict[str, str]  # where a dataset's labels came from
 
     def describe(self, cell: "Cell") -> dict[str, float]:
         from ..core.tracks.grouping.grid import mislabelled
@@ -75,7 +76,9 @@ def tracks(files: tuple[Path, ...], output: Path | None, export: Path | None, **
         members = None if given["labelled"] else cell.members(given["select"])
         source = {"source": query.dataset or [file.name for file in files]}
         saved = {"run": query.run} if query.run else {}
-        analysis.export(export, cell, members, chosen.labels, source | saved)
+        analysis.export(
+            export, cell, members, chosen.labels, source | saved, sources=chosen.sources
+        )
     table = pl.DataFrame({"track_id": analysis.tracks.ids, "cluster": cell.groups})
     if output:
         write_csv(table, output)
@@ -118,6 +121,7 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
     options.check_one_source(files, given | {"dataset": given["dataset"] or given.get("run")})
     query, workspace = TrackQuery.from_params(options.query_params(given)), options.open_workspace()
     cell: Callable[[], Cell]
+    sources: dict[str, str] = {}
     if files:
         file = read_tracks(files, options.read_options(given))
         for note in file.understood.notes:
@@ -131,9 +135,11 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
     else:
         query = workspace.tracks.spelled_out(query)
         analysis, cell = workspace.tracks.analysis(query), partial(workspace.tracks.cell, query)
-        labels = workspace.tracks.labels(query.dataset).all()
-    labels = _with_known_labels(labels, analysis, given)
-    return ChosenTracks(workspace, query, analysis, cell, labels)
+        known = workspace.tracks.known_labels(query.dataset)
+        labels, sources = known.by_id(), known.sources_by_id()
+    merged = _with_known_labels(labels, analysis, given)
+    sources = {track: source for track, source in sources.items() if merged[track] == labels[track]}
+    return ChosenTracks(workspace, query, analysis, cell, merged, sources)
 
 
 def _with_known_labels(
