@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from pathlens.commands import datasets, lines, routes, tracks
+from pathlens.commands import datasets, labelling, lines, routes, tracks
 from pathlens.commands.options import in_workspace, on_cluster, open_workspace, together
 from pathlens.commands.terminal import notice
 from pathlens.core.errors import PathlensError
@@ -44,7 +44,9 @@ def serve(port: int, host: str, browser: bool) -> None:
     app.serve(open_workspace(), host=host, port=port, open_browser=browser)
 
 
-for command in (*datasets.COMMANDS, *routes.COMMANDS, *lines.COMMANDS, *tracks.COMMANDS):
+for command in (
+    one for group in (datasets, routes, lines, tracks, labelling) for one in group.COMMANDS
+):
     pathlens.add_command(command)
 
 

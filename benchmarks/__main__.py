@@ -13,6 +13,7 @@ NAMES = (
     "lines",
     "matching",
     "tracks",
+    "labelling",
     "measures",
     "paper",
     "browser",

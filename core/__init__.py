@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .api.labelling import Labelling
     from .api.lines import BusLines
     from .api.readers import match, read_network, read_tracks, read_trips
     from .api.routes import KPaths, elbow
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BusLines",
     "KPaths",
+    "Labelling",
     "PathlensError",
     "TrackClustering",
     "TripFilter",
@@ -30,6 +32,7 @@ __all__ = [
 _MODULES = {
     "BusLines": ".api.lines",
     "KPaths": ".api.routes",
+    "Labelling": ".api.labelling",
     "PathlensError": ".errors",
     "TrackClustering": ".api.tracks",
     "TripFilter": ".routes.filters",

@@ -16,7 +16,7 @@ from ..parallel.threads import map_threads
 from ..records import digest_of, digest_of_content, to_json
 from ..roads.network import RoadNetwork
 from ..roads.trips import RECORD, MatchedTrips, blank_records
-from ..tracks.tracks import Timing, Tracks
+from ..tracks.tracks import Recording, Timing, Tracks
 from .atomic import replacing
 from .tables.stacking import conformed, stack
 
@@ -178,7 +178,9 @@ def load_unmatched(paths: Sequence[Path]) -> MatchedTrips | None:
 
 
 def save_tracks(path: Path, tracks: Tracks) -> None:
-    scene = _Scene(tracks.y_down, tracks.first_frame, tracks.frame_size, tracks.timing)
+    scene = _Scene(
+        tracks.y_down, tracks.first_frame, tracks.frame_size, tracks.timing, tracks.recordings
+    )
     save_table(path, tracks.rows, {"scene": to_json(scene).decode()})
 
 
@@ -194,6 +196,7 @@ class _Scene(msgspec.Struct):
     first_frame: int
     frame_size: tuple[int, int] | None
     timing: Timing = Timing()
+    recordings: tuple[Recording, ...] = ()
 
 
 def _lists(rows: Ragged) -> pl.Series:

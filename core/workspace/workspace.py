@@ -21,6 +21,7 @@ from .store.datasets import DATASETS_FOLDER, Dataset, Datasets
 from .store.runs import Runs
 
 if TYPE_CHECKING:
+    from .labelling import LabellingService
     from .lines import LineService
     from .routes import RouteService
     from .tracks import TrackService
@@ -122,3 +123,10 @@ class Workspace:
         from .tracks import TrackService
 
         return TrackService(self.database, self.datasets, self.runs, self.cache, self.scheduler)
+
+    @cached_property
+    def labelling(self) -> "LabellingService":
+        from .labelling import LabellingService
+
+        stores = self.database, self.datasets, self.runs, self.cache
+        return LabellingService(*stores, self.scheduler, self.tracks)
