@@ -41,3 +41,4 @@ SHEET_SPARSENESS = Limit(
 SHEET_CELLS = Limit(50_000_000, "cells in a sheet", "Delete stray cells, or save it as CSV.")
 LINES = Limit(100, "new bus lines (k)", "Ask for fewer lines.")
 COUNTED_TRIPS = Limit(10_000_000, "trips in a table of counts", "Divide the counts by 10 or 100.")
+COUNT_ROWS = Limit(1_000_000, "rows", "Count in longer intervals, or check the frame rate.")
