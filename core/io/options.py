@@ -29,3 +29,5 @@ class Understood:
     crs: str | None = None
     time_zone: str | None = None
     notes: tuple[str, ...] = ()  # such as "Latitude and longitude were swapped."
+    date_order: str | None = None  # if dates are written with the day and month before the year
+    interval: float | None = None  # as the user gave it

@@ -119,6 +119,8 @@ def _trip_file(trips: GpsTrips | MatchedTrips, first: InputTable, context: ReadC
         crs=next((axes.crs for axes in context.axes.values()), None),
         time_zone=context.zone,
         notes=context.notes,
+        date_order=context.clock.date_order,
+        interval=context.options.interval,
     )
     return TripFile(trips, understood, context.take_rejected())
 
