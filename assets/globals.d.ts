@@ -20,6 +20,7 @@ declare var dash_clientside: {
 };
 
 declare var dash_component_api: {
+  stringifyId(id: DashId): string;
   getLayout(id: DashId): { props?: { data?: unknown } } | undefined;
 };
 

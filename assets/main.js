@@ -3,13 +3,20 @@ import * as compare from "./compare/callbacks.js";
 import { frameWhenMapsMount } from "./compare/framing.js";
 import { listenForFiles } from "./data/dropping.js";
 import * as routes from "./routes/callbacks.js";
+import * as lines from "./routes/lines/callbacks.js";
 import * as routeTable from "./routes/table.js";
-import { change, followLinks, here } from "./shell/address.js";
+import { change, followLinks, here, visit } from "./shell/address.js";
+import * as baseMap from "./shell/base_map.js";
+import { watchConnection } from "./shell/connection.js";
+import { followFocus } from "./shell/focus.js";
 import * as tracks from "./tracks/callbacks.js";
 import { listenToOpenCell } from "./tracks/events.js";
 import * as area from "./widgets/area.js";
+import * as dates from "./widgets/dates.js";
+import * as files from "./widgets/file_picker.js";
 import * as jobs from "./widgets/job_watch.js";
 import { focusOpenedMenus } from "./widgets/menu.js";
+import { cancelRenamesOnEscape } from "./widgets/renaming.js";
 import { mapCallbacks, mountRoadMaps } from "./widgets/road_map.js";
 import { mountScenes, sceneCallbacks } from "./widgets/scene.js";
 import * as sliders from "./widgets/sliders.js";
@@ -18,8 +25,12 @@ import * as sliders from "./widgets/sliders.js";
 Object.assign(dash_clientside, {
   address: { change, here },
   area,
+  baseMap,
   compare,
+  dates,
+  files,
   jobs,
+  lines,
   map: mapCallbacks,
   routes,
   scene: sceneCallbacks,
@@ -31,8 +42,12 @@ Object.assign(window, {
   dashMantineFunctions: { sliderStop: sliders.sliderStop },
 });
 
+watchConnection(visit);
+jobs.refuseWhileOutdated();
 followLinks();
+followFocus();
 focusOpenedMenus();
+cancelRenamesOnEscape();
 mountRoadMaps();
 mountScenes();
 frameWhenMapsMount();

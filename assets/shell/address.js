@@ -1,10 +1,13 @@
 // The browser's half of components/shell/address.py. No other script writes the URL.
+import { takeRestart } from "./connection.js";
 import { setProps } from "./dash.js";
 import { closest, element } from "./dom.js";
+import { keepFocus } from "./focus.js";
 import { showError } from "./messages.js";
 
 export function here() {
-  return { path: location.pathname, search: location.search, time: Date.now() };
+  const { pathname: path, search } = location;
+  return { path, search, time: Date.now(), isRestart: takeRestart() };
 }
 
 /** @param {{ url: string, how: "go" | "fetch" | "push" | "replace" }} request */
@@ -12,6 +15,7 @@ export function change({ url, how }) {
   const target = new URL(url, location.href);
   if (how === "fetch") return download(target);
   if (how === "go") {
+    keepFocus({ orNearest: target.pathname === location.pathname });
     history.pushState(null, "", target);
     return visit();
   }
@@ -36,11 +40,15 @@ export function followLinks() {
     const link = closest(event, "a");
     // By now such a link has cancelled the page load and put its own address in the URL.
     const isFollowed = link instanceof HTMLAnchorElement && link.href === location.href;
-    if (isFollowed && event.defaultPrevented) visit();
+    if (!isFollowed || !event.defaultPrevented) return;
+    // A screen that is entered from the header may take the focus itself.
+    if (!link.closest("header")) keepFocus({ orNearest: false });
+    visit();
   });
 }
 
-function visit() {
+/** Builds the screen that the URL names. */
+export function visit() {
   setProps("visit", { data: here() });
 }
 

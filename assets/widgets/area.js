@@ -1,11 +1,13 @@
 // Drawing a filter's area on its map, for components/widgets/controls/filters.py.
 import { setProps } from "../shell/dash.js";
+import { element } from "../shell/dom.js";
 import { roadMapOf } from "./road_map.js";
 
 /** @import { RoadMap } from "./road_map.js" */
 
 const CLOSING_REACH = 10; // pixels
 const DOUBLE_CLICK_MS = 300;
+const HINT = "Click the corners, then the first again. Enter takes what is in view. Esc cancels.";
 
 /**
  * @param {number} _clicks
@@ -39,6 +41,7 @@ function drawArea(roadMap, done) {
   /** @type {L.LatLng[]} */
   const corners = [];
   const outline = L.polygon([], { className: "map-area", interactive: false }).addTo(map);
+  const hint = element("p", { className: "drawing-hint", role: "status" }, HINT);
   /** @type {L.LeafletEventHandlerFnMap} */
   const handlers = {
     mousemove: ({ latlng }) => outline.setLatLngs([...corners, latlng]),
@@ -50,16 +53,22 @@ function drawArea(roadMap, done) {
       else if (corners.length > 2) finish();
     },
     keydown({ originalEvent: { key } }) {
-      if (key === "Escape") stop();
       if (key === "Enter") finish();
     },
+    unload: stop,
   };
+  /** @param {KeyboardEvent} event From anywhere, as the focus may have left the map. */
+  function cancelOnEscape({ key }) {
+    if (key === "Escape") stop();
+  }
   function finish() {
     stop();
     done(corners.length > 2 ? corners : cornersInView(map));
   }
   function stop() {
     map.off(handlers).removeLayer(outline).getContainer().classList.remove("drawing");
+    hint.remove();
+    removeEventListener("keydown", cancelOnEscape, true);
     roadMap.stopDrawing = undefined;
     // A double click may have closed the area.
     setTimeout(() => map.doubleClickZoom.enable(), DOUBLE_CLICK_MS);
@@ -68,5 +77,7 @@ function drawArea(roadMap, done) {
   roadMap.stopDrawing = stop;
   map.on(handlers).doubleClickZoom.disable();
   map.getContainer().classList.add("drawing");
+  map.getContainer().append(hint);
   map.getContainer().focus();
+  addEventListener("keydown", cancelOnEscape, true);
 }

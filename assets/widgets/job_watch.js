@@ -1,9 +1,13 @@
 // The browser's half of components/widgets/job_watch.py.
 import { setProps, storeData } from "../shell/dash.js";
+import { closest } from "../shell/dom.js";
+import { showError } from "../shell/messages.js";
 
 /** @typedef {{ key: string, count: number }} Tick */
 
 const PAUSE_MS = 40;
+const OUTDATED = "job-outdated";
+const REFUSAL = "The result is not up to date. Wait for the new one, then do that again.";
 
 /** @type {Map<string, number>} */
 const timers = new Map();
@@ -29,4 +33,35 @@ export function show(status, tick, tickId) {
     { width: `${100 * (share ?? 0.3)}%` },
     state === "running" ? "Cancel" : "Try again",
   ];
+}
+
+/**
+ * The mark's class after a control has changed. Until the first status the controls are only
+ * being filled in.
+ * @param {unknown[]} values Those of the controls, and then the status.
+ */
+export function markAsked(...values) {
+  return values.at(-1) ? OUTDATED : dash_clientside.no_update;
+}
+
+/** @param {{ state: string } | null} status */
+export function markUnfinished(status) {
+  return status && status.state !== "done" ? OUTDATED : "";
+}
+
+/** Keeps Export, Save and their like from acting on a result that is out of date. */
+export function refuseWhileOutdated() {
+  /**
+   * @param {Event} event
+   * @param {string} control A selector.
+   */
+  function refuse(event, control) {
+    const needy = closest(event, control)?.closest(".needs-result");
+    if (!needy?.closest(".pane, body")?.querySelector(`.${OUTDATED}`)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    showError(REFUSAL);
+  }
+  addEventListener("click", (event) => refuse(event, "button, a"), true);
+  addEventListener("keydown", (event) => event.key === "Enter" && refuse(event, "input"), true);
 }

@@ -1,21 +1,19 @@
 """The Export menu. It takes the selected routes, or all of them when none is selected."""
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, ctx, html
+from dash import ALL, Input, Output, State, ctx, html, set_props
 from dash.development.base_component import Component
 
 from ...core.errors import InputError
 from ...core.io.exports.formats import route_formats
 from ...core.io.exports.routes import ROUTE_FORMATS, TRIP_FORMATS
-from ..shell.downloads import download_in_background
-from ..shell.messages import show_error
+from ..shell.downloads import EXPORT, download_in_background
 from ..shell.wiring import callback, clientside, workspace
-from ..widgets.job_watch import PROGRESS_EVERY_S, JobWatch, Status, Tick, status_of
+from ..widgets.job_watch import Tick
 from ..widgets.menu import menu
 from .state import MAP, SHOWN, Shown, final_query, indices_of
 from .tabs import table
 
-WATCH = JobWatch("routes", "export")
 SCOPE, TAKE_ALL = "routes-export-scope", "routes-export-all"
 
 SECTIONS = {
@@ -67,30 +65,19 @@ clientside(
 
 
 @callback(
-    Output(WATCH.status, "data"),
     Input({"export": ALL}, "n_clicks"),
-    Input(WATCH.tick, "data"),
+    State(EXPORT.tick, "data"),
     State(SHOWN, "data"),
     State(MAP.selected, "data"),
     prevent_initial_call=True,
 )
-def export(_: list[int], tick: Tick, shown: Shown | None, keys: list[int]) -> Status | None:
-    """Start an export and show its progress. The download itself reports any failure."""
-    if "export" in ctx.triggered_id:
-        try:
-            _start(tick["key"], ctx.triggered_id["export"], shown, keys)
-        except InputError as error:  # an export in progress must still be followed
-            show_error(error)
-    job = workspace().jobs.get(tick["key"])
-    return None if job is None or job.wait(PROGRESS_EVERY_S) else status_of(job)
-
-
-def _start(job_key: str, file: str, shown: Shown | None, keys: list[int]) -> None:
+def export(_: list[int], tick: Tick, shown: Shown | None, keys: list[int]) -> None:
     if (query := final_query(shown)) is None:
         raise InputError("Wait for the routes, then export them.")
-    service, (stem, extension) = workspace().routes, file.split("/")
+    service, (stem, extension) = workspace().routes, ctx.triggered_id["export"].split("/")
     chosen = service.export(query, indices_of(service.solve(query), keys) or None)
     facts = service.report_facts(query)
     write = (TRIP_FORMATS if stem == "trips" else route_formats(facts))[f".{extension}"].write
     name = f"{facts.title} {stem}"
-    download_in_background(job_key, name, f".{extension}", lambda path: write(path, chosen))
+    started = download_in_background(tick, name, f".{extension}", lambda path: write(path, chosen))
+    set_props(EXPORT.tick, {"data": started})

@@ -1,6 +1,7 @@
 """Telling the user what happened, or what to do next."""
 
 import logging
+import time
 
 import dash_mantine_components as dmc
 from dash import set_props
@@ -8,6 +9,7 @@ from dash.development.base_component import Component
 
 from ...core.errors import PathlensError
 from ..widgets.icons import icon
+from .wording import for_screen
 
 NOTICES = "notices"
 
@@ -17,15 +19,16 @@ def layout() -> Component:
     return container
 
 
-def notify(message: str, *, failed: bool = False) -> None:
+def notify(message: str, *, failed: bool = False, lasting: bool = False) -> None:
     """From any callback: a passing note at the foot of the window."""
     notice = {
         "action": "show",
         "id": message,  # the same message is not stacked twice
-        "message": message,
+        "message": for_screen(message) if failed else message,
         "color": "red" if failed else "indigo",
-        "autoClose": 12_000 if failed else 4_000,
+        "autoClose": 12_000 if failed or lasting else 4_000,
         "withBorder": True,
+        "data-sent": time.time(),  # lets it be shown again once it has closed
     }
     set_props(NOTICES, {"sendNotifications": [notice]})
 

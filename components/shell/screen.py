@@ -14,7 +14,7 @@ class View:
     """What the URL asks for."""
 
     params: MultiDict[str, str]
-    chosen: Dataset | None  # the URL's dataset, else the newest that the screen can show
+    chosen: Dataset | None  # the URL's dataset, else the last used that the screen can show
 
     @property
     def dataset(self) -> Dataset:
@@ -29,6 +29,7 @@ class Screen:
     icon: str
     layout: Callable[[View], Component]  # may raise `PathlensError`, which becomes the page
     kinds: tuple[str, ...] = ()  # of the datasets that it shows; none if it needs no dataset
+    keeps_dataset: bool = False  # with no `kinds`: the header still names the last dataset
 
     @property
     def path(self) -> str:

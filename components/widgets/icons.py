@@ -10,6 +10,7 @@ PATHS = {
     "alert": "M12 4 2.5 20h19zM12 10v4M12 17v.1",
     "area": "M5 8l8-4 7 6-3 10-12-3z",
     "back": "M19 12H5M11 6l-6 6 6 6",
+    "calendar": "M4 6h16v14H4zM4 11h16M8 3.5V8M16 3.5V8",
     "check": "M5 12.5l4.5 4.5L19 7",
     "close": "M6 6l12 12M18 6 6 18",
     "compare": "M4 5h6.5v14H4zM13.5 5H20v14h-6.5z",

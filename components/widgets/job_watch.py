@@ -12,7 +12,7 @@ Dash drops a callback's answer once it has been called anew, so a stale result i
 
 import secrets
 from collections.abc import Callable, Hashable
-from typing import TypedDict, TypeVar
+from typing import Literal, TypedDict, TypeVar
 
 import dash_mantine_components as dmc
 from dash import MATCH, Input, Output, State, dcc, html, set_props
@@ -20,6 +20,7 @@ from dash.development.base_component import Component
 
 from ...core.workspace.jobs import Job
 from ..shell.wiring import callback, clientside, workspace
+from ..shell.wording import for_screen
 from .widget import Part, Widget
 
 Result = TypeVar("Result")
@@ -48,8 +49,30 @@ class JobWatch(Widget):
     text = Part()
     bar = Part()
     button = Part()
+    mark = Part()
 
-    def layout(self) -> Component:
+    def marks_outdated(self, *controls: Input) -> None:
+        """Mark the result as out of date from a change to `controls` until the job is done.
+
+        Meanwhile elements of the class "result" fade, and those of "needs-result" refuse to act.
+        This holds in the watch's `.pane`, or else in the whole page.
+        """
+        clientside(
+            "jobs.markAsked",
+            Output(self.mark, "className", allow_duplicate=True),
+            *controls,
+            State(self.status, "data"),
+            prevent_initial_call=True,
+        )
+        clientside(
+            "jobs.markUnfinished",
+            Output(self.mark, "className"),
+            Input(self.status, "data"),
+            prevent_initial_call=True,
+        )
+
+    def layout(self, storage: Literal["memory", "session"] = "memory") -> Component:
+        """With "session", the watch finds its job again after a reload."""
         line = [
             html.Span(id=self.text, role="status"),
             dmc.Button("Cancel", id=self.button, size="compact-xs", variant="default"),
@@ -58,12 +81,17 @@ class JobWatch(Widget):
             [
                 html.Div(line, className="job-line"),
                 html.Div(html.Div(id=self.bar), className="job-bar"),
-                dcc.Store(self.tick, data={"key": secrets.token_hex(8), "count": 0}),
+                html.Span(id=self.mark),
+                dcc.Store(self.tick, data=new_tick(), storage_type=storage),
                 dcc.Store(self.status),
             ],
             id=self.box,
             className="job job-done",
         )
+
+
+def new_tick() -> Tick:
+    return Tick(key=secrets.token_hex(8), count=0)
 
 
 def follow(
@@ -77,8 +105,8 @@ def follow(
 
 
 def status_of(job: Job[Result]) -> Status:
-    texts = {"running": f"{job.stage}…", "failed": str(job.error), "cancelled": "Cancelled."}
-    state = job.state
+    state, failure = job.state, for_screen(job.error)
+    texts = {"running": f"{job.stage}…", "failed": failure, "cancelled": "Cancelled."}
     return Status(state=state, text=texts.get(state, ""), share=job.share)
 
 

@@ -1,4 +1,4 @@
-"""A screen's main button, which opens a menu."""
+"""A screen's main button, which opens a menu of things to do with its result."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def menu(symbol: str, label: str | Component, items: Sequence[Component]) -> Com
     box = {"component": "button", "className": "menu-button mantine-focus-auto"}
     target = dmc.MenuTarget(html.Span([icon(symbol), label]), boxWrapperProps=box)
     opened: Component = dmc.Menu(
-        [target, dmc.MenuDropdown(list(items))],
+        [target, dmc.MenuDropdown(list(items), className="needs-result")],
         position="bottom-end",
         width=250,
         returnFocus=True,

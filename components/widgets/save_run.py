@@ -11,7 +11,7 @@ from ...core.workspace.store.runs import Run
 from ..shell.messages import notify
 from ..shell.wiring import callback
 from .icons import icon
-from .widget import Part, Widget
+from .widget import STAYS_MOUNTED, Part, Widget
 
 
 class SaveRun(Widget):
@@ -50,11 +50,12 @@ class SaveRun(Widget):
             [name, dmc.Button("Save", id=self.button, size="xs")], align="end", gap="xs"
         )
         popover: Component = dmc.Popover(
-            [dmc.PopoverTarget(target), dmc.PopoverDropdown(form)],
+            [dmc.PopoverTarget(target), dmc.PopoverDropdown(form, className="needs-result")],
             id=self.popover,
             position="bottom-end",
             width=320,
             trapFocus=True,
             returnFocus=True,
+            **STAYS_MOUNTED,  # mounted anew, the field would count its Enters from 0 again
         )
         return popover

@@ -4,15 +4,15 @@ import http.client
 import mimetypes
 import socket
 from functools import partial
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
 
 from pathlens.app import Server, create_app
-from pathlens.components.shell import address
 from pathlens.components.shell.downloads import download_in_background
+from pathlens.components.shell.wording import for_screen
 from pathlens.components.widgets.charts import plain
+from pathlens.components.widgets.job_watch import new_tick
 from pathlens.core.errors import InputError
 from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.route_query import RouteQuery
@@ -114,13 +114,35 @@ def test_a_download_is_named_safely_and_leaves_nothing_behind(client, workspace)
     town = grid_town(4)
     dataset = import_trips(workspace, town, random_trips(town, 30), '../a"b\r\nX-Evil: 1')
     export = workspace.routes.export(RouteQuery(dataset.id, 2))
-    with client.application.test_request_context(), patch.object(address, "fetch") as fetch:
+    with client.application.test_request_context():
         write = partial(write_routes, export=export)
-        download_in_background("key", dataset.name, ".geojson", write)
-    with client.get(*fetch.call_args.args) as response:
+        key = download_in_background(new_tick(), dataset.name, ".geojson", write)["key"]
+    workspace.jobs.get(key).wait()
+    with client.get(f"/download/{key}") as response:
         assert b"FeatureCollection" in response.data
         assert response.headers["Content-Disposition"].endswith('="_a_b_X-Evil_ 1.geojson"')
     assert not list(workspace.scratch().iterdir())
+    assert client.get(f"/download/{key}").status_code == 204  # a reload does not repeat it
+
+
+def test_each_start_of_the_server_has_its_own_name(client, workspace):
+    other = create_app(workspace).server.test_client()
+    assert client.get("/alive").text == client.get("/alive").text != other.get("/alive").text
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("It has no saved run '5fb91102'.", "It has no such saved run. It may have been deleted."),
+        ("It has no dataset 'Porto'.", "It has no dataset 'Porto'."),
+        ("It is read-only. Work in a copy: `pathlens backup` makes one.", "It is read-only."),
+        ("Fixes are 15 s apart; --interval changes that.", "Fixes are 15 s apart."),
+        ("Check the columns (--column), then retry.", "Check the columns, then retry."),
+        ("/ws/pathlens-scratch/a/tmp1/bus 7.gpx is empty.", "bus 7.gpx is empty."),
+    ],
+)
+def test_messages_on_screen_hold_no_ids_commands_or_server_folders(message, shown):
+    assert for_screen(message) == shown
 
 
 @pytest.mark.parametrize("path", ["/tracks/thumbnail.jpg", "/tiles/density/1/0/0.png"])

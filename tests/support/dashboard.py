@@ -15,9 +15,9 @@ NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCL
 
 
 @contextmanager
-def serving(workspace, host="127.0.0.1"):
+def serving(workspace, host="127.0.0.1", port=0):
     """Yield the server's address, with no slash at its end."""
-    server = Server(workspace, host, 0)
+    server = Server(workspace, host, port)
     thread = threading.Thread(target=server.waitress.run, daemon=True)
     thread.start()
     try:

@@ -9,6 +9,11 @@ from ..widget import attributes
 Number = float | str | None  # what a number field holds: text while it is empty or unfinished
 
 
+def refusal(reason: object) -> str:
+    """What a field says under a value that is not in force."""
+    return f"Not used. {reason}"
+
+
 def field(label: str, control: Component) -> Component:
     """A label for a control that has none of its own."""
     title = html.Div(label, className="field-label")

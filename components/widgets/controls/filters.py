@@ -1,11 +1,12 @@
 """Which trips count: by time, length, any column, or an area drawn on the map."""
 
+from collections.abc import Collection
 from datetime import date
 
 import dash_leaflet as dl
 import dash_mantine_components as dmc
 import shapely
-from dash import MATCH, Input, NoUpdate, Output, State, ctx, dcc, html, no_update
+from dash import MATCH, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from ....core.errors import InputError
@@ -17,11 +18,16 @@ from ...shell.wiring import callback, clientside, workspace
 from ..icons import icon
 from ..maps.road_map import RoadMap
 from ..widget import Part, Widget
-from .fields import Number, field, in_km, in_metres, number_input
+from .date_field import date_input, offer_calendar, typed_day
+from .fields import Number, field, in_km, in_metres, number_input, refusal
 
 ALL_DAY = "0-24"
 PERIODS = {ALL_DAY: "All day", "7-10": "Morning", "16-19": "Evening", "22-6": "Night"}
 AREAS = {"starts_in": "Start in", "ends_in": "End in", "passes": "Pass through"}
+REFUSING = ("until_hour", "first_date", "last_date", "shortest", "longest", "where")
+
+Errors = dict[str, str | bool]  # by the name of a part; True marks it without a text
+Days = tuple[date | None, date | None]
 
 
 class Filters(Widget):
@@ -36,6 +42,7 @@ class Filters(Widget):
     weekdays = Part()
     first_date = Part()
     last_date = Part()
+    days = Part()  # `data`: the first and last day of the trips
     shortest = Part()
     longest = Part()
     where = Part()
@@ -61,8 +68,9 @@ class Filters(Widget):
             [
                 field("Area on the map", dmc.Group(areas, gap=6, grow=True)),
                 html.Fieldset(self._times(dataset, chosen), id=self.times, className="fields"),
-                dmc.Group(lengths, grow=True, gap="xs"),
+                _side_by_side(lengths),
                 where,
+                dcc.Store(self.days),
                 dcc.Store(self.dataset, data=dataset.id),
                 dcc.Store(self.value, data=as_params(chosen)),
             ],
@@ -89,14 +97,14 @@ class Filters(Widget):
             multiple=True,
         )
         dates = [
-            _date_input(self.first_date, "First day", chosen.dates[0]),
-            _date_input(self.last_date, "Last day", chosen.dates[1]),
+            date_input(self.first_date, "First day", chosen.dates[0]),
+            date_input(self.last_date, "Last day", chosen.dates[1]),
         ]
         return [
             field(f"Start time ({dataset.time_zone})", period),
-            dmc.Group(hours, grow=True, gap="xs"),
+            _side_by_side(hours),
             field("Weekdays", html.Div(days, className="weekdays")),
-            dmc.Group(dates, grow=True, gap="xs"),
+            _side_by_side(dates),
         ]
 
     def _area(self, name: str, wkt: str | None) -> Component:
@@ -119,19 +127,9 @@ def _hour_select(id: object, label: str, hour: int, hours: range) -> Component:
     return select
 
 
-def _date_input(id: object, label: str, day: date | None) -> Component:
-    picker: Component = dmc.DateInput(
-        id=id,
-        label=label,
-        value=day and day.isoformat(),
-        placeholder="Any",
-        valueFormat="YYYY-MM-DD",
-        clearable=True,
-        clearButtonProps={"aria-label": f"Clear the {label.lower()}"},
-        debounce=500,
-        size="xs",
-    )
-    return picker
+def _side_by_side(fields: list[Component]) -> Component:
+    row: Component = dmc.Group(fields, grow=True, gap="xs", align="start")
+    return row
 
 
 _any = Filters(MATCH, MATCH)
@@ -140,11 +138,7 @@ _any = Filters(MATCH, MATCH)
 @callback(
     Output(_any.where, "data"),
     Output(_any.times, "hidden"),
-    [
-        Output(part, end)
-        for part in (_any.first_date, _any.last_date)
-        for end in ("minDate", "maxDate")
-    ],
+    Output(_any.days, "data"),
     Input(_any.dataset, "data"),
     State(_any.where, "value"),
 )
@@ -154,7 +148,11 @@ def offer_choices(dataset: str, chosen: list[str]) -> tuple[object, ...]:
     columns = sorted(choices.columns.items(), key=lambda column: len(column[1]))
     offered = [f"{name}={value}" for name, values in columns for value in values]
     tags = list(dict.fromkeys(offered + chosen))  # the field drops any tag that new data lacks
-    return tags, choices.first_date is None, *(choices.first_date, choices.last_date) * 2
+    return tags, choices.first_date is None, (choices.first_date, choices.last_date)
+
+
+for _date in (_any.first_date, _any.last_date):
+    offer_calendar(_date, State(_any.days, "data"))
 
 
 @callback(
@@ -173,7 +171,7 @@ def agree_on_hours(period: str, start: str, stop: str) -> tuple[str, str, str]:
 
 
 @callback(
-    Output(_any.value, "data"),
+    output=[Output(_any.value, "data"), {one: Output(_any.id(one), "error") for one in REFUSING}],
     inputs={
         "hours": (Input(_any.from_hour, "value"), Input(_any.until_hour, "value")),
         "weekdays": Input(_any.weekdays, "value"),
@@ -182,31 +180,80 @@ def agree_on_hours(period: str, start: str, stop: str) -> tuple[str, str, str]:
         "tags": Input(_any.where, "value"),
         "areas": {name: Input(_any.id(name), "data") for name in AREAS},
     },
-    state={"before": State(_any.value, "data")},
+    state={"before": State(_any.value, "data"), "dataset": State(_any.dataset, "data")},
     prevent_initial_call=True,
 )
 def collect(
     hours: tuple[str, str],
     weekdays: list[str],
-    dates: tuple[str | None, str | None],
+    dates: tuple[str, str],
     lengths: tuple[Number, Number],
     tags: list[str],
     areas: dict[str, str],
     before: Params,
-) -> Params | NoUpdate:
-    if unreadable := [tag for tag in tags if "=" not in tag]:
-        raise InputError(f"Write {unreadable[0]!r} as column=value.")
-    start, stop = map(int, hours)
-    first, last = (date.fromisoformat(day[:10]) if day else None for day in dates)
+    dataset: str,
+) -> tuple[object, dict[str, object]]:
+    """The fields as params. A refused value is marked, and leaves its condition as it was."""
+    earlier, errors = RouteQuery.from_params(before).filter, Errors()
+    columns = workspace().routes.filter_choices(dataset).columns if tags else {}
     chosen = TripFilter(
-        hours=None if start == stop % 24 else (start, stop),
+        hours=_hours(hours, earlier, errors),
         weekdays=tuple(sorted(map(int, weekdays))),
-        dates=(first, last),
-        length_m=(in_metres(lengths[0]), in_metres(lengths[1])),
-        where=tuple(tag.partition("=")[::2] for tag in tags),
+        dates=_dates(dates, earlier, errors),
+        length_m=_lengths(lengths, earlier, errors),
+        where=_conditions(tags, [*columns, "trip_id"], errors),
         **{name: wkt or None for name, wkt in areas.items()},
     )
-    return no_update if chosen == RouteQuery.from_params(before).filter else as_params(chosen)
+    value = no_update if chosen == earlier else as_params(chosen)
+    return value, {name: errors.get(name) for name in REFUSING}
+
+
+def _hours(shown: tuple[str, str], earlier: TripFilter, errors: Errors) -> tuple[int, int] | None:
+    start, stop = map(int, shown)
+    if start == stop:
+        errors["until_hour"] = refusal("From and Until must differ.")
+        return earlier.hours
+    return None if (start, stop) == (0, 24) else (start, stop)
+
+
+def _dates(typed: tuple[str, str], earlier: TripFilter, errors: Errors) -> Days:
+    days = list(earlier.dates)
+    for index, name in enumerate(("first_date", "last_date")):
+        try:
+            days[index] = typed_day(typed[index])
+        except InputError as error:
+            errors[name] = refusal(error)
+    first, last = days
+    if first and last and first > last:
+        errors.setdefault("first_date", True)
+        errors.setdefault("last_date", refusal("The last day is before the first."))
+        return earlier.dates
+    return first, last
+
+
+def _lengths(
+    km: tuple[Number, Number], earlier: TripFilter, errors: Errors
+) -> tuple[float | None, float | None]:
+    shortest, longest = map(in_metres, km)
+    if shortest is not None and longest is not None and shortest > longest:
+        errors.update(shortest=True, longest=refusal("The longest is below the shortest."))
+        return earlier.length_m
+    return shortest, longest
+
+
+def _conditions(
+    tags: list[str], columns: Collection[str], errors: Errors
+) -> tuple[tuple[str, str], ...]:
+    known, conditions = {name.casefold() for name in columns}, []
+    for tag in tags:
+        column, equals, value = tag.partition("=")
+        if not equals:
+            errors["where"] = f"“{tag}” is not used. Write it as column=value."
+        elif column.casefold() not in known:
+            errors["where"] = f"“{tag}” is not used. The trips have no column “{column}”."
+        else:
+            conditions.append((column, value))
+    return tuple(conditions)
 
 
 @callback(

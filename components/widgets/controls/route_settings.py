@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import MATCH, Input, Output, dcc, html
+from dash import MATCH, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
+from ....core.errors import InputError
 from ....core.limits import ROUTES
 from ....core.routes.baselines.method import BASELINES, is_baseline
 from ....core.routes.settings import CHOICES, DEFAULT_MAX_K, RouteSettings
@@ -13,12 +14,13 @@ from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
 from ...shell.wiring import callback
 from ..widget import Part, Widget
-from .fields import Number, number, number_input
+from .fields import Number, number, number_input, refusal
 from .option_fields import entered_values, field_grid, labelled_options, option_field
 
 MAX_K = "max-k"  # in the URL beside a query's own params
 
 OPTIONS = labelled_options(RouteSettings)
+LENGTHS = ("min_length_m", "max_length_m")
 
 
 class Advanced(Widget):
@@ -45,7 +47,7 @@ def _unused_by(settings: RouteSettings) -> set[str]:
     """The settings that this method and measure leave no choice about."""
     takes = {**BASELINES[settings.method].takes, "method": CHOICES["method"]}
     fixed = {name for name, values in CHOICES.items() if takes.get(name) != values}
-    return fixed | {"min_length_m", "max_length_m"} if is_baseline(settings) else fixed
+    return fixed | set(LENGTHS) if is_baseline(settings) else fixed
 
 
 def as_params(settings: RouteSettings, capacity: int | None) -> Params:
@@ -61,20 +63,42 @@ _any = Advanced(MATCH, MATCH)
 
 
 @callback(
-    output=[
-        Output(_any.value, "data"),
-        {name: Output(_any.id(name), "disabled") for name in OPTIONS},
-    ],
+    output={
+        "value": Output(_any.value, "data"),
+        "disabled": {name: Output(_any.id(name), "disabled") for name in OPTIONS},
+        "errors": {name: Output(_any.id(name), "error") for name in (*LENGTHS, "capacity")},
+    },
     inputs={
         "shown": {name: Input(_any.id(name), "value") for name in OPTIONS},
         "capacity": Input(_any.capacity, "value"),
     },
+    state={"before": State(_any.value, "data")},
     prevent_initial_call=True,
 )
-def collect(shown: dict[str, Any], capacity: Number) -> tuple[Params, dict[str, bool]]:
-    """The fields as params, and which to grey out. A greyed-out field does not count."""
+def collect(shown: dict[str, Any], capacity: Number, before: Params) -> dict[str, object]:
+    """The fields as params. One that is greyed out does not count, nor does a refused value."""
+    earlier = RouteQuery.from_params(before)
     unused = _unused_by(RouteSettings(shown["method"], shown["measure"]))
-    used = {name: entry for name, entry in shown.items() if name not in unused}
-    settings = RouteSettings(**entered_values(OPTIONS, used))
-    params = as_params(settings, int(number(capacity) or 0) or None)
-    return params, {name: name in unused for name in OPTIONS}
+    used = entered_values(OPTIONS, {name: shown[name] for name in shown if name not in unused})
+    lengths = {name: used.pop(name, None) for name in LENGTHS}
+    errors: dict[str, object] = dict.fromkeys((*LENGTHS, "capacity"))
+    try:
+        settings = RouteSettings(**used, **lengths)
+    except InputError as error:
+        errors |= {"min_length_m": bool(lengths["min_length_m"]), "max_length_m": refusal(error)}
+        settings = RouteSettings(**used, **{one: getattr(earlier.settings, one) for one in LENGTHS})
+    trips = number(capacity)
+    if trips == 0:
+        errors["capacity"], trips = refusal("Give 1 or more."), earlier.capacity
+    params = as_params(settings, int(trips) if trips else None)
+    return {
+        "value": no_update if params == as_params(earlier.settings, earlier.capacity) else params,
+        "disabled": {name: name in unused for name in OPTIONS},
+        "errors": errors,
+    }
+
+
+@callback(Output(_any.max_k, "error"), Input(_any.max_k, "value"), prevent_initial_call=True)
+def check_slider_end(max_k: Number) -> str | None:
+    is_taken = number(max_k) in (None, slider_end(max_k))
+    return None if is_taken else refusal(f"Give 2 to {ROUTES.most:,}.")

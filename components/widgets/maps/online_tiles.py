@@ -1,14 +1,17 @@
-"""The switch for an online base map. It is kept in the browser, so no link can turn it on."""
+"""The switch for an online base map.
+
+All maps share the choice. It is kept in the browser, so no link can turn it on.
+"""
 
 import re
 from html import escape
 
 import dash_leaflet as dl
 import dash_mantine_components as dmc
-from dash import MATCH, Input, Output
+from dash import ALL, MATCH, Input, Output, State
 from dash.development.base_component import Component
 
-from ...shell.wiring import callback
+from ...shell.wiring import callback, clientside
 from ..icons import icon_button
 from ..widget import STAYS_MOUNTED, Part, Widget
 from .tiles import MAX_ZOOM
@@ -28,14 +31,13 @@ class OnlineTiles(Widget):
         return group
 
     def button(self) -> Component:
-        text = {"size": "xs", "debounce": True, "persistence": True}
+        text = {"size": "xs", "debounce": True}
         fields = [
             dmc.Switch(
                 id=self.switch,
                 label="Online base map",
                 description="The tile server learns which places you look at.",
                 checked=False,
-                persistence=True,
             ),
             dmc.TextInput(id=self.url, label="Tile URL", value=DEFAULT_URL, **text),
             dmc.TextInput(
@@ -54,7 +56,20 @@ class OnlineTiles(Widget):
         return popover
 
 
-_any = OnlineTiles(MATCH, MATCH)
+_any, _every = OnlineTiles(MATCH, MATCH), OnlineTiles(ALL, ALL)
+_FIELDS = {"switch": "checked", "url": "value", "attribution": "value"}
+
+clientside(
+    "baseMap.restore",
+    [Output(_any.id(part), prop) for part, prop in _FIELDS.items()],
+    Input(_any.switch, "id"),
+)
+clientside(
+    "baseMap.share",
+    [Input(_any.id(part), prop) for part, prop in _FIELDS.items()],
+    [State(_every.id(part), "id") for part in _FIELDS],
+    prevent_initial_call=True,
+)
 
 
 @callback(
