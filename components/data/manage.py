@@ -34,6 +34,7 @@ def _renamer(dataset: Dataset) -> Component:
             debounce=True,
             flex=1,
             size="xs",
+            **attributes(data_saved=dataset.name),
         ),
         dmc.Button("Save", id=RENAME, size="xs"),
     ]

@@ -1,17 +1,15 @@
 """Pieces of the form and the report."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from ...core.workspace.jobs import Job
+from ..shell.wording import for_screen
 from ..widgets.icons import icon
-from ..widgets.job_watch import Status, status_of
 from ..widgets.widget import STAYS_MOUNTED
-from .wording import for_browser
 
 _SYMBOLS = {"ask": "info", "wrong": "alert", "good": "check"}
 
@@ -34,10 +32,5 @@ def dialog(id: str, title: str, content: Sequence[Component]) -> Component:
 
 
 def notes(sentences: Iterable[str]) -> Component | None:
-    items = [html.Li(for_browser(sentence)) for sentence in sentences]
+    items = [html.Li(for_screen(sentence)) for sentence in sentences]
     return html.Ul(items, className="hint data-notes") if items else None
-
-
-def plain_status(job: Job[Any]) -> Status:
-    status = status_of(job)
-    return {**status, "text": for_browser(status["text"])}

@@ -32,6 +32,7 @@ from .upload.dropping import pick_button
 from .upload.preview import MAP, SCENE
 from .wording import (
     COLUMNS,
+    DATE_ORDERS,
     FORMATS,
     column_name,
     contents,
@@ -141,7 +142,8 @@ def _understanding(understood: Understood, kind: str) -> dict[str, str]:
     labels, found = COLUMNS[kind], understood.columns
     columns = {label: column_name(found[role]) for role, label in labels.items() if role in found}
     crs = {"Coordinates": crs_name(understood.crs)} if understood.crs else {}
-    return {"Format": FORMATS.get(understood.format, understood.format), **columns, **crs}
+    dates = {"Dates": DATE_ORDERS[understood.date_order]} if understood.date_order else {}
+    return {"Format": FORMATS.get(understood.format, understood.format), **columns, **crs, **dates}
 
 
 def _table(caption: str, values: dict[str, str]) -> Component | None:

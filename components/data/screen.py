@@ -18,9 +18,13 @@ def layout(view: View) -> Component:
         parts = review.layout(upload)
     else:
         stage = report.layout(view.chosen) if view.chosen else dropping.invitation()
-        parts = [library.layout(view.chosen), html.Div(stage, className="stage")]
+        parts = [*library.layout(view.chosen), html.Div(stage, className="stage")]
     return html.Div(
-        [*parts, *dropping.layout(), dcc.Store(UPLOAD, data=upload.id if upload else None)],
+        [
+            *parts,
+            *dropping.layout(bool(upload)),
+            dcc.Store(UPLOAD, data=upload.id if upload else None),
+        ],
         className="workbench data" if upload else "workbench data data-library",
     )
 

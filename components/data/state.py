@@ -24,9 +24,14 @@ def import_key(upload_id: str) -> str:
     return f"import {upload_id}"
 
 
-def is_importing(upload_id: str) -> bool:
+def import_state(upload_id: str) -> str | None:
+    """The state of the upload's import job, if it has one."""
     job = workspace().jobs.get(import_key(upload_id))
-    return job is not None and job.state == "running"
+    return job.state if job else None
+
+
+def is_importing(upload_id: str) -> bool:
+    return import_state(upload_id) == "running"
 
 
 def review_link(upload_id: str) -> str:

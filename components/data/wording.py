@@ -1,16 +1,17 @@
 """The screen's words for formats and datasets, and readers' messages put into such words."""
 
 import math
-import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from pyproj import CRS
 
 from ...core.drawing.captions import counted
+from ...core.errors import AmbiguousInputError, InputError
 from ...core.io.formats import FILE_FORMATS, by_name
 from ...core.io.geo.coordinates import WGS84
 from ...core.workspace.store.datasets import Dataset, ImportBatch
+from ..shell.wording import OPTION, for_screen
 
 SYMBOLS = {
     "trips": "routes",
@@ -25,6 +26,7 @@ FORMATS = {
     "fixes": "A row per GPS fix",
     "lines": "A line per trip",
     "matched": "Lists of road edges",
+    "ends": "A start and an end per row",
     "table": "A row per position",
     **{name: format.title for name, format in by_name(FILE_FORMATS).items()},
 }
@@ -41,6 +43,12 @@ COLUMNS = {
         "date": "Date, if apart from the time",
         "order": "Order of the fixes",
         "occupied": "Occupied",
+        "from_x": "Start longitude or x",
+        "from_y": "Start latitude or y",
+        "to_x": "End longitude or x",
+        "to_y": "End latitude or y",
+        "end_time": "End time",
+        "count": "Number of trips",
     },
     "tracks": {
         "id": "Track id",
@@ -64,38 +72,38 @@ COLUMNS = {
         "from": "From node",
         "to": "To node",
         "name": "Street name",
+        "class": "Road class",
         "oneway": "One-way",
         "two_way": "Two-way",
         "direction": "Direction",
     },
 }
 
-_OPTION = re.compile(
-    r"(?<!\S)--(network-column|column|crs|time-zone|date-order|interval|format|network|"
-    r"one-way|two-way)\b(?: (\w+)=)?"
-)
-_UPLOAD_FOLDER = re.compile(r"(?<!\S)(/|\w:\\).*?pathlens-uploads.\w+.files.")
-_CLAUSE_END = re.compile(r"(?<=[.;]) ")
+DATE_ORDERS = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
 
 
-def for_browser(message: object) -> str:
-    """A message without the clauses that name a command-line option."""
-    whole = re.sub(r"^--[\w-]+: ", "", _UPLOAD_FOLDER.sub("", str(message)))
-    kept = [clause for clause in _CLAUSE_END.split(whole) if not _OPTION.search(clause)]
-    plain = " ".join(kept) or _OPTION.sub(r"The \1", whole)
-    return re.sub(r";( (?=[A-Z])|$)", r".\1", plain)
+def problem_text(problem: InputError) -> str:
+    if _wants_one_network(problem):
+        return "These files hold more than one road network."
+    return for_screen(problem)
 
 
 def choices_named(message: object, subject: str) -> list[str]:
     """The keys of the draft's choices that a message asks for, judged by the options it names."""
+    if _wants_one_network(message):
+        return ["network_file"]
     keys = {
         "column": f"{subject}.{{}}",
         "network-column": "network.{}",
         "format": f"{subject}.format",
         "network": "roads",
     }
-    named = _OPTION.findall(str(message))
+    named = OPTION.findall(str(message))
     return [keys.get(option, option.replace("-", "_")).format(role) for option, role in named]
+
+
+def _wants_one_network(message: object) -> bool:
+    return isinstance(message, AmbiguousInputError) and message.option == "network"
 
 
 def contents(dataset: Dataset) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from pathlens.components.data.wording import choices_named, for_browser
+from pathlens.components.data.wording import choices_named, problem_text
 
 
 @pytest.mark.parametrize(
@@ -23,5 +23,5 @@ from pathlens.components.data.wording import choices_named, for_browser
     ],
 )
 def test_an_option_in_a_message_becomes_a_control(message, shown, choices):
-    assert for_browser(message) == shown
+    assert problem_text(message) == shown
     assert choices_named(message, "trips") == choices

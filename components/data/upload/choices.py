@@ -11,7 +11,7 @@ from ....core.errors import InputError
 from ....core.io.options import Understood
 from ....core.workspace.importing.drafts import NO_COLUMN, Draft
 from ..parts import callout
-from ..wording import COLUMNS, choices_named, column_name, crs_name, for_browser
+from ..wording import COLUMNS, choices_named, column_name, crs_name, problem_text
 
 _SEARCHED_FROM = 20  # options
 
@@ -98,7 +98,7 @@ def form(choices: Sequence[Choice], draft: Draft, problem: InputError | None) ->
     more = [html.Summary("More settings"), html.Div(rare, className="data-grid")]
     return html.Div(
         [
-            callout(for_browser(problem), "ask" if asked else "wrong", *replies)
+            callout(problem_text(problem), "ask" if asked else "wrong", *replies)
             if problem
             else None,
             html.Div(main, className="data-grid"),

@@ -11,8 +11,8 @@ from ....core.workspace.importing.upload_import import download_roads, plan_road
 from ...shell.wiring import callback, workspace
 from ...widgets.controls.fields import field
 from ...widgets.icons import icon
-from ...widgets.job_watch import JobWatch, Tick, follow
-from ..parts import dialog, plain_status
+from ...widgets.job_watch import JobWatch, Tick, follow, status_of
+from ..parts import dialog
 from ..state import UPLOAD, VERSION, upload_of
 
 PLANNING, FETCHING = JobWatch("data", "plan"), JobWatch("data", "download")
@@ -73,7 +73,7 @@ def plan(opened: bool, tick: Tick, upload_id: str) -> tuple[object, str, bool, i
         workspace().jobs.forget(tick["key"])
         return None, "", True, 0
     job = follow(tick, upload_id, partial(plan_roads, upload_of(upload_id)))
-    status = plain_status(job)
+    status = status_of(job)
     if job.result is None:
         meanwhile = "Working out the area that all the trips cover. Nothing is sent yet."
         return status, meanwhile, True, 0
@@ -102,7 +102,7 @@ def fetch(agreed: int, tick: Tick, planning: Tick, mode: str, upload_id: str) ->
     job = follow(
         tick, upload_id, partial(download_roads, upload, replace(planned.result, mode=mode))
     )
-    if (status := plain_status(job))["state"] == "done":
+    if (status := status_of(job))["state"] == "done":
         set_props(DIALOG, {"opened": False})
         set_props(VERSION, {"data": upload.draft.version})
     return status

@@ -7,8 +7,8 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from flask import request
 
-from ....core.workspace.importing.uploads import Upload
 from ....core.io.formats import GIS_FILES, NETWORK_FILES, TABLES, TRIP_FILES, list_titles
+from ....core.workspace.importing.uploads import Upload
 from ...shell import address
 from ...shell.wiring import callback, endpoints, workspace
 from ...widgets.icons import icon
@@ -37,15 +37,16 @@ class Arrival(TypedDict):
     append_to: str | None
 
 
-def layout() -> list[Component]:
+def layout(is_under_review: bool) -> list[Component]:
     """The cover shown while files hover, and the progress of sending them."""
     cancel = dmc.Button("Cancel", id="data-sending-cancel", size="compact-xs", variant="default")
     sending = [
         html.Div([html.Span(role="status"), cancel], className="job-line"),
         html.Div(html.Div(), className="job-bar"),
     ]
+    effect = "add these files" if is_under_review else "make a new dataset"
     return [
-        html.Div([icon("upload", 32), "Drop to add these files"], className="data-cover"),
+        html.Div([icon("upload", 32), f"Drop to {effect}"], className="data-cover"),
         html.Div(sending, id="data-sending", className="job job-running floating"),
         dcc.Store(ARRIVED),
     ]

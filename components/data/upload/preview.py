@@ -2,17 +2,20 @@
 
 import secrets
 from contextlib import suppress
+from io import BytesIO
 
 import dash_leaflet as dl
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
+from flask import Response
 
 from ....core.arrays import Ragged
 from ....core.drawing.captions import counted
 from ....core.drawing.mercator import corners_of, project, to_latlon
 from ....core.drawing.roads import INK, RoadLayer
 from ....core.drawing.tracks import Sketch
+from ....core.drawing.world import Place, land
 from ....core.errors import InputError
 from ....core.workspace.importing.preview import FilePreview, Preview
 from ....core.workspace.importing.upload_import import roads_of
@@ -20,6 +23,7 @@ from ....core.workspace.importing.uploads import Upload
 from ....core.workspace.params import Params
 from ....core.workspace.workspace import Workspace
 from ...shell.messages import empty_state
+from ...shell.wiring import endpoints
 from ...widgets.maps.road_map import RoadMap
 from ...widgets.maps.scene import SceneView, inline_source
 from ...widgets.maps.tiles import tile_source
@@ -27,6 +31,7 @@ from ...widgets.widget import attributes
 from ..wording import COLUMNS, column_name
 
 MAP, SCENE = RoadMap("data"), SceneView("data")
+WORLD = "/world.png"
 STRAY_SHARE = 0.03  # of the fixes on each side, which the first view may leave out
 
 
@@ -40,7 +45,8 @@ def layout(seen: Preview, upload_id: str) -> Component:
         view = [empty_state("data", "No preview yet", text)]
     of_roads = seen.roads.problem or seen.data.rows.is_empty()
     rows = _rows(seen.roads, "network") if of_roads else _rows(seen.data, seen.draft.subject)
-    return html.Div([html.Div(view, className="stage"), rows], className="data-preview")
+    locator = [_locator(seen.place)] if seen.place else []
+    return html.Div([html.Div(view + locator, className="stage"), rows], className="data-preview")
 
 
 def _scene(sketch: Sketch, has_picture: bool) -> list[Component]:
@@ -66,6 +72,20 @@ def _map(seen: Preview, upload_id: str) -> list[Component]:
         MAP.layout(url, corners, overlay=[trips], attribution=seen.credit, linked=False),
         _caption(f"A preview of the first rows: {counted(len(lines), 'trip')}"),
     ]
+
+
+def _locator(place: Place) -> Component:
+    """A map of the world with a dot on the data, as streets look alike anywhere."""
+    dot = {"left": f"{(place.lon + 180) / 360:.1%}", "top": f"{(90 - place.lat) / 180:.1%}"}
+    world = [html.Div(style={"maskImage": f"url({WORLD})"}), html.Span(style=dot)]
+    words = html.Figcaption([html.Strong(place.region), html.Div(place.position, className="hint")])
+    return html.Figure([html.Div(world, className="data-world"), words], className="floating")
+
+
+@endpoints.get(WORLD)
+def send_world() -> Response:
+    land().save(picture := BytesIO(), "png", transparency=0)
+    return Response(picture.getvalue(), mimetype="image/png")
 
 
 def _caption(text: str) -> Component:

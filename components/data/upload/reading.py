@@ -6,16 +6,18 @@ from functools import cache
 
 from dash.development.base_component import Component
 
+from ....core.drawing.captions import counted
 from ....core.io.options import Understood
 from ....core.io.tracks import FORMATS as TRACK_FORMATS
 from ....core.io.trips import FORMATS as TRIP_FORMATS
-from ....core.workspace.importing.preview import Preview
+from ....core.workspace.importing.preview import Loss, Preview
 from ....core.zones import zone_info, zone_names
-from ..parts import notes, section
-from ..wording import FORMATS, crs_name
+from ..parts import callout, notes, section
+from ..wording import DATE_ORDERS, FORMATS, crs_name
 from .choices import Choice, column_choices, crs_choice, form
 
-DATE_ORDERS = {"day-first": "Day first (31/12)", "month-first": "Month first (12/31)"}
+# Most files have a few bad rows. More than this share points to a wrong choice.
+USUAL_LOSS = 0.05
 
 
 def layout(seen: Preview) -> Component:
@@ -23,7 +25,17 @@ def layout(seen: Preview) -> Component:
     choices = _of_trips(seen) if subject == "trips" else _of_tracks(seen)
     summary = " · ".join(filter(None, [FORMATS.get(understood.format), _start(seen)]))
     fields = form(choices, seen.draft, seen.data.problem)
-    return section(subject.title(), summary, fields, notes([*_remarks(seen), *understood.notes]))
+    loss = _loss(seen.data.loss) if seen.data.loss else None
+    remarks = notes([*_remarks(seen), *understood.notes])
+    return section(subject.title(), summary, loss, fields, remarks)
+
+
+def _loss(loss: Loss) -> Component:
+    lost, rows = sum(loss.reasons.values()), counted(loss.rows_read, "row")
+    text = f"{lost:,} of the {'' if loss.is_whole else 'first '}{rows} would be set aside."
+    reasons = notes(f"{count:,}: {reason}" for reason, count in loss.reasons.items())
+    assert reasons is not None
+    return callout(text, "wrong" if lost > USUAL_LOSS * loss.rows_read else "ask", reasons)
 
 
 def _remarks(seen: Preview) -> Iterator[str]:
@@ -43,11 +55,13 @@ def _of_trips(seen: Preview) -> list[Choice]:
     understood = seen.data.understood
     main = ["id", "time", *understood.columns, *seen.draft.options.columns]
     zone = understood.time_zone or "From the place"
+    dates = DATE_ORDERS.get(understood.date_order or "", "As they read")
+    is_ordered = understood.date_order is not None
     return [
         *column_choices("trips", understood, main),
         *([] if roads_hold_crs(seen) else [crs_choice(understood, understood.format != "matched")]),
         Choice("time_zone", "Time zone", zone, _zones(), "Which time zone are the times in?", True),
-        Choice("date_order", "Dates", "As they read", DATE_ORDERS, "Which comes first?"),
+        Choice("date_order", "Dates", dates, DATE_ORDERS, "Which comes first?", is_ordered),
         Choice(
             "interval", "Seconds between a line’s fixes", "Automatic", None, "How many seconds?"
         ),

@@ -11,10 +11,10 @@ from ....core.workspace.importing.preview import Preview, preview_of
 from ....core.workspace.importing.uploads import Upload
 from ...shell.wiring import callback, workspace
 from ...widgets.icons import icon
-from ...widgets.job_watch import JobWatch, Tick, follow
-from ..parts import callout, plain_status
+from ...widgets.job_watch import JobWatch, Tick, follow, status_of
+from ..parts import callout
 from ..state import UPLOAD, VERSION, upload_of
-from ..wording import choices_named, for_browser
+from ..wording import choices_named, problem_text
 from . import download, files, preview, reading, roads, submit
 from .choices import answers, choice_id
 from .dropping import pick_button
@@ -28,11 +28,12 @@ def layout(upload: Upload) -> list[Component]:
     more = pick_button(
         "Add files", variant="subtle", size="compact-xs", leftSection=icon("plus", 14)
     )
-    title = dmc.Group([html.H2("Check, then import"), more], justify="space-between")
+    heading = html.H2(submit.title(bool(draft.appends_to)), id=submit.TITLE)
+    title = dmc.Group([heading, more], justify="space-between")
     form = [title, html.Div(files.layout(draft), id=FILES), html.Div(id=FORM)]
     panel = [
         html.Div(html.Fieldset(form, id=submit.FIELDS), className="data-form"),
-        submit.layout(draft),
+        submit.layout(upload),
     ]
     stage = [html.Div(id=STAGE), html.Div(WATCH.layout(), className="stage-progress floating")]
     return [
@@ -75,7 +76,7 @@ def show(_: str, tick: Tick, upload_id: str) -> tuple[object, ...]:
     upload = upload_of(upload_id)
     draft = upload.draft
     job = follow(tick, draft.version, partial(preview_of, workspace(), upload, draft))
-    status = plain_status(job)
+    status = status_of(job)
     if (seen := job.result) is None:
         return status, no_update, no_update, no_update, no_update
     stage = remount(preview.layout(seen, upload_id))
@@ -83,8 +84,15 @@ def show(_: str, tick: Tick, upload_id: str) -> tuple[object, ...]:
 
 
 def _form(seen: Preview) -> list[Component | None]:
-    problem = callout(for_browser(seen.problem), "ask") if seen.problem else None
-    return [problem, *(section(seen) for section in _sections(seen))]
+    problem = callout(problem_text(seen.problem), "ask") if seen.problem else None
+    return [problem, _at_sea(seen), *(section(seen) for section in _sections(seen))]
+
+
+def _at_sea(seen: Preview) -> Component | None:
+    if not (seen.place and seen.place.is_at_sea):
+        return None
+    where = f"This data would lie in the open sea, at {seen.place.position}."
+    return callout(f"{where} Check its coordinate system, and which column is which.", "wrong")
 
 
 def _sections(seen: Preview) -> list[Callable[[Preview], Component]]:

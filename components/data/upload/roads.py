@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
+from ....core.io.networks.files import candidates
 from ....core.workspace.importing.preview import Preview
 from ...shell.wiring import workspace
 from ..parts import callout, notes, section
@@ -25,7 +26,8 @@ MOSTLY = 0.5
 
 def layout(seen: Preview) -> Component:
     summary = counted(len(seen.network), "road edge") if seen.network else ""
-    content = _from_files(seen) if seen.draft.holding("network") else _from_elsewhere(seen)
+    has_file = seen.draft.holding("network") and not seen.draft.appends_to
+    content = _from_files(seen) if has_file else _from_elsewhere(seen)
     return section("Roads", summary, _far_away(seen), *content)
 
 
@@ -43,7 +45,15 @@ def _from_files(seen: Preview) -> list[Component | None]:
     is_osm = understood.format == "OpenStreetMap"
     choices = [MODE] if is_osm else [*of_tables, replace(MODE, is_main=False)]
     choices += [crs_choice(understood, True)] if roads_hold_crs(seen) else []
-    return [form(choices, seen.draft, seen.roads.problem), notes(understood.notes)]
+    fields = form([*_which_network(seen), *choices], seen.draft, seen.roads.problem)
+    return [fields, notes(understood.notes)]
+
+
+def _which_network(seen: Preview) -> list[Choice]:
+    names = {name: name for name in candidates(seen.draft.files("network"))}
+    question = "Which one are the trips on?"
+    choice = Choice("network_file", "Network", seen.roads.file, names, question, is_main=True)
+    return [choice] if len(names) > 1 else []
 
 
 def _from_elsewhere(seen: Preview) -> list[Component | None]:
@@ -51,10 +61,10 @@ def _from_elsewhere(seen: Preview) -> list[Component | None]:
     names = {one.id: one.name for one in workspace().datasets.all() if one.kind == "trips"}
     lender = control(Choice("roads", "Use the roads of a dataset", options=names), draft)
     if draft.roads_from in names:
-        ways = listed({"": "Make a new dataset", "yes": "Append to that dataset"})
+        ways = listed({"": "Make a new dataset", "yes": f"Append to “{names[draft.roads_from]}”"})
         value = draft.choices.get("append", "")
         append = dmc.SegmentedControl(id=choice_id("append"), data=ways, value=value, size="xs")
-        return [html.Div([lender, append], className="fields")]
+        return [html.Div([None if draft.appends_to else lender, append], className="fields")]
     ask = "These trips need a road network. Drop one here, or get it another way."
     # Lists of edge ids have no place until their own network gives them one.
     fetch = None if seen.trips is None else download.button()

@@ -9,7 +9,6 @@ from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
 from ....core.errors import InputError
-from ....core.workspace.importing.drafts import Draft
 from ....core.workspace.importing.preview import Preview
 from ....core.workspace.importing.upload_import import import_upload
 from ....core.workspace.importing.uploads import Upload
@@ -18,14 +17,14 @@ from ...routes.state import PATH as ROUTES_PATH
 from ...shell import address
 from ...shell.messages import notify
 from ...shell.wiring import callback, workspace
-from ...widgets.job_watch import JobWatch, Tick, follow
-from ..parts import plain_status
+from ...widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..state import PATH, UPLOAD, import_key, is_importing, report_link, upload_of
 from ..wording import losses
 from .choices import answers, choice_id
 
 WATCH = JobWatch("data", "import")
 FIELDS, NAME, START, DISCARD = "data-fields", "data-name", "data-start", "data-discard"
+TITLE = "data-title"
 READY = "data-ready"  # a store of `Readiness`
 BUSY = "data-busy"  # a store: whether the import is running
 
@@ -36,12 +35,17 @@ class Readiness(TypedDict):
     name: str
 
 
-def layout(draft: Draft) -> Component:
+def title(appends: bool) -> str:
+    return f"Check, then {'append' if appends else 'import'}"
+
+
+def layout(upload: Upload) -> Component:
     name = dmc.TextInput(
         id=NAME,
         value="",
-        debounce=True,
-        placeholder=draft.name,
+        persistence=upload.id,  # adding files builds the screen anew
+        persistence_type="session",
+        placeholder=upload.draft.name,
         size="sm",
         flex=1,
         className="data-choice",
@@ -79,6 +83,11 @@ def offer(ready: Readiness | None, is_busy: bool) -> tuple[object, ...]:
         return no_update, True, no_update, no_update, is_busy, is_busy
     verb, display = ("Append", "none") if ready["appends"] else ("Import", "block")
     return verb, is_busy or not ready["is_ready"], ready["name"], display, is_busy, is_busy
+
+
+@callback(Output(TITLE, "children"), Input(READY, "data"), prevent_initial_call=True)
+def retitle(ready: Readiness) -> str:
+    return title(ready["appends"])
 
 
 @callback(
@@ -126,7 +135,7 @@ def run(tick: Tick, name: str, was_busy: bool, upload_id: str) -> tuple[object, 
         return no_update, no_update
     served = workspace()
     job = follow(tick, upload_id, lambda: import_upload(served, Upload(served, upload_id), name))
-    status = plain_status(job)
+    status = status_of(job)
     if job.result:
         _show(job.result)
     is_busy = status["state"] in ("running", "done")
@@ -141,9 +150,16 @@ def _show(dataset: Dataset) -> None:
     batch = dataset.batches[-1]
     more = f" Set aside: {losses(batch)}. The Data screen says why." if batch.set_aside else ""
     held = f" The dataset held {batch.repeated:,} more already." if batch.repeated else ""
-    notify(f"Appended {counted(batch.size, 'trip')}.{held}{more}")
+    notify(f"Appended {counted(batch.size, dataset.kind.removesuffix('s'))}.{held}{more}")
+    address.go(_changes_link(dataset))
+
+
+def _changes_link(dataset: Dataset) -> str:
+    if dataset.kind == "tracks":
+        review = [("step", "review"), ("kind", "doubtful"), ("recording", "last")]
+        return address.link("/tracks", [("dataset", dataset.id), *review])
     changes = [("dataset", dataset.id), ("updated-from", str(dataset.revision - 1))]
-    address.go(address.link(ROUTES_PATH, changes))
+    return address.link(ROUTES_PATH, changes)
 
 
 @callback(Input(DISCARD, "n_clicks"), State(UPLOAD, "data"), prevent_initial_call=True)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from difflib import get_close_matches
+from pathlib import Path, PurePosixPath
 
-from ...errors import InputError
+from ...errors import AmbiguousInputError
 from ..formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
 from ..sources import PathLike, SourceFile, list_sources, stored_in
 
@@ -26,7 +27,7 @@ def is_osm_xml(source: SourceFile) -> bool:
 
 
 def names_nodes(source: SourceFile) -> bool:
-    return bool(_NODE_WORDS.search(source.file_name))
+    return _is_node_table(source.file_name)
 
 
 def choose(sources: Sequence[SourceFile]) -> list[SourceFile]:
@@ -42,12 +43,34 @@ def choose(sources: Sequence[SourceFile]) -> list[SourceFile]:
         return sorted(sources, key=lambda source: source not in edges)
     if len(edges) != 1:
         names = ", ".join(source.name for source in (edges or sources)[:3])
-        raise InputError(
+        raise AmbiguousInputError(
             f"{len(edges or sources)} files could be the network, such as {names}. "
             "Give one network: its file, or its edge table and its node table. "
-            "A path may lead into an archive, as in maps.zip/north."
+            "A path may lead into an archive, as in maps.zip/north.",
+            "network",
         )
     return edges + (nodes if len(nodes) == 1 else [])
+
+
+def candidates(names: Sequence[str]) -> list[str]:
+    """Those of these files that could each hold the roads of a network."""
+    return [name for name in names if not (_is_sidecar(name) or _is_node_table(name))]
+
+
+def with_companions(chosen: str, names: Sequence[str]) -> list[str]:
+    """One of the `candidates`, its Shapefile's parts, and the node table most like it in name."""
+    tables = [name for name in names if _is_node_table(name) and not _is_sidecar(name)]
+    mains = [chosen, *get_close_matches(chosen, tables, n=1, cutoff=0)]
+    stems = {name.rpartition(".")[0] for name in mains}
+    return mains + [n for n in names if _is_sidecar(n) and n.rpartition(".")[0] in stems]
+
+
+def _is_sidecar(name: str) -> bool:
+    return name.lower().endswith(tuple(_SIDECARS))
+
+
+def _is_node_table(name: str) -> bool:
+    return bool(_NODE_WORDS.search(PurePosixPath(name).name))
 
 
 def node_table_beside(paths: Sequence[PathLike]) -> list[SourceFile]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...errors import InputError
+from ...errors import AmbiguousInputError, InputError
 from ...progress import report
 from ...roads.network import RoadNetwork
 from ..formats import NETWORK_FILES, format_of
@@ -58,8 +58,9 @@ def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads,
         and others
         and all(_is_whole(one, sources, options) for one in (first, *others))
     ):
-        raise InputError(
-            f"{first.name} and {others[0].name} each hold a whole network. Give only one of them."
+        raise AmbiguousInputError(
+            f"{first.name} and {others[0].name} each hold a whole network. Give only one of them.",
+            "network",
         )
     if format := format_of(first, NETWORK_FILES):
         roads, understood = format.read(first, options)

@@ -10,10 +10,12 @@ import polars as pl
 from ...arrays import Array, Bools, Ragged
 from ...errors import InputError
 from ...io import storage
-from ...io.options import ReadOptions
+from ...io.options import ReadOptions, Understood
+from ...io.precedents import following
 from ...io.tables.stacking import column_key, stack
+from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
-from ..store.datasets import Dataset
+from ..store.datasets import Dataset, ImportBatch
 from ..workspace import Workspace
 from .saving import save_trips, with_notes
 from .trip_reading import ImportCounts, read_in_batches
@@ -23,7 +25,7 @@ _DEFAULTS = ReadOptions()
 
 
 class NothingNewError(InputError):
-    """The dataset holds every trip of the files already."""
+    """The dataset holds every trip or track of the files already."""
 
 
 def append_trips(
@@ -31,7 +33,7 @@ def append_trips(
 ) -> Dataset:
     """Add the trips that the dataset lacks, as a new revision, if they pass every check."""
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
-    options = replace(options, time_zone=options.time_zone or found.time_zone)
+    options = options_for_append(found, network, files, options)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
     counts = ImportCounts()
     batches = read_in_batches(files, network, options, counts, workspace.scheduler)
@@ -39,15 +41,31 @@ def append_trips(
         batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
         notes = column_notes(stored, [folder / file for file in batch.files])
         batch = replace(batch, understood=with_notes(batch.understood, *notes))
+        return add_batch(workspace, found, batch, folder)
 
-        def extended(current: Dataset) -> Dataset:
-            if current.batches != found.batches:
-                raise InputError(f"{current.name} changed while these trips were read. Try again.")
-            for file in folder.iterdir():
-                file.replace(workspace.datasets.path(current.id, file.name))
-            return replace(current, batches=(*current.batches, batch))
 
-        return workspace.datasets.change(found.id, extended)
+def options_for_append(
+    dataset: Dataset, network: RoadNetwork, files: Sequence[Path], said: ReadOptions
+) -> ReadOptions:
+    """What the user `said`, completed by how the dataset's trips and roads were read."""
+    earlier = [batch.understood for batch in reversed(dataset.batches_at())]
+    if roads := dataset.network_understood:
+        earlier.append(Understood(roads.format, crs=roads.crs))
+    zoned = replace(said, time_zone=said.time_zone or dataset.time_zone)
+    return following(earlier, files, network, zoned)
+
+
+def add_batch(workspace: Workspace, dataset: Dataset, batch: ImportBatch, folder: Path) -> Dataset:
+    """Move the files in a staging folder into the dataset, as its next revision."""
+
+    def extended(current: Dataset) -> Dataset:
+        if current.batches != dataset.batches:
+            raise InputError(f"{current.name} changed while these files were read. Try again.")
+        for file in folder.iterdir():
+            file.replace(workspace.datasets.path(current.id, file.name))
+        return replace(current, batches=(*current.batches, batch))
+
+    return workspace.datasets.change(dataset.id, extended)
 
 
 def new_trips(

@@ -13,6 +13,7 @@ Kind = Literal["trips", "network", "tracks", "picture", "video", "labels", "unus
 
 NO_COLUMN = "(none)"  # as the choice for a role
 _SCENE: tuple[Kind, ...] = ("picture", "video", "labels")
+_APPENDABLE = {"trips": ("trips", "unused"), "tracks": ("tracks", *_SCENE, "unused")}
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,15 @@ class Draft:
     - `trips.ROLE`, `tracks.ROLE`, `network.ROLE`: a column; `trips.format`, `tracks.format`.
     - `crs`, `time_zone`, `date_order`, `interval`, `mode`, `two_way`: as in `ReadOptions`.
     - `roads`: the dataset whose network to use; `append`: whether to add the trips to it.
+    - `camera`: the dataset to add the tracks to; `fps` and `start`: their timing.
+    - `network_file`: which of several networks to use.
     """
 
     entries: tuple[Entry, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)
 
     def corrected(self, choices: Mapping[str, str | None]) -> Self:
-        guesses = {entry.choice: entry.guess for entry in self.entries}
+        guesses = {entry.choice: self._assumed(entry) for entry in self.entries}
         merged = {**self.choices, **choices}.items()
         return replace(self, choices={k: v for k, v in merged if v and v != guesses.get(k)})
 
@@ -53,7 +56,14 @@ class Draft:
         return digest_of(self)
 
     def kind_of(self, entry: Entry) -> str:
-        return self.choices.get(entry.choice, entry.guess)
+        return self.choices.get(entry.choice, self._assumed(entry))
+
+    def _assumed(self, entry: Entry) -> Kind:
+        """The entry's kind while the user says nothing. An append uses only what suits it."""
+        if not self.appends_to or entry.guess in _APPENDABLE[self.subject]:
+            return entry.guess
+        has_subject = any(other.guess == self.subject for other in self.entries)
+        return "unused" if has_subject or entry.guess in ("picture", "video") else self.subject
 
     def holding(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries if self.kind_of(entry) == kind]
@@ -64,6 +74,8 @@ class Draft:
     @property
     def subject(self) -> Literal["trips", "tracks"]:
         """The kind of dataset that these files are for, even while its main file is missing."""
+        if self.appends_to:
+            return "trips" if "append" in self.choices else "tracks"
         is_scene = any(map(self.holding, _SCENE)) and not self.holding("network")
         return (
             "tracks"
@@ -73,13 +85,13 @@ class Draft:
 
     @property
     def roads_from(self) -> str | None:
-        """The id of the dataset that lends its roads. A network among the files comes first."""
-        borrows = self.subject == "trips" and not self.holding("network")
+        """The id of the dataset that lends its roads. A new dataset prefers its own file."""
+        borrows = self.subject == "trips" and (self.appends_to or not self.holding("network"))
         return self.choices.get("roads") if borrows else None
 
     @property
     def appends_to(self) -> str | None:
-        return self.roads_from if "append" in self.choices else None
+        return self.choices.get("roads" if "append" in self.choices else "camera")
 
     @property
     def name(self) -> str:
@@ -98,14 +110,20 @@ class Draft:
             crs=said("crs"),
             time_zone=said("time_zone"),
             date_order=said("date_order"),
-            interval=_seconds(said("interval")),
+            interval=_number(said("interval")),
             network_columns=self._columns("network"),
             mode=said("mode", both.mode),
             two_way={"yes": True, "no": False}.get(said("two_way", "")),
         )
 
+    @property
+    def rate_and_start(self) -> tuple[float | None, str | None]:
+        return _number(self.choices.get("fps")), self.choices.get("start")
+
     def check(self) -> None:
         """Refuse files that cannot make one dataset."""
+        if self.roads_from and (networks := self.holding("network")):
+            raise InputError(f"An append keeps the dataset's roads. Leave out {networks[0].name}.")
         strangers = ("trips", "network") if self.subject == "tracks" else _SCENE
         if odd := next((one for one in self.entries if self.kind_of(one) in strangers), None):
             other = "camera tracks" if self.subject == "tracks" else "trips on roads"
@@ -128,7 +146,7 @@ class Draft:
         }
 
 
-def _seconds(text: str | None) -> float | None:
+def _number(text: str | None) -> float | None:
     """The text as a number, or else NaN, which the reader refuses with its own message."""
     try:
         return None if text is None else float(text.replace(",", "."))

@@ -5,10 +5,12 @@ import secrets
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
 from ...io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
+from ...io.networks.files import candidates
 from ...io.sources import SourceFile, list_sources
 from .drafts import Entry, Kind
 from .file_kinds import guess_kind, kind_by_name
@@ -28,7 +30,7 @@ def entries_of(
     *,
     unpacks: bool = True,
 ) -> tuple[Entry, ...]:
-    """An archive of several kinds of file is unpacked, so that each can play its part."""
+    """An archive of several kinds of file, or of several networks, is unpacked for a choice."""
     before = {(entry.files, entry.written): entry for entry in known}
     entries = []
     for name, files in _grouped(names).items():
@@ -38,8 +40,9 @@ def entries_of(
             entries.append(entry)
             continue
         kinds = _kinds_in(paths[0])
+        is_mixed = len(kinds) > 1 or (kinds == {"network"} and _holds_networks(paths[0]))
         # An archive inside an archive stays packed, so that the limits on unpacking hold.
-        if len(kinds) > 1 and len(files) == 1 and unpacks and (members := _unpack(name, path_of)):
+        if is_mixed and len(files) == 1 and unpacks and (members := _unpack(name, path_of)):
             entries += entries_of(members, path_of, (), unpacks=False)
         else:
             entries.append(Entry(name, files, size, written, max(kinds, default="unused")))
@@ -76,6 +79,13 @@ def _kinds_in(path: Path) -> set[Kind]:
         return {kind_by_name(path.name) or "trips"}
     beside = list(sources.values())
     return {guess_kind(sources[name], beside) for name in _grouped(list(sources))} - {"unused"}
+
+
+def _holds_networks(path: Path) -> bool:
+    """Whether this is an archive in which more than one file could be the network."""
+    with suppress(InputError):
+        return len(candidates([source.name for source in list_sources(path)])) > 1
+    return False
 
 
 def _unpack(name: str, path_of: Callable[[str], Path]) -> list[str]:

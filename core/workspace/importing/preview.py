@@ -11,11 +11,12 @@ from PIL.Image import Image
 
 from ...analysis.cache import Recent
 from ...arrays import Floats, Ragged
+from ...drawing.world import Place
 from ...errors import InputError
 from ...io.formats import NETWORK_FILES, format_of
 from ...io.networks import files as network_files
 from ...io.networks.network_table import EDGE_ROLES
-from ...io.options import Understood
+from ...io.options import ReadOptions, Understood
 from ...io.sources import list_sources
 from ...io.tables.columns import Roles, find_columns, text
 from ...io.tables.times import EARLIEST_UNIX_TIME
@@ -23,13 +24,15 @@ from ...io.tracks import read_labels, read_tracks
 from ...io.tracks.table import ROLES as TRACK_ROLES
 from ...io.trips import ROLES as TRIP_ROLES
 from ...io.trips import read_trips
+from ...io.trips.inputs import batches_of, open_inputs
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
 from ...tracks.tracks import Tracks
+from ..store.datasets import count_reasons
 from ..workspace import Workspace
 from .drafts import Draft
 from .file_kinds import table_in
-from .upload_import import extras_of, options_of, paths_of, roads_credit, roads_of
+from .upload_import import extras_of, paths_of, roads_credit, roads_of, trip_options
 from .uploads import Upload
 
 SHOWN_ROWS = 5
@@ -41,6 +44,15 @@ _YEAR_9000 = 2.2e11  # calendars end soon after
 _previews = Recent["Preview"](8)
 
 
+@dataclass(frozen=True)
+class Loss:
+    """The rows that a preview had to set aside."""
+
+    reasons: dict[str, int]  # the most frequent first
+    rows_read: int
+    is_whole: bool  # whether those are all the rows of the files
+
+
 @dataclass(frozen=True, eq=False)
 class FilePreview:
     """How a file is read. With a `problem`, `understood` holds as much as could be told."""
@@ -48,6 +60,8 @@ class FilePreview:
     understood: Understood = field(default_factory=lambda: Understood(""))
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)  # the first few, as text
     problem: InputError | None = None
+    loss: Loss | None = None
+    file: str = ""  # the one that `rows` come from
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +81,15 @@ class Preview:
     def is_ready(self) -> bool:
         is_whole = self.tracks is not None or (self.trips is not None and self.network is not None)
         return is_whole and not (self.problem or self.data.problem or self.roads.problem)
+
+    @property
+    def place(self) -> Place | None:
+        """The middle of the first trips, or else of the roads."""
+        lines = self.trips if self.trips is not None else self.network and self.network.lines
+        if lines is None or not len(lines.values):
+            return None
+        lon, lat = np.quantile(lines.values, 0.5, axis=0, method="nearest").tolist()
+        return Place(lon, lat)
 
     @property
     def share_on_network(self) -> float:
@@ -104,10 +127,8 @@ def _with_roads(preview: Preview, workspace: Workspace, upload: Upload) -> Previ
         return replace(preview, roads=replace(glance, problem=error))
     if roads is None:
         return preview
-    reading, credit = (
-        FilePreview(roads.understood, glance.rows),
-        roads_credit(workspace, draft, roads),
-    )
+    reading = replace(glance, understood=roads.understood)
+    credit = roads_credit(workspace, draft, roads)
     return replace(preview, roads=reading, network=roads.network, credit=credit)
 
 
@@ -115,17 +136,28 @@ def _with_trips(preview: Preview, workspace: Workspace, upload: Upload) -> Previ
     if not (paths := paths_of(upload, preview.draft, "trips")):
         return preview
     glance, network = _glance(paths, TRIP_ROLES), preview.network
+    most = _rows_to_read(glance)
     try:
-        options = options_of(workspace, preview.draft)
-        file = read_trips(paths, network, options, max_rows=_rows_to_read(glance))
+        options = trip_options(workspace, upload, preview.draft)
+        file = read_trips(paths, network, options, max_rows=most)
+        loss = _loss(file.rejected, paths, options, most)
     except InputError as error:
         return replace(preview, data=replace(glance, problem=error))
     lines, times = _lines_and_times(file.trips, network)
     zone = file.understood.time_zone or (network.time_zone if network else None)
-    data = FilePreview(replace(file.understood, time_zone=zone), glance.rows)
+    data = FilePreview(replace(file.understood, time_zone=zone), glance.rows, loss=loss)
     dated = times[(times > EARLIEST_UNIX_TIME) & (times < _YEAR_9000)]
     began = float(dated.min()) if len(dated) else None
     return replace(preview, data=data, trips=lines, began=began)
+
+
+def _loss(
+    rejected: pl.DataFrame, paths: Sequence[Path], options: ReadOptions, most: int
+) -> Loss | None:
+    if rejected.is_empty():
+        return None
+    rows = sum(map(len, batches_of(open_inputs(paths, options)[0], most + 1)))
+    return Loss(count_reasons(rejected), min(rows, most), rows <= most)
 
 
 def _rows_to_read(glance: FilePreview) -> int:
@@ -175,10 +207,10 @@ def _glance(paths: Sequence[Path], roles: Roles, *, are_roads: bool = False) -> 
         sources = list_sources(paths)
         first = (network_files.choose(sources) if are_roads else sources)[0]
         if format := format_of(first, NETWORK_FILES):
-            return FilePreview(Understood(format.title))
+            return FilePreview(Understood(format.title), file=first.name)
         table = table_in(first, sources)
         understood = Understood("", find_columns(table, roles, {}), table.columns)
-        return FilePreview(understood, _as_text(table.head))
+        return FilePreview(understood, _as_text(table.head), file=first.name)
     return FilePreview()
 
 

@@ -6,15 +6,17 @@ from pathlib import Path
 from ...analysis.cache import Recent
 from ...errors import InputError
 from ...io.networks import NetworkFile, read_network
+from ...io.networks.files import with_companions
 from ...io.networks.osm.download import DownloadPlan, download_network, plan_download
 from ...io.options import ReadOptions, Understood
 from ...io.trips import read_trip_batches
 from ...roads.trips import GpsTrips
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
-from .appending import append_trips
+from .appending import append_trips, options_for_append
 from .drafts import Draft, Kind
 from .files import OSM_CREDIT, TrackExtras, credit_of, import_track_files, import_trip_files
+from .recordings import append_tracks
 from .uploads import Upload
 
 DOWNLOADED_ROADS = "OpenStreetMap roads.osm.pbf"
@@ -29,8 +31,11 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
     draft = upload.draft
     draft.check()
     files, name = paths_of(upload, draft, draft.subject), checked_name(name.strip() or draft.name)
-    options = options_of(workspace, draft)
-    if draft.subject == "tracks":
+    options = draft.options
+    if draft.subject == "tracks" and draft.appends_to:
+        extras = extras_of(upload, draft)
+        dataset = append_tracks(workspace, draft.appends_to, files, extras, name, options)
+    elif draft.subject == "tracks":
         dataset = import_track_files(workspace, files, extras_of(upload, draft), name, options)
     elif draft.appends_to:
         dataset = append_trips(workspace, draft.appends_to, files, options)
@@ -44,20 +49,25 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
 
 
 def paths_of(upload: Upload, draft: Draft, kind: Kind) -> list[Path]:
-    return [upload.path(file) for file in draft.files(kind)]
+    files, chosen = draft.files(kind), draft.choices.get("network_file", "")
+    if kind == "network" and chosen in files:
+        files = with_companions(chosen, files)
+    return [upload.path(file) for file in files]
 
 
 def extras_of(upload: Upload, draft: Draft) -> TrackExtras:
     kinds: tuple[Kind, ...] = ("picture", "video", "labels")
     firsts = (next(iter(draft.files(kind)), None) for kind in kinds)
-    return TrackExtras(*(upload.path(file) if file else None for file in firsts))
+    picture, video, labels = (upload.path(file) if file else None for file in firsts)
+    return TrackExtras(picture, video, labels, *draft.rate_and_start)
 
 
-def options_of(workspace: Workspace, draft: Draft) -> ReadOptions:
-    """The draft's reading options. Appended trips default to their dataset's time zone."""
-    if draft.appends_to and not draft.options.time_zone:
-        return replace(draft.options, time_zone=workspace.datasets.get(draft.appends_to).time_zone)
-    return draft.options
+def trip_options(workspace: Workspace, upload: Upload, draft: Draft) -> ReadOptions:
+    """The options that the draft's trips will be read with."""
+    if not draft.appends_to:
+        return draft.options
+    dataset, files = workspace.datasets.get(draft.appends_to), paths_of(upload, draft, "trips")
+    return options_for_append(dataset, workspace.routes.network(dataset.id), files, draft.options)
 
 
 def roads_of(workspace: Workspace, upload: Upload, draft: Draft) -> NetworkFile | None:
@@ -69,7 +79,7 @@ def roads_of(workspace: Workspace, upload: Upload, draft: Draft) -> NetworkFile 
         return None
     said = draft.options
     options = replace(said, format=None, columns={}, time_zone=None, date_order=None, interval=None)
-    key = (upload.folder, *draft.holding("network"), repr(options))
+    key = (*paths, *draft.holding("network"), repr(options))
     return _networks.get(key, lambda: read_network(paths, options))
 
 

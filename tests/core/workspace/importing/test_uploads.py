@@ -8,8 +8,10 @@ import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pyproj import Transformer
 
 from pathlens.core.errors import InputError, WorkspaceError
+from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.preview import preview_of
 from pathlens.core.workspace.importing.upload_import import import_upload, plan_roads
 from pathlens.core.workspace.importing.uploads import ABANDONED_AFTER_S, Upload, waiting_uploads
@@ -153,3 +155,63 @@ def test_chicago_asks_for_its_coordinates_and_then_lies_on_its_roads(workspace):
     seen = preview_of(workspace, upload, upload.correct({"crs": "EPSG:32616"}))
     assert seen.is_ready
     assert seen.share_on_network == 1
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_one_of_several_networks_can_be_chosen(workspace, tmp_path, is_zipped):
+    towns = {"north.csv": grid_town(4), "south.csv": TOWN}
+    files = {name: write_network(tmp_path / name, one).read_bytes() for name, one in towns.items()}
+    if is_zipped:
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        files = {"maps.zip": packed.getvalue()}
+    upload = upload_with(workspace, {"gps.csv": GPS, **files})
+    assert preview_of(workspace, upload, upload.draft).roads.problem.option == "network"
+    for name, town in towns.items():
+        draft = upload.correct({"network_file": "maps.zip/" * is_zipped + name})
+        assert len(preview_of(workspace, upload, draft).network) == len(town)
+
+
+def test_the_preview_counts_the_rows_that_a_choice_loses_and_names_the_country(workspace):
+    rows = "".join(
+        f"{day},{day:02}/03/2024 08:00:0{n},-8.6{n},41.15\n" for day in (4, 14) for n in range(3)
+    )
+    upload = upload_with(workspace, {"gps.csv": f"trip_id,time,lon,lat\n{rows}"})
+    seen = preview_of(workspace, upload, upload.draft)
+    assert (seen.data.loss, seen.place.region) == (None, "Portugal")
+    loss = preview_of(workspace, upload, upload.correct({"date_order": "month-first"})).data.loss
+    assert (sum(loss.reasons.values()), loss.rows_read, loss.is_whole) == (3, 6, True)
+
+
+def test_an_append_stays_one_whatever_comes_with_it(workspace, tmp_path):
+    roads = write_network(tmp_path / "roads", TOWN).read_bytes()
+    town = import_upload(workspace, upload_with(workspace, {"gps.csv": GPS, "roads.csv": roads}))
+    more = gps_table(TOWN, random_trips(TOWN, 5, seed=9)).write_csv()
+    upload = upload_with(workspace, {"more.csv": more, "roads.csv": roads, "view.jpg": b""})
+    upload.correct({"roads": town.id, "append": "yes"})
+    upload.correct({"kind.roads.csv": "network"})
+    with pytest.raises(InputError, match="keeps the dataset's roads"):
+        import_upload(workspace, upload)
+    upload.correct({"kind.roads.csv": None})
+    import_upload(workspace, upload)
+    assert [(one.id, one.revision) for one in workspace.datasets.all()] == [(town.id, 2)]
+
+
+def day_of_trips(day, seed):
+    """Fixes under names that say nothing, in UTM, on a day as it is written."""
+    fixes = gps_table(TOWN, random_trips(TOWN, 5, seed=seed))
+    east, north = Transformer.from_crs(4326, 32629, always_xy=True).transform(*fixes["lon", "lat"])
+    when = pl.from_epoch(fixes["time"] % 3600).dt.strftime(f"{day} %H:%M:%S")
+    return pl.DataFrame({"who": fixes["trip_id"], "time": when, "e": east, "n": north}).write_csv()
+
+
+def test_an_append_is_read_as_the_dataset_was_unless_it_says_otherwise(workspace, tmp_path):
+    roads = write_network(tmp_path / "roads", TOWN).read_bytes()
+    upload = upload_with(workspace, {"gps.csv": day_of_trips("14/03/2024", 1), "roads.csv": roads})
+    upload.correct({"trips.id": "who", "trips.x": "e", "trips.y": "n", "crs": "EPSG:32629"})
+    town = import_upload(workspace, upload)
+    for seed, (day, order) in enumerate([("04/05/2024", "day"), ("05/20/2024", "month")], 2):
+        (tmp_path / "more.csv").write_text(day_of_trips(day, seed))
+        batch = append_trips(workspace, town.id, [tmp_path / "more.csv"]).batches[-1]
+        assert (batch.size, batch.understood.date_order) == (5, f"{order}-first")
