@@ -55,6 +55,7 @@ def import_(files: tuple[Path, ...], **given: Any) -> None:
 @options.on_cluster
 def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -> None:
     """Add trips, or a camera's next recording, to a dataset."""
+    from ..core.drawing.captions import number_of
     from ..core.workspace.importing.appending import NothingNewError
     from ..core.workspace.route_query import RouteQuery
 
@@ -77,12 +78,18 @@ def append(dataset: str, files: tuple[Path, ...], k: int | None, **given: Any) -
     # Named apart: a new route may have taken over the name of one that was dropped.
     now = [change.after for change in changes if change.after]
     gone = [change.before for change in changes if change.before and not change.after]
-    names = [name for routes in (now, gone) for name in workspace.routes.names(grown.id, routes)]
+    names = [name for routes in (now, gone) for name in workspace.routes.names(query, routes)]
     rows = [
-        (name, c.kind, c.before.trips if c.before else "", c.after.trips if c.after else "")
-        for name, c in zip(names, changes, strict=True)
+        (
+            number_of(route),
+            name,
+            change.kind,
+            change.before.trips if change.before else "",
+            change.after.trips if change.after else "",
+        )
+        for route, name, change in zip([*now, *gone], names, changes, strict=True)
     ]
-    print_table(["Route", "Change", ">Trips before", ">Trips now"], rows)
+    print_table([">Route", "Name", "Change", ">Trips before", ">Trips now"], rows)
 
 
 @click.command("take-back")

@@ -4,8 +4,8 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..core.analysis.routes.analysis import RouteAnalysis
     from ..core.analysis.routes.trip_data import TripData
     from ..core.io.exports.report import ReportFacts
+    from ..core.roads.network import RoadNetwork
     from ..core.routes.solution import Route, Solution
     from ..core.workspace import Workspace
     from ..core.workspace.importing.trip_reading import ImportCounts
@@ -45,8 +46,8 @@ class ChosenTrips:
     names: Callable[[Sequence["Route"]], list[str]]
     report_facts: Callable[[], "ReportFacts"]
     began: float
+    loaded: float
     match_s: float = 0
-    loaded: float = field(default_factory=time.perf_counter)
 
     def seconds(self) -> dict[str, float]:
         spent = {
@@ -61,6 +62,7 @@ class ChosenTrips:
 def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[ChosenTrips]:
     from ..core.analysis.routes.analysis import RouteAnalysis
     from ..core.io.exports.report import ReportFacts
+    from ..core.routes.changes import renumbered
     from ..core.routes.names import route_names
 
     options.check_one_source(files, given)
@@ -68,22 +70,30 @@ def chosen_trips(files: tuple[Path, ...], given: dict[str, Any]) -> Iterator[Cho
     workspace, began = options.open_workspace(), time.perf_counter()
     if not files:
         service = workspace.routes
-        query = _with_pins(query, service.data(query.dataset), given["pin"])
+        network, loaded = service.data(query.dataset).network, time.perf_counter()
+        query = _with_pins(query, network, given, service.solve)
         solve, facts = partial(service.solve, query), partial(service.report_facts, query)
-        names = partial(service.names, query.dataset)
-        yield ChosenTrips(workspace, query, service.analysis(query), solve, names, facts, began)
+        analysis, names = service.analysis(query), partial(service.names, query)
+        yield ChosenTrips(workspace, query, analysis, solve, names, facts, began, loaded)
         return
     with opened_files(workspace, files, given) as (data, counts):
-        query = _with_pins(query, data, given["pin"])
-        analysis = RouteAnalysis(data, query.filter, query.settings, workspace.cache)
+        loaded = time.perf_counter()
+        analysis_with = cache(partial(RouteAnalysis, data, query.filter, cache=workspace.cache))
+
+        def solution_of(asked: RouteQuery) -> "Solution":
+            found = analysis_with(asked.settings).solve(asked.k, asked.capacity)
+            return renumbered(found, asked.numbers)
+
+        query = _with_pins(query, data.network, given, solution_of)
         yield ChosenTrips(
             workspace,
             query,
-            analysis,
-            solve=lambda: analysis.solve(query.k, query.capacity),
-            names=lambda routes: route_names(data.network, routes, {}),
+            analysis_with(query.settings),
+            solve=partial(solution_of, query),
+            names=lambda routes: route_names(data.network, routes, {}, query.line_names),
             report_facts=lambda: ReportFacts(filter=query.filter),
             began=began,
+            loaded=loaded,
             match_s=counts.match_s,
         )
 
@@ -126,11 +136,20 @@ def params_with_areas(given: dict[str, Any]) -> list[tuple[str, str]]:
     return options.query_params(given | areas)
 
 
-def _with_pins(query: RouteQuery, data: "TripData", files: tuple[Path, ...]) -> RouteQuery:
-    from ..core.io.geo.geodata import read_lines
-    from ..core.roads.matching import match_lines
+def _with_pins(
+    query: RouteQuery,
+    network: "RoadNetwork",
+    given: dict[str, Any],
+    solve: Callable[[RouteQuery], "Solution"],
+) -> RouteQuery:
+    if not given["pin"]:
+        return query
+    from ..core.analysis.routes.pins import read_pins
+    from ..core.workspace.routes import repinned
 
-    pinned = match_lines(data.network, [line for file in files for line in read_lines(file)])
-    return replace(
-        query, settings=replace(query.settings, pinned=(*query.settings.pinned, *pinned))
-    )
+    added = read_pins(network, given["pin"], query.settings.pinned)
+    for note in added.notes:
+        notice(note)
+    pins = query.pins | added.names
+    shows_routes = "k" in given  # the elbow does not, so it needs no numbers
+    return repinned(network, query, pins, solve) if shows_routes else query.with_pins(pins)

@@ -52,7 +52,7 @@ def match(files: tuple[Path, ...], output: Path, set_aside: Path | None, **given
 @click.option("--assignments", type=PATH, help="A CSV of each trip's route and distance.")
 @click.option("--trips-output", type=PATH, help="The routes' trips: csv, parquet, geojson or gpkg.")
 @click.option(
-    "--select", metavar="0,3", callback=options.numbers, help="Export these routes, by index."
+    "--select", metavar="0,3", callback=options.numbers, help="Export these rows, counted from 0."
 )
 @click.option("--quality", is_flag=True, help="Add validity indices and each route's stability.")
 @click.option("--walk", type=float, metavar="M", help="The walk to count riders by [default: 400].")
@@ -93,18 +93,18 @@ def routes(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
 
 @click.command()
 @click.option("--max-k", type=click.IntRange(1), default=DEFAULT_MAX_K, show_default=True)
-@options.query_flags(RouteQuery, without=("k", "capacity", "updated_from"))
+@options.query_flags(RouteQuery, without=("k", "capacity", "updated_from", "numbers", "run"))
 @options.as_json
 @choosing_trips
 @common
 def elbow(files: tuple[Path, ...], max_k: int, as_json: bool, **given: Any) -> None:
     """Give the objective for each k, and suggest one."""
-    from ..core.routes.elbow import suggest_k
+    from ..core.analysis.routes.elbow import suggested_k
 
     with showing_progress(), chosen_trips(files, given) as chosen:
-        curve = chosen.analysis.elbow(max_k)
+        curve, suggested = chosen.analysis.elbow(max_k), suggested_k(chosen.analysis)
     objectives = [solution.objective_m for solution in curve]
-    ks, suggested = list(range(1, len(curve) + 1)), suggest_k(objectives)
+    ks = list(range(1, len(curve) + 1))
     if as_json:
         seconds = chosen.seconds()
         print_json(
@@ -116,9 +116,13 @@ def elbow(files: tuple[Path, ...], max_k: int, as_json: bool, **given: Any) -> N
         for k, s in zip(ks, curve, strict=True)
     ]
     print_table([">k", ">Objective (km)", ">Travel covered", ""], rows)
+    if suggested not in ks:
+        click.echo(f"\nThe suggested k is {suggested}, beyond the end of this table.")
 
 
 def _as_dict(chosen: ChosenTrips, solution: "Solution", names: Sequence[str]) -> dict[str, Any]:
+    from ..core.drawing.captions import number_of
+
     ids = _json_ids(chosen.analysis.network.edge_ids)
     counts = chosen.analysis.counts()
     return {
@@ -130,6 +134,7 @@ def _as_dict(chosen: ChosenTrips, solution: "Solution", names: Sequence[str]) ->
         "coverage": solution.coverage,
         "routes": [
             {
+                "number": number_of(route),
                 "name": name,
                 "edges": ids.gather(list(route.edges)).to_list(),
                 "trips": route.trips,
@@ -151,14 +156,15 @@ def _json_ids(ids: "pl.Series") -> "pl.Series":
 
 
 def _print_routes(result: dict[str, Any], riders_line: str) -> None:
-    header = [">Index", "Name", ">Trips", ">Riders", ">Length (km)"]
+    header = [">Route", "Name", ">Trips", ">Riders", ">Length (km)", ">--select"]
     rows = [
         [
-            index,
+            route["number"],
             route["name"] + " (leftover trips)" * route["leftover"],
             f"{route['trips']:,}",
             f"{result['riders']['by_route'][index]:,}",
             f"{route['length_m'] / 1000:.2f}",
+            index,
         ]
         for index, route in enumerate(result["routes"])
     ]

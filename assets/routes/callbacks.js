@@ -1,5 +1,6 @@
 // The Routes screen's callbacks that need nothing from the server.
 import { setProps } from "../shell/dash.js";
+import { roadMapOf } from "../widgets/road_map.js";
 
 /** @param {Params[]} parts */
 export function join(...parts) {
@@ -49,12 +50,13 @@ export function offerSuggestion(k) {
 }
 
 /**
- * @param {number} _clicks
+ * The slider's value, and a sign that it must grow to hold it.
+ * @param {number} clicks
  * @param {number} k
- * @param {DashId} slider
+ * @param {number} end
  */
-export function takeSuggestion(_clicks, k, slider) {
-  setProps(slider, { value: k });
+export function takeSuggestion(clicks, k, end) {
+  return [k, k > end ? clicks : dash_clientside.no_update];
 }
 
 /**
@@ -82,4 +84,14 @@ export function clear(_clicks, ...stores) {
  */
 export function forgetRoad(keys, road, store) {
   if (keys.length && road.length) setProps(store, { data: [] });
+}
+
+/**
+ * Another method's routes may lie anywhere, so the map is fitted to them.
+ * @param {string} _method
+ * @param {PartId} routes
+ */
+export function refit(_method, routes) {
+  roadMapOf(routes)?.show();
+  roadMapOf(routes)?.fit();
 }

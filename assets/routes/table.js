@@ -11,3 +11,19 @@ export function routeRowsSelected({ api, context, source }) {
   const isByUser = ["rowClicked", "spaceKey", "keyboardSelectAll"].includes(source);
   if (isByUser) setProps(context.selected, { data: api.getSelectedRows().map((row) => row.key) });
 }
+
+/** @type {number[]} The keys that were selected before the latest click or double click. */
+let selectedBefore = [];
+
+/** @param {{ api: GridApi, event: MouseEvent }} press */
+export function routeCellPressed({ api, event }) {
+  if (event.detail === 1) selectedBefore = api.getSelectedRows().map((row) => row.key);
+}
+
+/**
+ * A double click renames. Its clicks have selected that row alone, which is undone here.
+ * @param {{ context: { selected: PartId } }} event
+ */
+export function routeCellDoubleClicked({ context }) {
+  if (selectedBefore.length) setTimeout(setProps, 0, context.selected, { data: selectedBefore });
+}

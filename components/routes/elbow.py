@@ -10,9 +10,9 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ...core.analysis.routes.analysis import RouteAnalysis
+from ...core.analysis.routes.elbow import suggested_k
 from ...core.drawing.palette import ACCENT
 from ...core.quality.indices import Validity
-from ...core.routes.elbow import suggest_k
 from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
@@ -27,6 +27,7 @@ from .tabs import quality
 WATCH = JobWatch("routes", "elbow")
 PLOT, GRAPH = "routes-elbow", "routes-elbow-graph"
 SUGGEST, SUGGESTED = "routes-suggest", "routes-suggested"
+BEYOND_END = "routes-beyond-end"  # changes when a suggestion takes k past the slider's end
 
 HEIGHT = "100%"
 # assets/routes/routes.css lines the slider up with these margins.
@@ -56,6 +57,7 @@ def layout(query: RouteQuery, max_k: int) -> Component:
             html.Div([html.Div(id=PLOT), WATCH.layout()], className="elbow-plot"),
             slider,
             dcc.Store(SUGGESTED),
+            dcc.Store(BEYOND_END),
         ],
         className="elbow",
     )
@@ -72,10 +74,11 @@ def _marks(max_k: int) -> list[dict[str, object]]:
     Output(K, "disabled"),
     Input(ADVANCED.max_k, "value"),
     Input(ADVANCED.value, "data"),
+    Input(BEYOND_END, "data"),
     State(K, "value"),
     prevent_initial_call=True,
 )
-def fit_slider(max_k: Number, advanced: Params, k: int) -> tuple[int, object, bool]:
+def fit_slider(max_k: Number, advanced: Params, _: object, k: int) -> tuple[int, object, bool]:
     end = slider_end(max_k, k)
     return end, _marks(end), "capacity" in dict(advanced)
 
@@ -104,8 +107,7 @@ def draw(
         tick, (analysis.key, max_k, bool(indices)), partial(_curve, analysis, max_k, indices)
     )
     status = status_of(job)
-    curve, scores = job.result or (analysis.known_curve(max_k), [])
-    suggested = suggest_k([point.objective_m for point in curve]) if job.result else None
+    curve, scores, suggested = job.result or (analysis.known_curve(max_k), [], None)
     plot = chart(_figure(curve, scores, indices, suggested, max_k), HEIGHT, id=GRAPH)
     return status, plot if len(curve) > 1 else None, suggested
 
@@ -118,9 +120,9 @@ def _why_no_curve(query: RouteQuery) -> str:
 
 def _curve(
     analysis: RouteAnalysis, max_k: int, indices: Sequence[str]
-) -> tuple[list[Solution], list[Validity]]:
+) -> tuple[list[Solution], list[Validity], int]:
     curve = analysis.elbow(max_k)
-    return curve, analysis.validity(curve) if indices else []
+    return curve, analysis.validity(curve) if indices else [], suggested_k(analysis)
 
 
 def _figure(
@@ -140,7 +142,7 @@ def _figure(
         "hovertemplate": "k = %{x}: %{y:.2f} km, covers %{customdata:.0%}<extra></extra>",
     }
     traces = [line, *(_index_trace(name, scores) for name in indices if scores)]
-    if suggested:
+    if suggested and suggested <= len(curve):
         ring = {"size": 9, "color": "white", "line": {"color": ACCENT, "width": 2}}
         point = {"x": [suggested], "y": [detours[suggested - 1]], "cliponaxis": False}
         traces.append({**point, "mode": "markers", "marker": ring, "hoverinfo": "skip"})
@@ -179,9 +181,11 @@ clientside(
 )
 clientside(
     "routes.takeSuggestion",
+    Output(K, "value"),
+    Output(BEYOND_END, "data"),
     Input(SUGGEST, "n_clicks"),
     State(SUGGESTED, "data"),
-    State(K, "id"),
+    State(K, "max"),
     prevent_initial_call=True,
 )
 clientside("routes.takePoint", Input(GRAPH, "clickData"), State(K, "id"), prevent_initial_call=True)

@@ -27,6 +27,7 @@ from .state import (
     BASE_QUERY,
     FILTERS,
     MAP,
+    METHOD,
     ON_TAB,
     PATH,
     PINS,
@@ -52,8 +53,7 @@ def layout(view: View) -> Component:
         [compare_button(to_compare.BUTTON), save.FORM.layout(), export.layout()],
         className="stage-actions",
     )
-    watches = [result.WATCH.layout(), export.WATCH.layout()]
-    progress = html.Div(watches, className="stage-progress floating")
+    progress = html.Div(result.WATCH.layout(), className="stage-progress floating")
     stage = [_map(view, query, known), progress, actions, card.layout()]
     return html.Div(
         [
@@ -78,7 +78,7 @@ def _map(view: View, query: RouteQuery, known: Solution | None) -> Component:
     return MAP.layout(
         density_url(query) if known else roads_url(query.dataset),
         corners_of(network, routes),
-        routes=drawn_routes(network, routes, service.names(query.dataset, routes)),
+        routes=drawn_routes(network, routes, service.names(query, routes)),
         selected=view.params.getlist("route", int),
         overlay=[changes.layer(), card.layer()],
         attribution=view.dataset.credit,
@@ -102,7 +102,8 @@ def _stores(view: View, query: RouteQuery) -> list[Component]:
     source = [pair for pair in query.to_params() if pair[0] in changes.SOURCE_PARAMS]
     return [
         dcc.Store(SOURCE, data=source),
-        dcc.Store(PINS, data=pins.as_params(query.settings.pinned)),
+        dcc.Store(PINS, data=pins.as_params(query)),
+        dcc.Store(METHOD, data=query.settings.method),
         dcc.Store(ROAD, data=view.params.getlist("road", int)),
         *(dcc.Store(name) for name in (BASE_QUERY, SHOWN, SETTLED, RENAMED, *ON_TAB.values())),
     ]

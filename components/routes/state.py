@@ -28,6 +28,7 @@ BASE_QUERY = "routes-base-query"  # params: all of a query but k
 SHOWN = "routes-shown"  # a `Shown`, or None
 SETTLED = "routes-settled"  # BASE_QUERY, once one of its results is on the map
 ROAD = "routes-road"  # the edges of the road that was clicked
+METHOD = "routes-method"  # set when the routes on the map come from another method
 RENAMED = "routes-renamed"  # changes when a route's name does
 # SHOWN while that tab is open, else None: a closed tab costs the slider nothing.
 ON_TAB = {tab: f"routes-on-{tab}" for tab in ("Quality", "Advanced", "Changes")}

@@ -24,11 +24,7 @@ def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> SearchState:
     """Call it on every tick of a `JobWatch`. `is_on_map` once the query's preview is drawn."""
     service = workspace().routes
     is_preview = not is_on_map and _needs_preview(query)
-    work = (
-        partial(service.analysis(query).preview, query.k)
-        if is_preview
-        else partial(_solve, service, query)
-    )
+    work = partial(service.preview, query) if is_preview else partial(_solve, service, query)
     job = follow(tick, (query, is_preview), work)
     status = status_of(job)
     if status["state"] != "done":

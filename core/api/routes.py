@@ -1,7 +1,8 @@
 """k-paths as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,17 +12,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..analysis.cache import Cache
 from ..analysis.routes.analysis import RouteAnalysis
+from ..analysis.routes.elbow import suggested_k
+from ..analysis.routes.pins import read_pins
 from ..analysis.routes.trip_data import TripData
 from ..arrays import Ints
 from ..errors import InputError
 from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import RouteExport, write_export
-from ..io.geo.geodata import read_lines
 from ..quality.indices import INDICES
-from ..roads.matching import match_lines
 from ..roads.trips import MatchedTrips
-from ..routes.elbow import suggest_k
+from ..routes.changes import numbers_kept, renumbered
 from ..routes.filtering import filtered
 from ..routes.filters import TripFilter
 from ..routes.names import route_names
@@ -53,7 +54,7 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     time_zone : str, optional
         Of the filter, and of times with no offset. By default, that of the network's place.
     pinned : path or GeoDataFrame, optional
-        Lines that stay routes.
+        Lines that stay routes, under their own names. A warning says if a part of one is lost.
     min_length_m, max_length_m : float, optional
         The shortest and the longest route, in metres.
     method : {"k-paths", "frequent-edges", "k-center", "vfkm"}, default="k-paths"
@@ -112,7 +113,11 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, trips: Any, y: None = None) -> Self:
         """Find the routes."""
-        return self._keep(self._read(trips).solve(self.k, self.capacity))
+        found = self._read(trips).solve(self.k, self.capacity)
+        if self._settings.pinned:  # pinning leaves the other routes their numbers
+            plain = self._analysis(self.trips_, pinned=False).solve(self.k, self.capacity)
+            found = renumbered(found, numbers_kept(self.network_, plain, found))
+        return self._keep(found)
 
     def partial_fit(self, trips: Any, y: None = None) -> Self:
         """Add trips, and update the routes without starting again."""
@@ -121,7 +126,8 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         added = self._chosen(trips)
         updated = self._analysis(self.trips_).update(self.solution_, added.paths)
         self.trips_: MatchedTrips = MatchedTrips.join([self.trips_, added])
-        return self._keep(updated)
+        numbers = numbers_kept(self.network_, self.solution_, updated, fill_gaps=True)
+        return self._keep(renumbered(updated, numbers))
 
     def predict(self, trips: Any) -> Ints:
         """The route of each row of `match(trips, network)`, or -1."""
@@ -157,15 +163,19 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if self.network is None:
             raise InputError("Give the road network: KPaths(k, network=…).")
         self.network_ = read_network(self.network)
-        lines = [] if self.pinned is None else read_lines(self.pinned)
-        self._settings = settings_of(self, RouteSettings, pinned=match_lines(self.network_, lines))
+        pins = read_pins(self.network_, [] if self.pinned is None else [self.pinned])
+        for note in pins.notes:
+            warnings.warn(note, stacklevel=3)
+        self._line_names = pins.names
+        self._settings = settings_of(self, RouteSettings, pinned=tuple(pins.names))
         self.trips_ = self._chosen(trips)
         return self._analysis(self.trips_)
 
-    def _analysis(self, trips: MatchedTrips) -> RouteAnalysis:
+    def _analysis(self, trips: MatchedTrips, *, pinned: bool = True) -> RouteAnalysis:
         # Not kept: it holds large indexes, and locks that would stop a model from being pickled.
         data = TripData.in_memory(self.network_, "", trips, self.time_zone, self.scheduler)
-        return RouteAnalysis(data, TripFilter(), self._settings, Cache(None))
+        settings = self._settings if pinned else replace(self._settings, pinned=())
+        return RouteAnalysis(data, TripFilter(), settings, Cache(None))
 
     def _matched(self, source: Any) -> MatchedTrips:
         return match(source, self.network_, scheduler=self.scheduler, time_zone=self.time_zone)
@@ -182,7 +192,7 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _export(self, routes: Sequence[int] | None = None) -> RouteExport:
         check_is_fitted(self)
-        names = route_names(self.network_, self.solution_.routes, {})
+        names = route_names(self.network_, self.solution_.routes, {}, self._line_names)
         return self._analysis(self.trips_).export(self.solution_, names, routes)
 
 
@@ -224,6 +234,8 @@ def elbow(
     -------
     DataFrame
         A row for each `k`, with `objective_m`, `coverage`, `unserved` and `suggested`.
+        `attrs["suggested_k"]` is the same for any `max_k`. If it lies beyond the table, the last
+        row is the one marked as suggested.
 
     Examples
     --------
@@ -234,8 +246,11 @@ def elbow(
     """
     keywords = dict(locals())
     del keywords["trips"], keywords["max_k"]
-    curve = KPaths(**keywords)._read(trips).elbow(max_k)
+    analysis = KPaths(**keywords)._read(trips)
+    curve = analysis.elbow(max_k)
     figures = ("objective_m", "coverage", "unserved")
     table = pd.DataFrame({name: [getattr(point, name) for point in curve] for name in figures})
     table.insert(0, "k", range(1, len(curve) + 1))
-    return table.assign(suggested=table["k"] == suggest_k(table["objective_m"].tolist()))
+    table.attrs["suggested_k"] = suggested = suggested_k(analysis)
+    table["suggested"] = table["k"] == min(suggested, len(curve))
+    return table

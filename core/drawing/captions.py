@@ -4,6 +4,8 @@ import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from ..routes.filters import TripCounts, TripFilter
 from ..routes.lines.ridership import CorridorRiders
 from ..routes.solution import Route, Solution
@@ -126,8 +128,37 @@ def filter_phrases(chosen: TripFilter) -> list[str]:
         shortest and f"at least {shortest / 1000:g} km",
         longest is not None and f"at most {longest / 1000:g} km",
         *(f"{column} = {value}" for column, value in chosen.where),
-        chosen.starts_in and "starting in an area",
-        chosen.ends_in and "ending in an area",
-        chosen.passes and "passing through an area",
+        *(f"{condition} an area" for condition in areas_of(chosen)),
     ]
     return [str(phrase) for phrase in phrases if phrase]
+
+
+def areas_of(chosen: TripFilter) -> dict[str, str]:
+    """The filter's areas as WKT, each under what it asks of a trip."""
+    areas = {
+        "starting in": chosen.starts_in,
+        "ending in": chosen.ends_in,
+        "passing through": chosen.passes,
+    }
+    return {condition: wkt for condition, wkt in areas.items() if wkt}
+
+
+def period_line(started: pl.Series, zone: str) -> str:
+    """Say on which dates and in which hours trips start, given their local times."""
+    known = started.drop_nulls()
+    if known.is_empty():
+        return "The trips have no dates or times."
+    days = known.dt.date().unique().sort()
+    first, last = (f"{day:%A} {day.day} {day:%B %Y}" for day in (days[0], days[-1]))
+    dates = first if len(days) == 1 else f"{len(days):,} days from {first} to {last}"
+    untimed = f" No time is known for {counted(started.null_count(), 'trip')}."
+    hours = _hours_phrase(set(known.dt.hour().unique()))
+    return f"The trips start on {dates}, {hours} ({zone} time).{untimed * started.has_nulls()}"
+
+
+def _hours_phrase(hours: set[int]) -> str:
+    spans = []
+    for first in sorted(hour for hour in hours if (hour - 1) % 24 not in hours):
+        end = next(hour for hour in range(first, first + 24) if hour % 24 not in hours)
+        spans.append(f"{first:02}:00–{(end - 1) % 24 + 1:02}:00")
+    return f"in the hours {', '.join(spans)}" if spans else "at all hours"

@@ -36,6 +36,11 @@ class Area:
             met[near] |= shapely.intersects_xy(copy, lon[near], lat[near])
         return met
 
+    def outlines(self) -> list[Floats]:
+        """The (lon, lat) points of each ring."""
+        parts = shapely.get_parts(shapely.get_parts(self._copies))
+        return [shapely.get_coordinates(ring) for ring in shapely.get_rings(parts)]
+
     def roads(self) -> Bools:
         """For each edge, whether it touches the area."""
         lines, met = self._network.lines, np.zeros(len(self._network), bool)

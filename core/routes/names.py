@@ -1,7 +1,8 @@
 """What a route is called."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 
@@ -10,19 +11,54 @@ from .solution import Path, Route
 
 # A route that shifts by a street or two as k changes is still the one the analyst named.
 _SAME_ROUTE_SHARE = 0.8
+_NO_LINES: Mapping[Path, str] = MappingProxyType({})
 
 
 def route_names(
-    network: RoadNetwork, routes: Sequence[Route], given: Mapping[Path, str]
+    network: RoadNetwork,
+    routes: Sequence[Route],
+    given: Mapping[Path, str],
+    lines: Mapping[Path, str] = _NO_LINES,
 ) -> list[str]:
-    """The name the analyst gave to each route, or else its main streets. No two are the same."""
-    chosen = given_names(network, [route.edges for route in routes], given)
+    """The name the analyst gave to each route, or else its main streets. No two are the same.
+
+    `lines` are the names that pinned lines had in their files.
+    """
+    sources = _named_paths(network, routes, given, lines)
     names, uses = [], Counter[str]()
     for index, route in enumerate(routes):
-        name = chosen.get(index) or _street_name(network, route)
+        name = given[sources[index]] if index in sources else lines.get(route.edges)
+        name = name or _street_name(network, route)
         uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return names
+
+
+def paths_to_rename(
+    network: RoadNetwork,
+    routes: Sequence[Route],
+    route: Route,
+    given: Mapping[Path, str],
+    lines: Mapping[Path, str],
+) -> list[Path]:
+    """The paths under which this one of the routes is named, at this k or any other."""
+    if route.edges in lines:
+        return [route.edges]
+    sources = _named_paths(network, routes, given, lines)
+    taken = {*lines, *(path for index, path in sources.items() if routes[index] != route)}
+    alike = (p for p in given if shared_share(network, route.edges, p) >= _SAME_ROUTE_SHARE)
+    return [path for path in alike if path not in taken] or [route.edges]
+
+
+def _named_paths(
+    network: RoadNetwork, routes: Sequence[Route], given: Collection[Path], lines: Collection[Path]
+) -> dict[int, Path]:
+    """By index, the path from which a route has its name. A pinned line takes no other's name."""
+    paths = [() if route.edges in lines else route.edges for route in routes]
+    named = [path for path in given if path not in lines]
+    pairs = pair_up(network, paths, named, _SAME_ROUTE_SHARE)
+    own = {i: r.edges for i, r in enumerate(routes) if r.edges in lines and r.edges in given}
+    return {index: named[other] for index, other in pairs.items()} | own
 
 
 def given_names(

@@ -22,10 +22,16 @@ class Route:
     trips: int  # trips that are nearest to it and share road with it
     travel_m: float  # the whole length of those trips
     covered_m: float  # the part of that length which lies on the route
-    key: int  # stays with the route as k changes, and picks its colour
+    key: int  # stays with the route as k changes, and picks its number and colour
     pinned: bool = False
     # Vector-field k-means only: (lon, lat, east, north) arrows of the cluster's flow.
     arrows: tuple[tuple[float, float, float, float], ...] = ()
+    found_as: int | None = None  # its first key, if it has been renumbered
+
+    @property
+    def row(self) -> int:
+        """Its place in the order of the search, which settles ties. Pinned routes come first."""
+        return self.key if self.found_as is None else self.found_as
 
     @property
     def is_leftover(self) -> bool:

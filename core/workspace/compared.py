@@ -52,7 +52,7 @@ class RouteResult:
     @cached_property
     def clustering(self) -> Clustering:
         service, routes = self.workspace.routes, self.solution.routes
-        names = service.names(self.query.dataset, routes)
+        names = service.names(self.query, routes)
         clusters = [
             NamedCluster(route.key, f"Route {number_of(route)}", colour_of(route.key), name)
             for route, name in zip(routes, names, strict=True)

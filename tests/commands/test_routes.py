@@ -41,7 +41,9 @@ def test_raw_trips_give_the_routes_of_their_matching(pathlens):
 
 def test_the_elbow_never_rises_and_holds_the_result_at_each_k(pathlens):
     curve = result(pathlens(f"elbow trips.csv {ON_TOWN} --max-k 12 --json"))
-    assert curve["k"] == list(range(1, 13)) and curve["suggested_k"] in curve["k"]
+    assert curve["k"] == list(range(1, 13))
+    shorter = result(pathlens(f"elbow trips.csv {ON_TOWN} --max-k 2 --json"))
+    assert shorter["suggested_k"] == curve["suggested_k"] > 2
     assert curve["objective_m"] == sorted(curve["objective_m"], reverse=True)
     at_seven = result(pathlens(f"routes trips.csv {ON_TOWN} -k 7 --json --workspace other"))
     assert at_seven["objective_m"] == curve["objective_m"][6]

@@ -23,7 +23,7 @@ CARD, BODY, CLOSE, LAYER = "routes-card", "routes-card-body", "routes-card-close
 def layout() -> Component:
     close = icon_button("close", "Close", id=CLOSE, size="sm", className="card-close")
     parts = [html.Div(id=BODY), WATCH.layout(), close]
-    card = html.Section(parts, id=CARD, hidden=True, className="stage-card floating")
+    card = html.Section(parts, id=CARD, hidden=True, className="stage-card floating result")
     hint = "Click a route or a road. Shift-click adds routes; right-click asks the road beneath."
     return html.Div([card, html.P(hint, className="stage-hint hint")])
 

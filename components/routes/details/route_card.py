@@ -25,7 +25,7 @@ from ...widgets.panel import facts
 from ...widgets.widget import attributes
 from .. import pins
 from ..parts import crossing_marks, hours_chart, off_map_note, route_number
-from ..state import MAP, PINS, RENAMED, SHOWN, Shown, final_query
+from ..state import PINS, RENAMED, SHOWN, Shown, final_query
 from ..tabs import table
 
 
@@ -37,7 +37,7 @@ def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Compone
     service = workspace().routes
     solution = service.solve(query)
     picked = [solution.routes[index] for index in routes]
-    row = route_rows(solution, service.names(query.dataset, solution.routes))[routes[0]]
+    row = route_rows(solution, service.names(query, solution.routes))[routes[0]]
     covers = sum(route.covered_m for route in picked) / (sum(r.travel_m for r in picked) or 1)
     is_one = len(routes) == 1
     return [
@@ -92,7 +92,7 @@ def _name_field(row: RouteRow) -> Component:
         variant="filled",
         size="xs",
         flex=1,
-        **attributes(aria_label="Name of the route"),
+        **attributes(aria_label="Name of the route", data_saved=row.name),
     )
     return html.Div([route_number(row), name], className="card-title")
 
@@ -126,7 +126,7 @@ def rename(names: list[str], rows: list[dict[str, object]], shown: Shown | None)
 
 @callback(
     Output(PINS, "data", allow_duplicate=True),
-    Output(MAP.selected, "data", allow_duplicate=True),
+    Output(pins.NOTES, "children", allow_duplicate=True),
     Input({"pin": ALL}, "n_clicks"),
     State(SHOWN, "data"),
     prevent_initial_call=True,
@@ -134,6 +134,8 @@ def rename(names: list[str], rows: list[dict[str, object]], shown: Shown | None)
 def pin_or_unpin(clicks: list[int | None], shown: Shown | None) -> tuple[object, object]:
     if not any(clicks) or (query := final_query(shown)) is None:
         return no_update, no_update
-    route = workspace().routes.solve(query).routes[ctx.triggered_id["pin"]]
-    others = [path for path in query.settings.pinned if path != route.edges]
-    return pins.as_params(others if route.pinned else [*others, route.edges]), []
+    service = workspace().routes
+    route = service.solve(query).routes[ctx.triggered_id["pin"]]
+    others = {path: name for path, name in query.pins.items() if path != route.edges}
+    pinned = others if route.pinned else {**others, route.edges: ""}
+    return pins.as_params(service.repinned(query, pinned)), None if route.pinned else no_update

@@ -23,7 +23,7 @@ from ..state import ON_TAB, SOURCE, Shown, final_query
 WATCH = JobWatch("routes", "changes")
 SWITCH, LIST, LAYER = "routes-update", "routes-changes", "routes-before"
 
-SOURCE_PARAMS = ("dataset", "revision", "updated-from")
+SOURCE_PARAMS = ("dataset", "revision", "updated-from", "run")
 
 
 def layout(dataset: Dataset, query: RouteQuery) -> Component:
@@ -87,14 +87,14 @@ def show(shown: Shown | None, tick: Tick) -> tuple[object, object, object]:
 def _lines(query: RouteQuery, changes: list[Change]) -> list[Component]:
     service = workspace().routes
     solution = service.solve(query)
-    rows = route_rows(solution, service.names(query.dataset, solution.routes))
+    rows = route_rows(solution, service.names(query, solution.routes))
     gone = [change.before for change in changes if change.before and not change.after]
     return [
         *(
             route_line(row, html.Span(_verdict(one)))
             for row, one in zip(rows, changes, strict=False)
         ),
-        *map(_dropped, gone, service.names(query.dataset, gone)),
+        *map(_dropped, gone, service.names(query, gone)),
     ]
 
 

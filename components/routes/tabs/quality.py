@@ -87,7 +87,7 @@ def resample(shown: Shown | None, tick: Tick) -> tuple[object, object]:
     status, solution, shares = _asked(shown, tick, RouteAnalysis.stability)
     if not (solution and shares and (query := final_query(shown))):
         return status, None
-    rows = route_rows(solution, workspace().routes.names(query.dataset, solution.routes))
+    rows = route_rows(solution, workspace().routes.names(query, solution.routes))
     return status, [_stability_row(row, share) for row, share in zip(rows, shares, strict=True)]
 
 

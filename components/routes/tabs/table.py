@@ -60,7 +60,11 @@ def layout() -> Component:
         columnDefs=COLUMNS,
         defaultColDef={"resizable": False, "suppressMovable": True, "minWidth": 30},
         getRowId="'' + params.data.key",
-        eventListeners={"selectionChanged": ["routeRowsSelected(params)"]},
+        eventListeners={
+            "selectionChanged": ["routeRowsSelected(params)"],
+            "cellMouseDown": ["routeCellPressed(params)"],
+            "cellDoubleClicked": ["routeCellDoubleClicked(params)"],
+        },
         dashGridOptions={
             "rowSelection": {
                 "mode": "multiRow",
@@ -79,7 +83,7 @@ def layout() -> Component:
         },
         style={"height": "100%"},
     )
-    return html.Div(grid, className="routes-table", **attributes(data_rows_of=MAP.name))
+    return html.Div(grid, className="routes-table result", **attributes(data_rows_of=MAP.name))
 
 
 def rows(solution: Solution, names: Sequence[str]) -> list[dict[str, Any]]:
@@ -93,7 +97,7 @@ def rename(shown: Shown | None, key: int, name: str) -> float:
     service = workspace().routes
     solution = service.solve(query)
     for index in indices_of(solution, [key]):
-        service.rename(query.dataset, solution.routes[index], name)
+        service.rename(query, solution.routes[index], name)
     return time.time()
 
 

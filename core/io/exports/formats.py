@@ -16,7 +16,7 @@ from .routes import ROUTE_FORMATS, ExportFormat, RouteExport
 
 def route_formats(facts: ReportFacts) -> dict[str, ExportFormat[RouteExport]]:
     def write_picture(path: Path, export: RouteExport) -> None:
-        save_picture(path, draw_picture(export, facts.credit))
+        save_picture(path, draw_picture(export, facts.credit, facts.filter))
 
     return ROUTE_FORMATS | {
         ".png": ExportFormat("Map as PNG", write_picture),

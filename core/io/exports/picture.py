@@ -9,12 +9,15 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ...arrays import Floats, Longs, Ragged
-from ...drawing.captions import number_of
+from ...drawing.captions import areas_of, number_of
 from ...drawing.lanes import Lane, lay_lanes
 from ...drawing.lines import END_COLOUR, EXISTING_COLOUR, START_COLOUR, as_routes
 from ...drawing.mercator import Window, corners_of, project
+from ...drawing.palette import ACCENT
 from ...drawing.roads import INK, RoadLayer
 from ...roads.network import RoadNetwork
+from ...routes.areas import Area
+from ...routes.filters import TripFilter
 from ...routes.solution import Route
 from ..atomic import replacing
 from .lines import LineExport
@@ -34,10 +37,23 @@ def save_picture(path: Path, picture: Image.Image) -> None:
         picture.save(temporary, "PNG", compress_level=3)
 
 
-def draw_picture(export: RouteExport, credit: str = "") -> Image.Image:
+def draw_picture(
+    export: RouteExport, credit: str = "", chosen: TripFilter | None = None
+) -> Image.Image:
+    """The selected routes, over the areas of the filter that chose their trips."""
+    network = export.network
+    outlines = [
+        (f"Trips {condition} this area", project(ring, network.centre[0]))
+        for condition, wkt in areas_of(chosen or TripFilter()).items()
+        for ring in Area(wkt, network).outlines()
+    ]
     routes = [export.solution.routes[index] for index in sorted(set(export.selected))]
-    picture, pen = _base_map(export.network, routes, export.density())
-    pen.routes(export.network, routes)
+    picture, pen = _base_map(network, routes, export.density(), [ring for _, ring in outlines])
+    for _, ring in outlines:
+        pen.area(ring)
+    pen.routes(network, routes)
+    for title, ring in dict(sorted(outlines, key=lambda one: np.ptp(one[1][:, 0]))).items():
+        pen.title(ring, title)  # once for each area, on its widest ring
     pen.margins(credit)
     return picture.reduce(2)
 
@@ -65,9 +81,15 @@ def draw_left_out(export: LineExport, credit: str = "") -> Image.Image:
 
 
 def _base_map(
-    network: RoadNetwork, routes: Sequence[Route], density: Longs
+    network: RoadNetwork, routes: Sequence[Route], density: Longs, areas: Sequence[Floats] = ()
 ) -> tuple[Image.Image, "_Pen"]:
-    window = Window.around(corners_of(network, routes), WIDTH * DRAWN_AT, HEIGHT * DRAWN_AT, 0.08)
+    # Areas are in view too, unless they reach so far that the routes would be drawn small.
+    corners = corners_of(network, routes)
+    reach = np.ptp(corners_of(network), axis=0).max() / 2
+    nearby = [np.clip(ring, corners[0] - reach, corners[1] + reach) for ring in areas]
+    window = Window.around(
+        np.concatenate([corners, *nearby]), WIDTH * DRAWN_AT, HEIGHT * DRAWN_AT, 0.08
+    )
     roads = RoadLayer.of(network, density).draw(window, DRAWN_AT).convert("RGBA")
     picture = Image.new("RGB", roads.size, PAPER)
     picture.paste(roads, mask=roads)
@@ -79,6 +101,7 @@ class _Pen:
     draw: ImageDraw.ImageDraw
     window: Window
     badges: list[Floats] = field(default_factory=list)
+    titles: list[Floats] = field(default_factory=list)
 
     def routes(self, network: RoadNetwork, routes: Sequence[Route]) -> None:
         """The two directions of a bus line share a number, and get one badge."""
@@ -92,6 +115,22 @@ class _Pen:
         for lonlat in directions:
             pixels = self.window.to_pixels(project(lonlat, network.centre[0]))
             self._line(pixels, EXISTING_COLOUR, 1.2)
+
+    def area(self, ring: Floats) -> None:
+        pixels = self.window.to_pixels(ring)
+        self.draw.polygon(pixels.ravel().tolist(), f"{ACCENT}18")
+        self._line(pixels, ACCENT, 1.2)
+
+    def title(self, ring: Floats, text: str) -> None:
+        """Write above an outline, within the picture and below any title that is in the way."""
+        pixels, line = self.window.to_pixels(ring), 14 * DRAWN_AT
+        inset = np.array([8 * line, 2 * line])
+        above = (pixels[:, 0].min() + pixels[:, 0].max()) / 2, pixels[:, 1].min() - DRAWN_AT
+        spot = np.clip(above, inset, (self.window.width, self.window.height) - inset)
+        while any((np.abs(spot - other) < (12 * line, line)).all() for other in self.titles):
+            spot[1] += line
+        self.titles.append(spot)
+        self._text(tuple(spot), text, "md")
 
     def dots(self, points: Floats, sizes: Floats, colour: str) -> None:
         """A dot's area follows its size, which is at most 1."""

@@ -16,7 +16,9 @@ from ...drawing import lines as words
 from ...drawing.palette import colour_of
 from ...routes.filters import TripFilter
 from ...routes.lines.figures import SECONDS_AT_STOP
+from ...routes.sampling.results import routes_of
 from ...routes.solution import Solution
+from ...zones import local_times
 from ..atomic import replacing
 from .lines import LineExport
 from .picture import draw_left_out, draw_lines, draw_picture
@@ -37,6 +39,7 @@ class ReportFacts:
 def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
     solution = export.solution
     rows = captions.route_rows(solution, export.names)
+    started = np.concatenate([part.started for part in export.trips()])
     _write_page(
         path,
         "routes.html",
@@ -44,9 +47,10 @@ def write_report(path: Path, export: RouteExport, facts: ReportFacts) -> None:
         headline=captions.coverage_line(solution),
         solution=solution,
         riders=export.riders(),
-        matching=captions.matching_line(export.counts(), bool(facts.filter)),
+        period=captions.period_line(local_times(started, export.time_zone), export.time_zone),
+        counts=export.counts(),
         rows=[rows[index] for index in sorted(set(export.selected))],
-        picture=_embedded(draw_picture(export, facts.credit)),
+        picture=_embedded(draw_picture(export, facts.credit, facts.filter)),
         elbow=_elbow(facts.curve(), solution),
     )
 
@@ -104,5 +108,6 @@ def _elbow(curve: Sequence[Solution], solution: Solution) -> _Elbow | None:
     km = np.array([point.objective_m / point.trips / 1000 for point in curve])
     x, y = np.linspace(0, 100, len(km)), 100 * (km.max() - km) / (np.ptp(km) or 1)
     points = list(zip(x.round(2).tolist(), y.round(2).tolist(), strict=True))
-    chosen = next((i for i, point in enumerate(curve) if point.routes == solution.routes), None)
+    paths = routes_of(solution)
+    chosen = next((i for i, point in enumerate(curve) if routes_of(point) == paths), None)
     return _Elbow(points, chosen, km.max(), km.min())

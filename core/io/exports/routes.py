@@ -39,6 +39,7 @@ class RouteExport:
     selected: Sequence[int]  # indices into `solution.routes`
     counts: Callable[[], TripCounts]
     riders: Callable[[], CorridorRiders]
+    time_zone: str = "UTC"
 
     def __post_init__(self) -> None:
         count = len(self.solution.routes)

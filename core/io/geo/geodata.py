@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 # Files, parsed GeoJSON or a GeoDataFrame.
 Shapes: TypeAlias = "Paths | Mapping[str, Any] | GeoDataFrame"
 
+_WIDEST_GAP_M = 250.0  # between parts of one line, such as where a roundabout is missing
+_METRES_PER_DEGREE = 111_195
 _LINE_NAMES = ("name", "route_name", "route_short_name", "route_long_name", "ref", "line", "route")
 
 
@@ -52,7 +54,7 @@ def read_features(
 def read_lines(source: Shapes) -> list[tuple[str, Floats]]:
     """The name and (lon, lat) points of each line, such as a bus line.
 
-    Parts of a feature that follow on from each other make one line.
+    Parts of a feature that follow on from each other, even across a small gap, make one line.
     """
     features = _read_shapes(source, "LineString", "routes")
     shapes = _in_degrees(features)
@@ -104,9 +106,34 @@ def _in_degrees(features: GeoFeatures) -> Array:
 def _chained(shape: shapely.Geometry) -> shapely.Geometry:
     """Join a line's parts, keeping their order if they already follow on from each other."""
     parts, _ = lines_of(np.array([shape]))
-    if len(parts) and np.array_equal(parts.firsts[1:], parts.lasts[:-1]):
+    if not len(parts):
+        return shape
+    if np.array_equal(parts.firsts[1:], parts.lasts[:-1]):
         return shapely.LineString(np.delete(parts.values, parts.starts[1:-1], axis=0))
-    return shapely.line_merge(shape)
+    if (_metres_between(parts.lasts[:-1], parts.firsts[1:]) <= _WIDEST_GAP_M).all():
+        return shapely.LineString(parts.values)
+    merged, _ = lines_of(np.array([shapely.line_merge(shape)]))
+    return shapely.MultiLineString(_gaps_closed(list(merged)))
+
+
+def _gaps_closed(lines: list[Floats]) -> list[Floats]:
+    """Join lines wherever one ends near the start of another, the narrowest gap first."""
+    while len(lines) > 1:
+        starts, ends = (np.array([line[place] for line in lines]) for place in (0, -1))
+        gaps = _metres_between(ends[:, None], starts[None])
+        np.fill_diagonal(gaps, np.inf)
+        before, after = divmod(int(gaps.argmin()), len(lines))
+        if gaps[before, after] > _WIDEST_GAP_M:
+            break
+        lines[before] = np.r_[lines[before], lines[after]]
+        del lines[after]
+    return lines
+
+
+def _metres_between(these: Floats, those: Floats) -> Floats:
+    """For (lon, lat) points that are near each other."""
+    east, north = np.moveaxis(those - these, -1, 0) * _METRES_PER_DEGREE
+    return np.asarray(np.hypot(east * np.cos(np.radians(these[..., 1])), north))
 
 
 def _not_geodata(name: str) -> InputError:

@@ -26,7 +26,7 @@ def assign_trips(
     with spread(loaders_of(trips), scheduler) as loaders:
         blocks = loaders.each(work, "Assigning trips")
     row, distance_cm, shared = np.hstack([np.empty((3, 0), np.int32), *chain(*blocks)])
-    place = np.argsort([route.key for route in solution.routes]).astype(np.int32)
+    place = np.argsort([route.row for route in solution.routes]).astype(np.int32)
     return Membership(np.where(shared > 0, place[row], UNSERVED), distance_cm / CM_PER_M)
 
 

@@ -43,12 +43,12 @@ def solution_of(
 
 def routes_of(solution: Solution) -> list[Path]:
     """List the routes in the order that they were found in, which settles ties."""
-    return [route.edges for route in sorted(solution.routes, key=lambda route: route.key)]
+    return [route.edges for route in sorted(solution.routes, key=lambda route: route.row)]
 
 
 def totals_of(solution: Solution) -> RouteTotals:
     """Recover the totals that `solution_of` was given."""
-    routes = sorted(solution.routes, key=lambda route: route.key)
+    routes = sorted(solution.routes, key=lambda route: route.row)
     metres = np.array([(route.travel_m, route.covered_m) for route in routes])
     served = np.column_stack([[route.trips for route in routes], np.rint(metres * CM_PER_M)])
     rest = solution.unserved, round(solution.travel_m * CM_PER_M) - served[:, TRAVEL_CM].sum(), 0

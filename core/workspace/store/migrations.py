@@ -46,6 +46,7 @@ def _to_format_1(connection: Connection) -> None:
 def _to_format_2(connection: Connection) -> None:
     _mark_counts_of_pieces(connection)
     _freeze_track_runs(connection)
+    _freeze_route_names(connection)
     _rename_scope_of_marks(connection)
     connection.execute(_EXISTING_NETWORKS)
 
@@ -76,6 +77,19 @@ def _freeze_track_runs(connection: Connection) -> None:
             "UPDATE runs SET query = ?, record = ?, result = ? WHERE id = ?",
             (digest_of(sorted(run["params"])), to_json(run), to_json(saved), run["id"]),
         )
+
+
+def _freeze_route_names(connection: Connection) -> None:
+    """In format 1 a run of routes showed its dataset's latest names. It gets a copy of them."""
+    for (record,) in connection.execute("SELECT record FROM runs").fetchall():
+        run = json.loads(record)
+        if run["kind"] != "routes":
+            continue
+        query = "SELECT edges, name FROM route_names WHERE dataset = ?"
+        names = connection.execute(query, [run["dataset"]])
+        run["path_names"] = [(list(map(int, edges.split())), name) for edges, name in names]
+        run["params"].append(["run", run["id"]])
+        connection.execute("UPDATE runs SET record = ? WHERE id = ?", (to_json(run), run["id"]))
 
 
 def _rename_scope_of_marks(connection: Connection) -> None:

@@ -31,6 +31,8 @@ class Run:
     version: str
     saved: str
     starred: bool = False
+    # The dataset's named paths when it was saved, so that later renaming leaves the run alone.
+    path_names: tuple[tuple[tuple[int, ...], str], ...] = ()
 
     @property
     def command(self) -> str:
@@ -76,12 +78,22 @@ class Runs:
         return found[0]
 
     def find(self, params: Iterable[tuple[str, str]]) -> Run | None:
-        """A saved run of this very query."""
+        """A saved run of this very query. A query for routes need not name the run."""
         wanted = sorted(map(tuple, params))
-        return next((run for run in self.all() if sorted(run.params) == wanted), None)
+        for run in self.all():
+            unnamed = [pair for pair in run.params if run.kind != "routes" or pair[0] != "run"]
+            if wanted in (sorted(run.params), sorted(unnamed)):
+                return run
+        return None
 
     def save(
-        self, name: str, kind: Kind, params: list[tuple[str, str]], summary: str, result: object
+        self,
+        name: str,
+        kind: Kind,
+        params: list[tuple[str, str]],
+        summary: str,
+        result: object,
+        path_names: Iterable[tuple[tuple[int, ...], str]] = (),
     ) -> Run:
         run_id = secrets.token_hex(4)
         if kind == "tracks":  # a cell can be edited, so its parameters alone do not name a result
@@ -91,10 +103,12 @@ class Runs:
             name=checked_name(name),
             kind=kind,
             dataset=dict(params)["dataset"],
-            params=tuple(params),
+            # Runs of one query for routes share their result, but not their names.
+            params=(*params, ("run", run_id)) if kind == "routes" else tuple(params),
             summary=summary,
             version=version("pathlens"),
             saved=now(),
+            path_names=tuple(path_names),
         )
         row = (run.id, run.dataset, digest_of(sorted(params)), to_json(run), to_json(result))
         with self._database.writing() as connection:
@@ -110,6 +124,9 @@ class Runs:
 
     def rename(self, run_id: str, name: str) -> None:
         self._update(replace(self.get(run_id), name=checked_name(name)))
+
+    def name_paths(self, run_id: str, names: Iterable[tuple[tuple[int, ...], str]]) -> None:
+        self._update(replace(self.get(run_id), path_names=tuple(names)))
 
     def star(self, run_id: str, starred: bool) -> None:
         self._update(replace(self.get(run_id), starred=starred))

@@ -61,10 +61,55 @@ def test_runs_can_be_starred_renamed_and_deleted(workspace):
 
 def test_a_route_keeps_its_given_name(workspace):
     routes = workspace.routes.solve(FIVE).routes
-    workspace.routes.rename("town", routes[2], "Harbour")
-    assert Workspace().routes.names("town", routes)[2] == "Harbour"
-    workspace.routes.rename("town", routes[2], "")
-    assert "Harbour" not in workspace.routes.names("town", routes)
+    workspace.routes.rename(FIVE, routes[2], "Harbour")
+    assert Workspace().routes.names(FIVE, routes)[2] == "Harbour"
+    workspace.routes.rename(FIVE, routes[2], "")
+    assert "Harbour" not in workspace.routes.names(FIVE, routes)
+
+
+def test_a_saved_run_keeps_its_names_unless_it_is_the_one_that_is_open(workspace):
+    service, routes = workspace.routes, workspace.routes.solve(FIVE).routes
+    opened = []
+    for name in ("Harbour", "Airport"):
+        service.rename(FIVE, routes[0], name)
+        opened.append(RouteQuery.from_params(service.save_run(name, FIVE).params))
+    service.rename(FIVE, routes[0], "Ring")
+    assert [service.export(query).names[0] for query in opened] == ["Harbour", "Airport"]
+    service.rename(opened[0], routes[0], "Docks")
+    assert [service.names(query, routes)[0] for query in opened] == ["Docks", "Airport"]
+
+
+def test_pinning_keeps_every_number_and_the_line_s_name(workspace):
+    service = workspace.routes
+    before = {route.edges: route.key for route in service.solve(FIVE).routes}
+    last = max(before, key=before.get)
+    query = service.repinned(FIVE, {last: "Bus 7"})
+    assert RouteQuery.from_params(query.to_params()) == query
+    after = service.solve(query)
+    kept = {route.edges: route.key for route in after.routes if route.edges in before}
+    assert len(kept) > 2 and kept.items() <= before.items()
+    for k in (3, 8):
+        routes = service.solve(replace(query, k=k)).routes
+        named = zip(routes, service.names(query, routes), strict=True)
+        assert [(r.key, name) for r, name in named if r.pinned] == [(before[last], "Bus 7")]
+        assert len({route.key for route in routes}) == k + 1
+    members = service.analysis(query).membership(after).route
+    assert [(members == index).sum() for index in range(6)] == [r.trips for r in after.routes]
+
+
+def test_a_route_keeps_its_number_after_an_append_whether_updated_or_afresh(workspace, tmp_path):
+    def keys(query):
+        return {route.edges: route.key for route in workspace.routes.solve(query).routes}
+
+    ten = RouteQuery("town", 10)
+    before = keys(ten)
+    append_trips(
+        workspace, "town", [write_matched(tmp_path / "t.csv", random_trips(grid_town(), 90, 1))]
+    )
+    for after in (keys(ten), keys(replace(ten, updated_from=1))):
+        same = before.keys() & after.keys()
+        assert same and all(before[path] == after[path] for path in same)
+    assert workspace.routes.known(ten) == workspace.routes.solve(ten)
 
 
 def test_a_route_s_trips_are_summed_up(workspace):
