@@ -114,8 +114,7 @@ def _with_pins(query: LineQuery, network: "RoadNetwork", files: tuple[Path, ...]
     from ..core.routes.lines.editing import lines_along
 
     drawn = [line for file in files for line in read_lines(file)]
-    pinned = (*query.settings.pinned, *lines_along(network, drawn))
-    return replace(query, settings=replace(query.settings, pinned=pinned))
+    return query.with_pins([line for _, line in lines_along(network, drawn)]) if drawn else query
 
 
 def _check_outputs(files: tuple[Path, ...], given: dict[str, Any]) -> None:

@@ -121,8 +121,9 @@ class BusLines(BaseEstimator):  # type: ignore[misc]
         matched = match(trips, network, scheduler=self.scheduler, time_zone=self.time_zone)
         self._network, self._existing = network, existing
         chosen = self._chosen(matched)
-        pinned = () if self.pinned is None else lines_along(network, read_lines(self.pinned))
-        self._settings = settings_of(self, LineSettings, keep_out=area, pinned=pinned)
+        pinned = [] if self.pinned is None else lines_along(network, read_lines(self.pinned))
+        settings = settings_of(self, LineSettings, keep_out=area, pinned=())
+        self._settings = settings.with_pins([line for _, line in pinned])
         self.plan_ = LineAnalysis(chosen, self._settings, existing).solve(self.k)
         self._trips, self._k = matched, self.k
         self.n_trips_, self.riders_ = self.plan_.trips, self.plan_.riders

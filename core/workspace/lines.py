@@ -1,5 +1,6 @@
 """Queries for bus lines, answered from a workspace's datasets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,9 @@ from ..drawing.lines import headline
 from ..errors import InputError
 from ..io.exports.lines import LineExport
 from ..io.exports.report import ReportFacts
+from ..io.geo.geodata import read_lines
 from ..io.geo.gtfs import read_existing
+from ..routes.lines.editing import lines_along
 from ..routes.lines.existing import ExistingNetwork
 from ..routes.lines.figures import PlanFigures
 from ..routes.lines.settings import BusLine, LineEdit
@@ -80,12 +83,19 @@ class LineService(DatasetService):
         The other lines stay, even those of a saved run that a search would now find elsewhere.
         """
         shown = self.solve(query).by_number
-        places = len(query.settings.pinned) + query.k
         found = self.analysis(query).known(query.k, query.edits)
         if self._saved(query) and not (found and found.by_number == shown):
-            numbers = sorted({*range(1, places + 1), *shown})
+            numbers = sorted({*query.numbers, *shown})
             query = replace(query, edits=tuple(LineEdit(n, shown.get(n)) for n in numbers))
-        return query.with_line(number or max([places, *shown]) + 1, line)
+        return query.with_line(number or max([0, *query.numbers, *shown]) + 1, line)
+
+    def pin_file(self, query: LineQuery, path: Path) -> LineQuery:
+        """The query with a file's lines pinned. They keep the names that the file gives them."""
+        named = lines_along(self._routes.network(query.dataset), read_lines(path))
+        for name, line in named:
+            if not re.fullmatch(r"Line \d+", name):
+                self.rename(query.dataset, line, name[:100])
+        return query.with_pins([line for _, line in named])
 
     def rename(self, dataset: str, line: BusLine, name: str) -> None:
         """The name stays with the line as it shifts a little. An empty one removes it."""
@@ -134,6 +144,10 @@ class LineService(DatasetService):
         saved = SavedLines(self.solve(query), self.expected_share(query))
         summary = headline(saved.plan) + ", with edits by hand" * bool(query.edits)
         return self._runs.save(name, "lines", self._run_params(query), summary, saved)
+
+    def run_of(self, query: LineQuery) -> Run | None:
+        """A saved run of this very query."""
+        return self._runs.find(self._run_params(query))
 
     def fixed(self, query: LineQuery) -> LineQuery:
         """The query with ids and a revision, so that a rename or append cannot change it."""

@@ -7,14 +7,17 @@ from typing import Any
 import dash_leaflet as dl
 import dash_mantine_components as dmc
 import numpy as np
+import shapely
 from dash import MATCH, Input, State, dcc, html
 from dash.development.base_component import Component
 
 from ....core.arrays import Floats
-from ....core.drawing.captions import number_of
+from ....core.drawing.captions import counted, number_of
 from ....core.drawing.lanes import lay_lanes
+from ....core.drawing.lines import as_routes
 from ....core.drawing.mercator import to_latlon
 from ....core.roads.network import RoadNetwork
+from ....core.routes.lines.figures import LineFigures
 from ....core.routes.solution import Route
 from ...shell.wiring import clientside
 from ..icons import icon_button
@@ -29,6 +32,7 @@ class RoadMap(Widget):
     roads = Part()  # `url`: the grey tiles underneath, from a `tile_source`
     overlay = Part()  # `children`: any dash-leaflet layers, such as a `tile_layer`
     area = Part()  # `children`: the outline of a filter's area
+    keep_out = Part()  # `children`: the outlines of areas that bus lines keep out of
     routes = Part()  # `data`: from `drawn_routes`
     selected = Part()  # `data`: the keys of the selected routes; a click sets it, and so may you
     clicked = Part()  # `data`: {lon, lat, reach_m} of a click beside the routes, or a right click
@@ -60,6 +64,7 @@ class RoadMap(Widget):
                 tile_layer(roads_url, id=self.roads, className="map-roads", zIndex=2),
                 dl.LayerGroup(list(overlay), id=self.overlay),
                 dl.LayerGroup(id=self.area),
+                dl.LayerGroup(id=self.keep_out),
                 dl.ZoomControl(position="bottomright"),
                 dl.ScaleControl(position="bottomleft", imperial=False),
             ],
@@ -111,6 +116,29 @@ def drawn_routes(
             "flow": _shifted(lane.arrow_points, lane.arrow_shifts),
         }
         for route, name, lane in zip(routes, names, lay_lanes(network, routes), strict=True)
+    ]
+
+
+def drawn_lines(network: RoadNetwork, lines: Sequence[LineFigures]) -> list[dict[str, Any]]:
+    """The `data` of a map's `routes`, with one for each direction of each bus line."""
+    owners = [line for line in lines for _ in line.directions]
+    routes = drawn_routes(network, as_routes(lines), [line.name for line in owners])
+    return [
+        route | {"note": f"{counted(line.riders, 'rider')} · {line.length_m / 1000:.1f} km"}
+        for route, line in zip(routes, owners, strict=True)
+    ]
+
+
+def area_outlines(areas: Sequence[str | None], class_name: str) -> list[Component]:
+    """The outlines of areas that are given as WKT."""
+    shapes = shapely.from_wkt([area or None for area in areas], on_invalid="ignore")
+    return [
+        dl.Polygon(
+            positions=shapely.get_coordinates(ring)[:, ::-1].tolist(),
+            className=class_name,
+            interactive=False,
+        )
+        for ring in shapely.get_rings(shapely.get_parts(shapes))
     ]
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ...arrays import Ints
 from ...drawing.lines import LeftOut, as_routes, left_out_places
 from ...errors import InputError
 from ...io.exports.lines import LineExport
@@ -25,7 +26,7 @@ from ...routes.lines.planner import LinePlanner, Plan, check_k
 from ...routes.lines.riders import Course
 from ...routes.lines.ridership import Ridership
 from ...routes.lines.search.line_search import QUICK
-from ...routes.lines.settings import BusLine, LineEdit, LineSettings, edited
+from ...routes.lines.settings import BusLine, LineEdit, LineSettings
 from ..compare.clusterings import road_difference
 from ..routes.analysis import RouteAnalysis
 from ..routes.trip_demand import TripDemand
@@ -44,7 +45,7 @@ class LineAnalysis:
         self.key = digest_of(
             "lines", trips.data.digest, trips.filter, settings, digest_of_content(existing)
         )
-        self._check(settings.pinned)
+        self._check(settings.pinned_lines)
         self._busy = threading.Lock()
 
     def solve(self, k: int, edits: Sequence[LineEdit] = ()) -> PlanFigures:
@@ -52,20 +53,19 @@ class LineAnalysis:
 
         An edit searches for nothing, and counts the riders of the changed line only.
         """
-        lines = edited(
-            self.settings.pinned if self._replace_all(k, edits) else self.plan(k).lines, edits
-        )
+        found = () if self._replace_all(k, edits) else self.plan(k).lines
+        lines = self.settings.numbered(found, edits)
         key = (self.key, "figures", list(lines.items()))
         return self.cache.record(key, PlanFigures, lambda: self.score(lines))
 
     def known(self, k: int, edits: Sequence[LineEdit] = ()) -> PlanFigures | None:
         """What `solve` gives, if it has been computed."""
-        found = self.settings.pinned
+        found: Sequence[BusLine] = ()
         if not self._replace_all(k, edits):
             if (plan := self.cache.known((self.key, k), Plan)) is None:
                 return None
             found = plan.lines
-        key = (self.key, "figures", list(edited(found, edits).items()))
+        key = (self.key, "figures", list(self.settings.numbered(found, edits).items()))
         return self.cache.known(key, PlanFigures)
 
     def plan(self, k: int) -> Plan:
@@ -83,7 +83,7 @@ class LineAnalysis:
         plans: list[Plan] = []
         for k in range(max_k + 1):  # a line at a time, so that a slider need not wait for all
             with one_step("Drawing the curve", k, max_k):
-                if len((plan := self.plan(k)).lines) < len(self.settings.pinned) + k:
+                if len((plan := self.plan(k)).lines) < k:
                     break
             plans.append(plan)
         return plans
@@ -92,7 +92,7 @@ class LineAnalysis:
         """The start of `curve`, as far as it is computed."""
         plans: list[Plan] = []
         while len(plans) <= max_k and (plan := self.cache.known((self.key, len(plans)), Plan)):
-            if len(plan.lines) < len(self.settings.pinned) + len(plans):
+            if len(plan.lines) < len(plans):
                 break
             plans.append(plan)
         return plans
@@ -103,7 +103,9 @@ class LineAnalysis:
         some = TripDemand.of(self.trips.data, rows[:: len(rows) // PREVIEW_TRIPS + 1])
         ridership = Ridership(self.network, some.demand, self.settings.walk_m, self._courses)
         roads = BusRoads.of(self.network, some.road_use.trips_near_ends, self.settings.keep_out)
-        lines = edited(LinePlanner(roads, ridership, self.settings, QUICK).plan(k).lines)
+        lines = self.settings.numbered(
+            LinePlanner(roads, ridership, self.settings, QUICK).plan(k).lines
+        )
         return PlanScorer(ridership, self.existing, None, some.hours).score(lines)
 
     def expected_share(self, k: int, edits: Sequence[LineEdit] = ()) -> float | None:
@@ -130,7 +132,9 @@ class LineAnalysis:
         def compute() -> tuple[float | None]:
             with self._searching(), one_step("Searching two halves of the trips", 0, 0):
                 plans = self._held_out.plans_of_halves(k)
-            routes = [as_routes(self.score(edited(plan.lines)).lines) for plan in plans]
+            routes = [
+                as_routes(self.score(self.settings.numbered(plan.lines)).lines) for plan in plans
+            ]
             return (road_difference(self.network, *routes).shared if routes else None,)
 
         return self.cache.record((self.key, "halves", k), tuple[float | None], compute)[0]
@@ -148,6 +152,17 @@ class LineAnalysis:
         """Where the trips that no line carries start and end."""
         rows = np.flatnonzero(self.ridership.left_out(list(plan.by_number.values())))
         return left_out_places(self.network, self.ridership.demand.take(rows))
+
+    def first_lines(self, plan: PlanFigures) -> Ints:
+        """For each of `trips.rows`, the index of the first new line that it could ride.
+
+        The indices after those stand for today's lines, for no line, and for a trip to walk.
+        """
+        ridership, count = self.ridership, len(plan.lines)
+        first = np.select([ridership.on_existing, ridership.counter.can_ride], [0, 1], 2) + count
+        for index in reversed(range(count)):
+            first[ridership.riders(plan.lines[index].line)] = index
+        return first[: len(self.trips.rows)].astype(np.int32)
 
     def export(
         self,
@@ -219,8 +234,8 @@ class LineAnalysis:
 
     def _replace_all(self, k: int, edits: Sequence[LineEdit]) -> bool:
         """Whether the edits leave none of the lines that a search would find."""
-        first, numbers = len(self.settings.pinned) + 1, {edit.number for edit in edits}
-        return 0 < k <= len(edits) and numbers.issuperset(range(first, first + k))
+        numbers = {edit.number for edit in edits}
+        return 0 < k <= len(edits) and numbers.issuperset(self.settings.free_numbers(k))
 
     def _check(self, lines: Sequence[BusLine]) -> None:
         if not all(lies_on(self.network, line) for line in lines):

@@ -25,7 +25,7 @@ from ...routes.lines.settings import DEFAULT_WALK_M, check_walk
 from ...routes.sampling.membership import assign_trips
 from ...routes.sampling.partitions import Trips
 from ...routes.settings import RouteSettings
-from ...routes.solution import Membership, Solution
+from ...routes.solution import Membership, Route, Solution
 from ..cache import Cache, Recent
 from ..compare.clusterings import road_difference
 from .trip_data import TripData
@@ -173,23 +173,20 @@ class RouteAnalysis:
 
         Two results that share no less than this may differ only by chance. None for too few trips.
         """
+        routes = self._routes_of_halves(k)
+        return road_difference(self.network, *routes).shared if routes else None
 
-        def compute() -> tuple[float | None]:
-            rows = np.random.default_rng(self.settings.seed).permutation(self.rows)
-            if len(rows) < 2 * k:
-                return (None,)
-            halves = (self.data.paths(np.sort(half)) for half in np.array_split(rows, 2))
-            finders = (
-                RouteFinder(self.network, half, self.settings, scheduler=self.data.scheduler)
-                for half in halves
-            )
-            try:
-                first, second = (finder.solve(k).routes for finder in finders)
-            except InputError:  # a half has too few distinct paths, or none within the limits
-                return (None,)
-            return (road_difference(self.network, first, second).shared,)
-
-        return self.cache.record((self.key, "halves", k), tuple[float | None], compute)[0]
+    def expected_share(self, k: int, walk_m: float = DEFAULT_WALK_M) -> float | None:
+        """The share of riders when each half of the trips gets the routes of the other half."""
+        check_walk(walk_m)
+        if not (routes := self._routes_of_halves(k)):
+            return None
+        demand, riders, trips = self.demand.demand, 0, 0
+        for seen, found in zip(self._halves(len(self.rows)), routes, strict=True):
+            unseen = demand.take(np.delete(np.arange(len(demand)), seen))
+            score = corridor_riders(self.network, unseen, [one.edges for one in found], walk_m)
+            riders, trips = riders + score.riders, trips + score.trips
+        return riders / trips if trips else None
 
     def membership(self, solution: Solution) -> Membership:
         """Each trip's route, and its distance from it."""
@@ -213,6 +210,31 @@ class RouteAnalysis:
             self.counts,
             lambda: self.riders(solution),
         )
+
+    def _halves(self, count: int) -> list[Array]:
+        order = np.random.default_rng(self.settings.seed).permutation(count)
+        return [np.sort(half) for half in np.array_split(order, 2)]
+
+    def _routes_of_halves(self, k: int) -> list[tuple[Route, ...]]:
+        """The k routes of each of two random halves of the trips; none if they are too few."""
+
+        def solve(half: Array) -> tuple[Route, ...]:
+            paths, scheduler = self.data.paths(self.rows[half]), self.data.scheduler
+            return (
+                RouteFinder(self.network, paths, self.settings, scheduler=scheduler).solve(k).routes
+            )
+
+        def compute() -> list[tuple[Route, ...]]:
+            try:
+                return (
+                    list(map(solve, self._halves(len(self.rows))))
+                    if len(self.rows) >= 2 * k
+                    else []
+                )
+            except InputError:  # a half has too few distinct paths, or none within the limits
+                return []
+
+        return self.cache.record((self.key, "halves", k), list[tuple[Route, ...]], compute)
 
     def _result_key(self, k: int, capacity: int | None = None) -> object:
         return (self.key, k) if capacity is None else (self.key, "capacity", capacity)

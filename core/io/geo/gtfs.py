@@ -98,7 +98,9 @@ def _placed(table: pl.DataFrame, lon: str, lat: str) -> pl.DataFrame:
     """The rows that have a position. Some feeds write 0,0 for one that is unknown."""
     x, y = pl.col("lon"), pl.col("lat")
     is_known = (x.abs() <= 360) & (y.abs() <= 90) & ((x != 0) | (y != 0))
-    return table.rename({lon: "lon", lat: "lat"}).filter(is_known)
+    return table.with_columns(lon=pl.col(lon).cast(float), lat=pl.col(lat).cast(float)).filter(
+        is_known
+    )
 
 
 def _table(files: dict[str, SourceFile], name: str) -> pl.DataFrame:

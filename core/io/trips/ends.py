@@ -29,7 +29,7 @@ def read_ends(batches: Iterable[RowBatch], context: ReadContext) -> GpsTrips:
     table, rows, row_prints = stack(tables), np.concatenate(values), pl.concat(prints)
     order = id_order(table["trip_id"], row_prints)
     order = order[
-        (row_prints.is_first_distinct() & ~context.met_before(row_prints)).to_numpy()[order]
+        (row_prints.is_first_distinct() & ~context.seen_before(row_prints)).to_numpy()[order]
     ]
     context.note("Duplicate rows, read once: {}.", len(table) - len(order))
     context.note("The trips have only a start and an end, so each takes the shortest path.")

@@ -43,23 +43,23 @@ def draw_line(roads: BusRoads, points: Sequence[Point] | Floats) -> BusLine:
     return BusLine((out, _route(roads, _Stretch(last, inner[::-1], first))[0]), handles)
 
 
-def lines_along(network: RoadNetwork, shapes: Sequence[tuple[str, Floats]]) -> tuple[BusLine, ...]:
+def lines_along(
+    network: RoadNetwork, shapes: Sequence[tuple[str, Floats]]
+) -> list[tuple[str, BusLine]]:
     """A line along each named shape. One that returns from the end of the last is its way back."""
-    if not shapes:
-        return ()
     # With equal traffic on all roads, a line keeps to its shape in back streets too.
     roads = BusRoads.of(network, np.ones(len(network), np.int64))
-    lines: list[BusLine] = []
-    lacks_way_back = False
-    for _, shape in shapes:
+    names, lines, ends_of_way_back = [], list[BusLine](), None
+    for name, shape in shapes:
         line = draw_line(roads, shape)
-        if lacks_way_back and (line.via[-1], line.via[0]) == (lines[-1].via[0], lines[-1].via[-1]):
+        if (line.via[0], line.via[-1]) == ends_of_way_back:
             lines[-1] = BusLine((lines[-1].directions[0], line.directions[0]), lines[-1].via)
-            lacks_way_back = False
+            ends_of_way_back = None
         else:
+            names.append(name)
             lines.append(line)
-            lacks_way_back = not line.is_loop
-    return tuple(lines)
+            ends_of_way_back = None if line.is_loop else (line.via[-1], line.via[0])
+    return list(zip(names, lines, strict=True))
 
 
 def move_point(roads: BusRoads, line: BusLine, index: int, point: Point) -> BusLine:

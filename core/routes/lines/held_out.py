@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...errors import InputError
-from .planner import LinePlanner, Plan, plan_of
+from .planner import LinePlanner, Plan
 from .ridership import Ridership
 from .search.line_search import FULL
 
@@ -28,14 +28,15 @@ class HeldOutScore:
         """None if the trips are too few to tell."""
         planner, rows = self._planner, self._planner.shuffled_rows
         plan = planner.plan(k)
-        if len(plan.lines) <= len(planner.settings.pinned):
+        if not plan.lines:
             return plan.share
         if len(rows) >= 2 * FULL.likely_trips:
-            return float(np.mean(planner.ridership.carried(plan.lines)[rows[FULL.likely_trips :]]))
+            riding = planner.ridership.carried([*planner.settings.pinned_lines, *plan.lines])
+            return float(np.mean(riding[rows[FULL.likely_trips :]]))
         if not (plans := self.plans_of_halves(k, 1 if len(rows) >= _ENOUGH_FOR_ONE_HALF else 2)):
             return None
-        others = (half.ridership for half in self._halves[::-1])
-        scores = [plan_of(other, own.lines) for own, other in zip(plans, others, strict=False)]
+        others = self._halves[::-1]
+        scores = [other.scored(own.lines) for own, other in zip(plans, others, strict=False)]
         share = sum(score.riders for score in scores) / sum(score.trips for score in scores)
         return min(share, plan.share)  # by luck, the searches on halves may find better lines
 

@@ -20,9 +20,9 @@ from .settings import BusLine, LineSettings
 
 @dataclass(frozen=True)
 class Plan:
-    """New lines, and their riders together with today's network."""
+    """New lines, and their riders together with pinned lines and today's network."""
 
-    lines: tuple[BusLine, ...]  # pinned ones first. A line keeps its place as k grows.
+    lines: tuple[BusLine, ...]  # those found, of which each keeps its place as k grows
     trips: int  # too long to walk
     riders: int
     existing_riders: int
@@ -36,11 +36,6 @@ def check_k(k: int) -> None:
     if k < 0:
         raise InputError("The number of new lines (k) must be 0 or more.")
     limits.LINES.check(k, f"k = {k:,}")
-
-
-def plan_of(ridership: Ridership, lines: tuple[BusLine, ...]) -> Plan:
-    riders, existing = (np.count_nonzero(ridership.carried(some)) for some in (lines, ()))
-    return Plan(lines, ridership.trips, int(riders), int(existing))
 
 
 class LinePlanner:
@@ -61,15 +56,22 @@ class LinePlanner:
         self._is_exhausted = False
 
     def plan(self, k: int) -> Plan:
-        """The pinned lines and k more, or fewer if no further line would carry anyone."""
+        """k lines beside the pinned ones, or fewer if no further line would carry anyone."""
         check_k(k)
         if not k:
-            return plan_of(self.ridership, self.settings.pinned)
+            return self.scored(())
         while len(self._plans) < k and not self._is_exhausted:
             with one_step("Searching for lines", len(self._plans), k):
                 self._add_line()
         plans = self._plans[:k]
         return plans[-1] if plans else self._without_new_lines()
+
+    def scored(self, lines: tuple[BusLine, ...]) -> Plan:
+        """The plan of these lines on this planner's trips."""
+        ridership = self.ridership
+        riders = np.count_nonzero(ridership.carried([*self.settings.pinned_lines, *lines]))
+        existing = np.count_nonzero(ridership.on_existing)
+        return Plan(lines, ridership.trips, int(riders), int(existing))
 
     @cached_property
     def shuffled_rows(self) -> Longs:
@@ -89,7 +91,7 @@ class LinePlanner:
         grown = [*self._found, new]
         # What is better for likely trips may be worse for the real ones, whose riders never fall.
         for found in (search.revisited(grown, rng), grown):
-            plan = plan_of(self.ridership, (*self.settings.pinned, *map(search.bus_line, found)))
+            plan = self.scored(tuple(map(search.bus_line, found)))
             if plan.riders >= riders_before:
                 break
         self._found = found
@@ -99,14 +101,14 @@ class LinePlanner:
     def _search(self) -> LineSearch | None:
         """None if no trip is left that a new line could reach."""
         ridership, settings, effort = self.ridership, self.settings, self._effort
-        if not ridership.left_out(settings.pinned).any():
+        if not ridership.left_out(settings.pinned_lines).any():
             return None
         seen = ridership.demand.take(self.shuffled_rows[: effort.likely_trips])
         likely = likely_trips(
             seen, effort.likely_trips, settings.walk_m, np.random.default_rng(settings.seed)
         )
         counter = RiderCounter(likely, settings.walk_m)
-        pinned = [course for line in settings.pinned for course in ridership.courses(line)]
+        pinned = [course for line in settings.pinned_lines for course in ridership.courses(line)]
         waiting = counter.can_ride & ~counter.carried([*ridership.existing, *pinned])
         roads = KDTree(self.roads.network.flat_lines.values)
         for ends in (likely.origins, likely.destinations):
@@ -116,7 +118,7 @@ class LinePlanner:
         return LineSearch(self.roads, likely.take(rows), settings, effort) if len(rows) else None
 
     def _without_new_lines(self) -> Plan:
-        plan, settings = plan_of(self.ridership, self.settings.pinned), self.settings
+        plan, settings = self.scored(()), self.settings
         if plan.riders and self._search is None:
             return plan
         kind = "loop" if settings.shape == "loop" else "line"

@@ -1,7 +1,8 @@
 """A bus line, an edit by hand, and the rules that new lines must keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count, islice
 from math import isfinite
 from typing import Annotated, Self
 
@@ -57,14 +58,26 @@ class LineEdit:
         return f"{self.number}-{self.line.to_text() if self.line else ''}"
 
 
-LINE = TextForm("LINE", BusLine.from_text, BusLine.to_text, "1.3_4.8_9.5")
+@dataclass(frozen=True)
+class Pin:
+    """A line that the search builds around. It keeps its number, and others take the free ones."""
+
+    number: int
+    line: BusLine
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        edit = LineEdit.from_text(text)
+        if edit.line is None:
+            raise ValueError(text)
+        return cls(edit.number, edit.line)
+
+    def to_text(self) -> str:
+        return LineEdit(self.number, self.line).to_text()
+
+
 EDIT = TextForm("EDIT", LineEdit.from_text, LineEdit.to_text, "2-1.3_4.8_9.5")
-
-
-def edited(lines: Sequence[BusLine], edits: Sequence[LineEdit] = ()) -> dict[int, BusLine]:
-    """The lines by their numbers, after the edits."""
-    numbered = dict(enumerate(lines, 1)) | {edit.number: edit.line for edit in edits}
-    return {number: line for number in sorted(numbered) if (line := numbered[number])}
+_PIN = TextForm("PIN", Pin.from_text, Pin.to_text, EDIT.example)
 
 
 def check_walk(walk_m: float) -> None:
@@ -93,7 +106,7 @@ class LineSettings:
         Option("keep-out", TextForm("AREA"), "No new line enters it: a file of polygons, or WKT."),
     ] = None
     # Lines that stay as they are; k counts the others. Users give them as shapes, with --pin.
-    pinned: Annotated[tuple[BusLine, ...], Option("pin-line", LINE, "", many=True)] = ()
+    pinned: Annotated[tuple[Pin, ...], Option("pin-line", _PIN, "", many=True)] = ()
     seed: Annotated[int, Option("seed", WHOLE, "Decides the random choices.", "Seed")] = 0
 
     def __post_init__(self) -> None:
@@ -109,3 +122,28 @@ class LineSettings:
             raise InputError(f"Unknown shape {self.shape!r}. Choose from {', '.join(SHAPES)}.")
         if self.seed < 0:
             raise InputError("The seed cannot be negative.")
+        if len({pin.number for pin in self.pinned}) < len(self.pinned):
+            raise InputError("Two pinned lines have the same number.")
+
+    @property
+    def pinned_lines(self) -> tuple[BusLine, ...]:
+        return tuple(pin.line for pin in self.pinned)
+
+    def free_numbers(self, k: int) -> list[int]:
+        """The first k numbers that no pinned line has: those of the lines that a search finds."""
+        taken = {pin.number for pin in self.pinned}
+        return list(islice((number for number in count(1) if number not in taken), max(k, 0)))
+
+    def numbered(
+        self, found: Sequence[BusLine], edits: Sequence[LineEdit] = ()
+    ) -> dict[int, BusLine]:
+        """The pinned lines and those that a search found by their numbers, after the edits."""
+        lines: dict[int, BusLine | None] = {pin.number: pin.line for pin in self.pinned}
+        lines.update(zip(self.free_numbers(len(found)), found, strict=True))
+        lines.update((edit.number, edit.line) for edit in edits)
+        return {number: line for number in sorted(lines) if (line := lines[number])}
+
+    def with_pins(self, lines: Sequence[BusLine]) -> Self:
+        """These settings with more pinned lines, on the first free numbers."""
+        pins = map(Pin, self.free_numbers(len(lines)), lines)
+        return replace(self, pinned=tuple(sorted((*self.pinned, *pins), key=lambda p: p.number)))

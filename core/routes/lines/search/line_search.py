@@ -46,6 +46,7 @@ FULL = Effort(
 )
 QUICK = Effort(80, 4_000, 4_000, 16, (Round(4, 150, 0.05),), 0)
 REVISIT = Round(2, 700, 0.03)
+CLOSING = Round(2, 400, 0.05)
 _LOOP_SHARES = {"any": 0.25, "two-way": 0.0, "loop": 1.0}  # of the first candidates
 _TRIES_PER_LOOP = 3
 
@@ -93,7 +94,12 @@ class LineSearch:
         found = self._annealed(first, waiting, Round(len(first), moves=1, heat=0.0), rng)
         for stage in self._effort.rounds:
             found = self._annealed(found, waiting, stage, rng)
-        return found[0] if np.isfinite(found[0].score) else None
+        best = found[0]
+        if self._loop_share and not best.is_loop:  # a line whose ends lie close may close up
+            loops = [Candidate(best.hubs[::step].copy(), is_loop=True) for step in (1, -1)]
+            closed = self._annealed(loops, waiting, CLOSING, rng)[0]
+            best = closed if closed.score > best.score else best
+        return best if np.isfinite(best.score) else None
 
     def revisited(self, lines: Sequence[Candidate], rng: Generator) -> list[Candidate]:
         """Some of the lines, each improved in turn for the trips that the others leave."""

@@ -10,7 +10,7 @@ from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.routes.lines.demand import Demand
 from pathlens.core.routes.lines.editing import draw_line
 from pathlens.core.routes.lines.riders import Course
-from pathlens.core.routes.lines.settings import LineSettings
+from pathlens.core.routes.lines.settings import LineSettings, Pin
 from support.bus_lines import (
     SIDE,
     WALK_M,
@@ -89,8 +89,7 @@ def test_new_lines_go_where_existing_and_pinned_ones_do_not():
     along_street = draw_line(roads_of(TOWN), TOWN.junctions[street(9)])
     existing = [Course.on_roads(TOWN, path) for path in along_street.directions]
     beside_existing = planner_for(TOWN, CROSS, existing).plan(1)
-    beside_pinned = planner_for(TOWN, CROSS, pinned=(along_street,)).plan(1)
-    assert beside_pinned.lines[0] == along_street
+    beside_pinned = planner_for(TOWN, CROSS, pinned=(Pin(1, along_street),)).plan(1)
     assert 0.6 < beside_existing.existing_riders / beside_existing.trips < 0.75
     assert min(beside_existing.share, beside_pinned.share) > 0.97
 
