@@ -148,10 +148,12 @@ def _write_outputs(found: _FoundLines, given: dict[str, Any]) -> None:
     export = found.export
     if path := given["output"]:
         write_export(path, export, _formats(found.report_facts(), given))
-    tables = export.stops_table, export.periods, export.riders_tables
-    for name, table in zip(_TABLES, tables, strict=True):
-        if given[name]:
-            write_csv(table(), given[name])
+    if path := given["stops"]:
+        write_csv(export.stops_table(), path)
+    if path := given["periods"]:
+        write_csv(export.periods(), path)
+    if path := given["riders"]:
+        write_csv(export.riders_tables(), path)
 
 
 def _print_json(plan: "PlanFigures", expected: float | None) -> None:

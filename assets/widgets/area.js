@@ -1,4 +1,4 @@
-// Drawing a filter's area on its map, for components/widgets/controls/filters.py.
+// Drawing on a map by clicks: an area for a filter or a limit, or the course of a bus line.
 import { setProps } from "../shell/dash.js";
 import { element } from "../shell/dom.js";
 import { roadMapOf } from "./road_map.js";
@@ -17,7 +17,13 @@ const HINT = "Click the corners, then the first again. Enter takes what is in vi
 export function drawOrClear(_clicks, area, store) {
   const roadMap = roadMapOf(store);
   if (area) setProps(store, { data: "" });
-  else if (roadMap) drawArea(roadMap, (ring) => setProps(store, { data: toWkt(ring) }));
+  else if (roadMap) {
+    const outline = L.polygon([], { className: "map-area", interactive: false });
+    drawPoints(roadMap, { outline, text: HINT, fewest: 3 }, (corners) => {
+      const ring = corners.length > 2 ? corners : cornersInView(roadMap.map);
+      setProps(store, { data: toWkt(ring) });
+    });
+  }
 }
 
 /** @param {L.LatLng[]} ring */
@@ -33,27 +39,28 @@ function cornersInView(map) {
 }
 
 /**
+ * Gathers clicks until one is on the first or the last of at least `fewest` points, or until Enter.
  * @param {RoadMap} roadMap
- * @param {(ring: L.LatLng[]) => void} done
+ * @param {{ outline: L.Polyline, text: string, fewest: number }} drawing
+ * @param {(corners: L.LatLng[], isClosed: boolean) => void} done
  */
-function drawArea(roadMap, done) {
+export function drawPoints(roadMap, { outline, text, fewest }, done) {
   const { map } = roadMap;
   /** @type {L.LatLng[]} */
   const corners = [];
-  const outline = L.polygon([], { className: "map-area", interactive: false }).addTo(map);
-  const hint = element("p", { className: "drawing-hint", role: "status" }, HINT);
+  const hint = element("p", { className: "drawing-hint", role: "status" }, text);
   /** @type {L.LeafletEventHandlerFnMap} */
   const handlers = {
     mousemove: ({ latlng }) => outline.setLatLngs([...corners, latlng]),
     click({ latlng, containerPoint }) {
-      const isClosing = [corners[0], corners.at(-1)].some(
+      const [isOnFirst, isOnLast] = [corners[0], corners.at(-1)].map(
         (end) => end && map.latLngToContainerPoint(end).distanceTo(containerPoint) < CLOSING_REACH,
       );
-      if (!isClosing) corners.push(latlng);
-      else if (corners.length > 2) finish();
+      if (!isOnFirst && !isOnLast) corners.push(latlng);
+      else if (corners.length >= fewest) finish(isOnFirst);
     },
     keydown({ originalEvent: { key } }) {
-      if (key === "Enter") finish();
+      if (key === "Enter") finish(false);
     },
     unload: stop,
   };
@@ -61,9 +68,10 @@ function drawArea(roadMap, done) {
   function cancelOnEscape({ key }) {
     if (key === "Escape") stop();
   }
-  function finish() {
+  /** @param {boolean} isClosed */
+  function finish(isClosed) {
     stop();
-    done(corners.length > 2 ? corners : cornersInView(map));
+    done(corners, isClosed);
   }
   function stop() {
     map.off(handlers).removeLayer(outline).getContainer().classList.remove("drawing");
@@ -75,7 +83,7 @@ function drawArea(roadMap, done) {
   }
   roadMap.stopDrawing?.();
   roadMap.stopDrawing = stop;
-  map.on(handlers).doubleClickZoom.disable();
+  map.on(handlers).addLayer(outline).doubleClickZoom.disable();
   map.getContainer().classList.add("drawing");
   map.getContainer().append(hint);
   map.getContainer().focus();

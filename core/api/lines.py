@@ -128,7 +128,7 @@ class BusLines(BaseEstimator):  # type: ignore[misc]
         self._trips, self._k = matched, self.k
         self.n_trips_, self.riders_ = self.plan_.trips, self.plan_.riders
         self.existing_riders_ = self.plan_.existing_riders
-        vars(self).pop("expected_share_", None)
+        self.__dict__.pop("expected_share_", None)
         return self
 
     def score(self, trips: Any, y: None = None) -> float:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
+from ..arrays import Array, Bools, Ints, Longs, Ragged, starts_of
 from ..compiled import kernel
 from ..parallel.threads import map_threads
 from .network import RoadNetwork
@@ -62,13 +62,13 @@ def end_nodes(network: RoadNetwork, is_open: Bools | None = None) -> Bools:
     return on_street if on_street.any() else usable
 
 
-def _reasons(ends: Floats, is_off: Bools) -> pl.Series:
+def _reasons(ends: Array, is_off: Bools) -> pl.Series:
     reasons = (
         "no road leads from its start to its end",
         "it starts and ends at the same junction",
         "it lies off the road network",
     )
-    return pl.Series(reasons)[(ends[:, 0] == ends[:, 1]) * (1 + is_off.any(axis=1))]
+    return pl.Series(reasons).gather((ends[:, 0] == ends[:, 1]) * (1 + is_off.any(axis=1)))
 
 
 def _paths_between(network: RoadNetwork, origins: Longs, destinations: Longs) -> Ragged:
@@ -100,7 +100,7 @@ def _shortest_paths(
             for edge in leaving[starts[node] : starts[node + 1]]:
                 if cost + length[edge] < best[head[edge]]:
                     best[head[edge]], by_edge[head[edge]] = cost + length[edge], edge
-                    heapq.heappush(queue, (cost + length[edge], np.int64(head[edge])))
+                    heapq.heappush(queue, (cost + length[edge], np.int64(head[edge]).item()))
     sizes, edges = np.zeros(len(goals), np.int64), []
     for n in range(len(goals) - 1, -1, -1):
         node = goals[n]

@@ -101,11 +101,14 @@ class LineService(DatasetService):
         """The name stays with the line as it shifts a little. An empty one removes it."""
         self._routes.name_path(dataset, line.directions[0], name)
 
-    def add_existing(self, dataset: str, path: Path, name: str | None = None) -> KeptNetwork:
+    def add_existing(
+        self, dataset: str, path: Path | ExistingNetwork, name: str | None = None
+    ) -> KeptNetwork:
         """Keep today's lines with the dataset. A broken feed, or another city's, is refused."""
         found, network = self._dataset(dataset), read_existing(path)
         network.courses(self._routes.network(found.id))
-        return self._kept.add(found.id, checked_name(name or path.name[:100]), network)
+        title = name or (path.name[:100] if isinstance(path, Path) else "Today’s lines")
+        return self._kept.add(found.id, checked_name(title), network)
 
     def existing_networks(self, dataset: str) -> list[KeptNetwork]:
         """The newest first."""

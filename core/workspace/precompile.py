@@ -14,6 +14,13 @@ from ..arrays import Ragged
 from ..drawing.roads import warm_up
 from ..roads.network import RoadNetwork
 from ..routes.finder import RouteFinder
+from ..routes.lines.bus_roads import BusRoads
+from ..routes.lines.demand import Demand
+from ..routes.lines.planner import LinePlanner
+from ..routes.lines.ridership import Ridership
+from ..routes.lines.road_use import RoadUse
+from ..routes.lines.search.line_search import QUICK
+from ..routes.lines.settings import LineSettings
 from ..routes.settings import RouteSettings
 from ..routes.traffic import trips_per_edge
 
@@ -35,5 +42,17 @@ def compile_route_kernels() -> None:
     warm_up()
 
 
+def compile_line_kernels() -> None:
+    """They take longest, and are done last: nobody needs them before choosing Bus lines."""
+    places = np.column_stack([np.arange(4) / 200, np.zeros(4)])
+    tail, head = np.array([[0, 1, 2, 1, 2, 3], [1, 2, 3, 0, 1, 2]])
+    lines = Ragged.of((places[[a, b]] for a, b in zip(tail, head, strict=True)), np.float64)
+    street, settings = RoadNetwork.build(lines, tail, head), LineSettings()
+    demand = Demand(street.flat_nodes[:1], street.flat_nodes[3:], np.array([2e3]), np.zeros(1))
+    roads = BusRoads.of(street, RoadUse.of(street, Ragged.of([[0]]), np.ones(1)).trips_near_ends)
+    LinePlanner(roads, Ridership(street, demand, settings.walk_m), settings, QUICK).plan(2)
+
+
 if __name__ == "__main__":
     compile_route_kernels()
+    compile_line_kernels()

@@ -29,7 +29,7 @@ class GoalBar(Widget):
 
 
 clientside(
-    "goals.change",
+    "goals.open",
     Input(GoalBar(MATCH, MATCH).goal, "value"),
     State(Filters(MATCH, MATCH).value, "data"),
     State(Filters(MATCH, MATCH).dataset, "data"),

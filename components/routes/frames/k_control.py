@@ -30,7 +30,9 @@ class KControl(Widget):
     def watch(self) -> JobWatch:
         return JobWatch(self.screen, "curve")
 
-    def layout(self, title: str, hint: str, k: int, span: Span, *, is_off: bool = False) -> Component:
+    def layout(
+        self, title: str, hint: str, k: int, span: Span, *, is_off: bool = False
+    ) -> Component:
         words = [html.Strong(f"{title} (k)"), html.Div(hint, className="hint")]
         suggest = dmc.Button(id=self.suggest, variant="light", size="compact-xs", display="none")
         slider = dmc.Slider(
@@ -63,7 +65,11 @@ class KControl(Widget):
         traces = [{**main, "mode": "lines", "line": {"color": ACCENT, "width": 2}}, *others]
         if suggested and suggested - main["x0"] < len(main["y"]):
             ring = {"size": 9, "color": "white", "line": {"color": ACCENT, "width": 2}}
-            point = {"x": [suggested], "y": [main["y"][suggested - main["x0"]]], "cliponaxis": False}
+            point = {
+                "x": [suggested],
+                "y": [main["y"][suggested - main["x0"]]],
+                "cliponaxis": False,
+            }
             traces.append({**point, "mode": "markers", "marker": ring, "hoverinfo": "skip"})
         shown = figure(
             traces,

@@ -162,7 +162,7 @@ class LineAnalysis:
         first = np.select([ridership.on_existing, ridership.counter.can_ride], [0, 1], 2) + count
         for index in reversed(range(count)):
             first[ridership.riders(plan.lines[index].line)] = index
-        return first[: len(self.trips.rows)].astype(np.int32)
+        return np.asarray(first[: len(self.trips.rows)], np.int32)
 
     def export(
         self,

@@ -44,6 +44,11 @@ def read_existing(source: "Shapes | ExistingNetwork") -> ExistingNetwork:
     return ExistingNetwork(names, Ragged.of(lines, np.float64))
 
 
+def is_feed(files: Sequence[SourceFile]) -> bool:
+    """Whether these files, such as those of an archive, are a GTFS feed."""
+    return {"routes.txt", "trips.txt"} <= {file.file_name.lower() for file in files}
+
+
 def _read_feed(name: str, files: dict[str, SourceFile]) -> ExistingNetwork:
     """Trips that have no shape run straight from stop to stop."""
     shapes, trips = _table(files, "shapes.txt"), _table(files, "trips.txt")
@@ -116,9 +121,7 @@ def _table(files: dict[str, SourceFile], name: str) -> pl.DataFrame:
         if column not in table.columns:
             raise InputError(f"{files[name].name} has no column {column}, which GTFS requires.")
         if name == "shapes.txt" and table[column].has_nulls():
-            raise InputError(
-                f"{files[name].name} is damaged: row {table[column].is_null().arg_max() + 2:,} has "
-                f"no usable {column}."
-            )
+            row = table[column].is_null().arg_true()[0] + 2
+            raise InputError(f"{files[name].name} is damaged: row {row:,} has no usable {column}.")
     absent = [pl.lit(None, pl.String).alias(one) for one in optional if one not in table.columns]
     return table.with_columns(absent).select(*needed, *optional)

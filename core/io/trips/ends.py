@@ -68,14 +68,14 @@ def _is_usable(batch: RowBatch, ends: Floats, counts: Floats, context: ReadConte
 def _times(batch: RowBatch, context: ReadContext) -> Floats:
     started = context.start_times(batch)
     if "end_time" not in batch.cells or np.isnan(started).all():
-        return np.c_[started, np.full(len(batch), np.nan)]
+        return np.column_stack([started, np.full(len(batch), np.nan)])
     ended = context.times(batch.cells["end_time"]).seconds
-    return np.c_[started, np.where(ended >= started, ended, np.nan)]
+    return np.column_stack([started, np.where(ended >= started, ended, np.nan)])
 
 
 def _whole_counts(counts: Floats, context: ReadContext) -> Longs:
     """Rounded so that the total is kept, as a travel model's many small flows must be."""
     if (counts != 1).any():
         limits.COUNTED_TRIPS.check(counts.sum(), f"The total of the counts ({counts.sum():,.0f})")
-    context.note("Counts that were rounded to whole trips: {}.", np.count_nonzero(counts % 1))
+    context.note("Counts that were rounded to whole trips: {}.", int(np.count_nonzero(counts % 1)))
     return np.diff(np.floor(np.cumsum(counts) + 0.5), prepend=0).astype(np.int64)

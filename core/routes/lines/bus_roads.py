@@ -192,7 +192,7 @@ def _dijkstra(
         if cost > costs[state]:
             continue
         if goals[state]:
-            most = min(most, cost + beyond)
+            most = min(most, int(cost + beyond))
         for turn in range(starts[state], starts[state + 1]):
             if cost + step[turn] < costs[onward[turn]]:
                 costs[onward[turn]], before[onward[turn]] = cost + step[turn], state

@@ -251,7 +251,7 @@ def _within_radius(roads: BusRoads, edges: Path) -> int:
 
 
 def _nodes(roads: BusRoads, path: Path) -> Ints:
-    return np.r_[roads.network.tail[path[0]], roads.network.head[list(path)]]
+    return np.append(roads.network.tail[path[0]], roads.network.head[list(path)])
 
 
 def _cuts(roads: BusRoads, path: Path, via: Sequence[int]) -> list[int]:

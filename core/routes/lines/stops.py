@@ -73,7 +73,8 @@ def _choose_points(course: Course, rides: Rides, junctions_m: Floats, known: Flo
     worth = _AT_BUSIEST_PLACE * np.sqrt(busy / max(busy.max(), 1))
     worth[np.rint(junctions_m / STEP_M).astype(np.int64).clip(0, size - 1)] += _AT_JUNCTION
     if len(known):
-        worth += _AT_KNOWN_STOP * (1 - KDTree(known).query(course.points)[0] / SAME_STOP_M).clip(0)
+        to_known = KDTree(known).query(course.points)[0]
+        worth += _AT_KNOWN_STOP * np.maximum(1 - to_known / SAME_STOP_M, 0)
     points = np.unique(np.r_[0, np.flatnonzero(course.can_stop), size - 1])
     # A motorway adds nothing to a gap, since no stop can shorten it.
     along = np.arange(len(points)) * STEP_M

@@ -9,11 +9,12 @@ from ...errors import InputError
 from ...io.options import ReadOptions
 from ...records import digest_of
 
-Kind = Literal["trips", "network", "tracks", "picture", "video", "labels", "unused"]
+Kind = Literal["trips", "network", "lines", "tracks", "picture", "video", "labels", "unused"]
 
 NO_COLUMN = "(none)"  # as the choice for a role
 _SCENE: tuple[Kind, ...] = ("picture", "video", "labels")
-_APPENDABLE = {"trips": ("trips", "unused"), "tracks": ("tracks", *_SCENE, "unused")}
+_NEVER_SUBJECT = ("lines", "picture", "video")
+_APPENDABLE = {"trips": ("trips", "lines", "unused"), "tracks": ("tracks", *_SCENE, "unused")}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Draft:
         if not self.appends_to or entry.guess in _APPENDABLE[self.subject]:
             return entry.guess
         has_subject = any(other.guess == self.subject for other in self.entries)
-        return "unused" if has_subject or entry.guess in ("picture", "video") else self.subject
+        return "unused" if has_subject or entry.guess in _NEVER_SUBJECT else self.subject
 
     def holding(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries if self.kind_of(entry) == kind]
@@ -124,7 +125,7 @@ class Draft:
         """Refuse files that cannot make one dataset."""
         if self.roads_from and (networks := self.holding("network")):
             raise InputError(f"An append keeps the dataset's roads. Leave out {networks[0].name}.")
-        strangers = ("trips", "network") if self.subject == "tracks" else _SCENE
+        strangers = ("trips", "network", "lines") if self.subject == "tracks" else _SCENE
         if odd := next((one for one in self.entries if self.kind_of(one) in strangers), None):
             other = "camera tracks" if self.subject == "tracks" else "trips on roads"
             raise InputError(
@@ -133,6 +134,11 @@ class Draft:
         for kind in _SCENE:
             if len(names := [entry.name for entry in self.holding(kind)]) > 1:
                 raise InputError(f"{names[0]} or {names[1]}? Leave one of them out.")
+        if self.holding("lines") and not self.holding("trips"):
+            raise InputError(
+                "These are today's bus lines. Add trips too or, for trips that are imported "
+                "already, drop the file under Bus lines on the Routes screen."
+            )
         if not self.holding(self.subject):
             raise InputError(
                 f"Now add the {self.subject}. If one of these files holds them, say so beside it."

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
 from ...io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
+from ...io.geo.gtfs import is_feed
 from ...io.networks.files import candidates
 from ...io.sources import SourceFile, list_sources
 from .drafts import Entry, Kind
@@ -77,7 +78,8 @@ def _kinds_in(path: Path) -> set[Kind]:
         sources = {source.name: source for source in list_sources(path)}
     except InputError:  # its reader will say what is wrong
         return {kind_by_name(path.name) or "trips"}
-    beside = list(sources.values())
+    if is_feed(beside := list(sources.values())):
+        return {"lines"}
     return {guess_kind(sources[name], beside) for name in _grouped(list(sources))} - {"unused"}
 
 

@@ -23,6 +23,7 @@ from ...io.tracks.table import ROLES as TRACK_ROLES
 from ...io.tracks.table import is_from_camera
 from ...io.trips import ROLES as TRIP_ROLES
 from ...io.trips.inputs import open_rows
+from ...io.trips.roles import PLACE_ROLES
 from ...io.trips.shapes import GEOMETRY, holds_points
 from .drafts import Kind
 
@@ -34,6 +35,7 @@ _WORDS: dict[Kind, re.Pattern[str]] = {
     "network": re.compile("edge|link|node|vert(ex|ices)|road|street|network", re.I),
 }
 _TRIP_SIGNS = {"id": TRIP_ROLES["id"], "polyline": ("polyline",), "edges": TRIP_ROLES["edges"]}
+_TRIP_ENDS = {role: TRIP_ROLES[role] for role in PLACE_ROLES}
 _TRACK_ID, _LABEL = {"id": TRACK_ROLES["id"]}, {"label": ("label",)}
 _CLOCKS = {"time": ("time", "timestamp", "datetime", "t"), "frame": TRACK_ROLES["frame"]}
 
@@ -84,6 +86,10 @@ def _by_columns(table: Table, named: Kind | None) -> Kind:
     clocks, signs = (find_columns(table, roles, {}) for roles in (_CLOCKS, _TRIP_SIGNS))
     road = find_columns(table, EDGE_ROLES, {})
     shapes = GEOMETRY if GEOMETRY in table.columns else road.get("geometry")
+    if len(find_columns(table, _TRIP_ENDS, {})) == len(_TRIP_ENDS) and not (
+        shapes or named == "network"
+    ):
+        return "trips"
     if named == "network" and not (clocks or signs):
         return "network"
     if not shapes and is_from_camera(table, ReadOptions()):

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from ...analysis.cache import Recent
 from ...errors import InputError
+from ...io.geo.gtfs import read_existing
 from ...io.networks import NetworkFile, read_network
 from ...io.networks.files import with_companions
 from ...io.networks.osm.download import DownloadPlan, download_network, plan_download
 from ...io.options import ReadOptions, Understood
 from ...io.trips import read_trip_batches
 from ...roads.trips import GpsTrips
+from ...routes.lines.existing import ExistingNetwork
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
 from .appending import append_trips, options_for_append
@@ -31,7 +33,7 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
     draft = upload.draft
     draft.check()
     files, name = paths_of(upload, draft, draft.subject), checked_name(name.strip() or draft.name)
-    options = draft.options
+    options, existing = draft.options, _existing_lines(workspace, upload, draft)
     if draft.subject == "tracks" and draft.appends_to:
         extras = extras_of(upload, draft)
         dataset = append_tracks(workspace, draft.appends_to, files, extras, name, options)
@@ -44,8 +46,24 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
         dataset = import_trip_files(workspace, files, roads, name, options, credit)
     else:
         raise InputError("Trips need a road network. Add one first.")
+    for title, lines in existing.items():
+        workspace.lines.add_existing(dataset.id, lines, title)
     upload.discard()
     return dataset
+
+
+def _existing_lines(
+    workspace: Workspace, upload: Upload, draft: Draft
+) -> dict[str, ExistingNetwork]:
+    """Today's lines by file name. A broken feed, or another city's, stops the import early."""
+    found = {
+        entry.name[:100]: read_existing([upload.path(file) for file in entry.files])
+        for entry in draft.holding("lines")
+    }
+    for lines in found.values():
+        if roads := roads_of(workspace, upload, draft):
+            lines.courses(roads.network)
+    return found
 
 
 def paths_of(upload: Upload, draft: Draft, kind: Kind) -> list[Path]:

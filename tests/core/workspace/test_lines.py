@@ -15,6 +15,8 @@ from pathlens.core.routes.lines.editing import draw_line, move_point
 from pathlens.core.routes.lines.settings import BusLine, LineSettings, Pin
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing.files import import_files
+from pathlens.core.workspace.importing.upload_import import import_upload
+from pathlens.core.workspace.importing.uploads import Upload
 from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from support.bus_lines import WALK_M, node, street, town
@@ -165,3 +167,30 @@ def test_workers_find_the_same_lines(service, tmp_path, monkeypatch):
         found = with_trips(workspace, tmp_path).lines.solve(query)
         workspace.close()
     assert found == service.solve(query)
+
+
+def uploaded(workspace, folder, feed):
+    ends_table().drop("start_time", "end_time").with_columns(origin=1, destination=2).write_csv(
+        folder / "flows.csv"
+    )
+    upload = Upload.begin(workspace)
+    for file in (folder / "flows.csv", write_network(folder / "roads.csv", TOWN), feed):
+        upload.path(file.name).parent.mkdir(exist_ok=True)
+        shutil.copy(file, upload.path(file.name))
+    upload.sort()
+    return upload
+
+
+def test_a_feed_dropped_with_the_trips_becomes_todays_network(workspace, tmp_path):
+    upload = uploaded(workspace, tmp_path, write_feed(tmp_path / "buses.zip"))
+    dataset = import_upload(workspace, upload)
+    assert [(n.name, n.lines) for n in workspace.lines.existing_networks(dataset.id)] == [
+        ("buses.zip", 1)
+    ]
+
+
+def test_another_citys_feed_stops_the_import_and_the_upload_stays(workspace, tmp_path):
+    upload = uploaded(workspace, tmp_path, write_feed(tmp_path / "far.zip", feed_tables((3, 3))))
+    with pytest.raises(InputError, match="of another place"):
+        import_upload(workspace, upload)
+    assert (workspace.datasets.all(), len(upload.draft.entries)) == ([], 3)

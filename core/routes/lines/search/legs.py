@@ -38,7 +38,7 @@ def find_legs(
     hubs = _choose_hubs(roads, trip_ends, walk_m, count)
     places = roads.network.flat_nodes[hubs]
     nearest = range(2, min(NEIGHBOURS + 1, len(hubs)) + 1)
-    neighbours = KDTree(places).query(places, list(nearest))[1]
+    neighbours = np.asarray(KDTree(places).query(places, list(nearest))[1], np.int64)
     across = _opposite_nodes(roads, hubs)
     one_way = np.flatnonzero(across != hubs)
     nodes = np.r_[hubs, across[one_way]]

@@ -115,7 +115,9 @@ def _passings(
     `stops_at` says whether a bus can stop at each edge's tail, along it, and at its head.
     """
     found = [(0, 0, 0, 0)]  # gives the result its shape if there is no other row
-    for edge in np.flatnonzero(wanted):
+    for edge in range(len(wanted)):
+        if not wanted[edge]:
+            continue
         points = _points_along(corners[starts[edge] : starts[edge + 1]])
         final, radius = len(points) - 1, points[-1, 2] + walk_m
         west = np.searchsorted(centres[:, 0], points[0, 0] - radius)

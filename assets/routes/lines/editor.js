@@ -1,0 +1,177 @@
+// The stops of the bus lines, and the points by which the selected line is dragged.
+import { storeData } from "../../shell/dash.js";
+import { element } from "../../shell/dom.js";
+import { drawPoints } from "../../widgets/area.js";
+import { lonLat, Requests } from "./requests.js";
+
+/**
+ * @import { RoadMap } from "../../widgets/road_map.js"
+ * @typedef {object} Line From `_points` in components/routes/lines/result.py.
+ * @property {number} key
+ * @property {number} number
+ * @property {boolean} isLoop
+ * @property {L.LatLngTuple[]} via
+ * @property {[place: L.LatLngTuple, name: string, note: string][]} stops
+ */
+
+const ALL_STOPS_FROM_ZOOM = 14.5;
+const KEY_STEP = 24; // pixels
+const STOP_REACH = 6;
+/** @type {Record<string, L.PointTuple>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DRAWING_HINT =
+  "Click along the line. End with a double click or Enter, or on the first point for a loop. " +
+  "Esc cancels.";
+
+export class Editor {
+  requests = new Requests();
+  isDragging = false;
+  /** @type {number | undefined} The point that had the focus when a key changed the line. */
+  focused;
+
+  /** @param {RoadMap} roadMap */
+  constructor(roadMap) {
+    const { map } = roadMap;
+    this.roadMap = roadMap;
+    this.map = map;
+    map.createPane("stops").style.zIndex = "460";
+    this.stops = L.layerGroup().addTo(map);
+    this.points = L.layerGroup().addTo(map);
+    /** Follows the pointer along the selected line, and becomes a new point if it is dragged. */
+    this.spare = this.handle([0, 0], "line-point line-spare", "", (place) => {
+      this.requests.send({ action: "add-point", number: this.line?.number, points: [place] });
+    });
+    roadMap.noteAt = (point) => this.stopAt(point);
+    map.on({ zoomend: () => this.drawStops(), mousemove: (event) => this.offerPoint(event) });
+  }
+
+  get lines() {
+    return /** @type {Line[]} */ (storeData("lines-points") ?? []);
+  }
+
+  /** The line being edited, which is the only one selected. */
+  get line() {
+    const { selected } = this.roadMap;
+    return this.lines.find(({ key }) => selected.length === 1 && key === selected[0]);
+  }
+
+  get linesWithStops() {
+    const isClose = this.map.getZoom() >= ALL_STOPS_FROM_ZOOM;
+    const { selected } = this.roadMap;
+    return this.lines.filter(({ key }) => (selected.length ? selected.includes(key) : isClose));
+  }
+
+  draw() {
+    this.drawStops();
+    if (this.isDragging) return;
+    this.points.clearLayers();
+    const { line } = this;
+    line?.via.forEach((_, index) => {
+      this.drawPoint(line, index);
+    });
+  }
+
+  drawStops() {
+    this.stops.clearLayers();
+    const style = { className: "line-stop", radius: 2.6, pane: "stops", interactive: false };
+    for (const [place] of this.linesWithStops.flatMap(({ stops }) => stops)) {
+      L.circleMarker(place, style).addTo(this.stops);
+    }
+  }
+
+  /**
+   * The name and the riders of the stop under the pointer.
+   * @param {L.Point} point
+   */
+  stopAt(point) {
+    const stops = this.linesWithStops.flatMap((line) => line.stops);
+    const away = stops.map(([place]) => this.map.latLngToLayerPoint(place).distanceTo(point));
+    const nearest = Math.min(...away);
+    if (nearest > STOP_REACH) return undefined;
+    const [, name, note] = stops[away.indexOf(nearest)];
+    return { name, note };
+  }
+
+  /**
+   * @param {Line} line
+   * @param {number} index
+   */
+  drawPoint({ number, via, isLoop }, index) {
+    const isEnd = index === 0 || (!isLoop && index === via.length - 1);
+    const label = isEnd ? `Terminus ${index ? 2 : 1}` : `Via point ${index}`;
+    /** @param {[number, number]} place */
+    const move = (place) => {
+      this.requests.send({ action: "move-point", number, index, points: [place] });
+    };
+    const remove = () => this.requests.send({ action: "remove-point", number, index });
+    const className = isEnd ? "line-point line-terminus" : "line-point";
+    const marker = this.handle(via[index], className, label, move).addTo(this.points);
+    marker.on("dblclick", remove);
+    marker.getElement()?.addEventListener("keydown", (event) => {
+      const { key } = event;
+      if (key in ARROWS) {
+        const step = L.point(ARROWS[key]).multiplyBy(KEY_STEP);
+        marker.setLatLng(this.map.unproject(this.map.project(marker.getLatLng()).add(step)));
+      } else if (key === "Enter") move(lonLat(marker.getLatLng()));
+      else if (key === "Delete" || key === "Backspace") remove();
+      else if (key === "Escape") marker.setLatLng(via[index]);
+      else return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (this.requests.isBusy) this.focused = index;
+    });
+    marker.getElement()?.addEventListener("blur", () => {
+      if (!this.requests.isBusy && !this.isDragging) marker.setLatLng(via[index]);
+    });
+    if (index === this.focused) marker.getElement()?.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {L.LatLngTuple} place
+   * @param {string} className
+   * @param {string} label Empty for one that the keyboard cannot reach.
+   * @param {(place: [number, number]) => void} dropped
+   */
+  handle(place, className, label, dropped) {
+    const icon = L.divIcon({ html: element("span"), className, iconSize: [22, 22] });
+    const zIndexOffset = label ? 2000 : 1000;
+    const options = { icon, title: label, keyboard: Boolean(label), zIndexOffset };
+    const marker = L.marker(place, { ...options, draggable: true, autoPan: true });
+    return marker.on({
+      dragstart: () => {
+        this.isDragging = true;
+        this.focused = undefined;
+      },
+      dragend: () => {
+        this.isDragging = false;
+        dropped(lonLat(marker.getLatLng()));
+        this.map.getContainer().classList.add("line-waits");
+      },
+    });
+  }
+
+  /** @param {L.LeafletMouseEvent} event */
+  offerPoint({ layerPoint, latlng, originalEvent }) {
+    if (this.isDragging || this.requests.isBusy || originalEvent.buttons) return;
+    const { line } = this;
+    const isOnLine = line && this.roadMap.routeAt(layerPoint)?.key === line.key;
+    if (isOnLine) this.spare.setLatLng(latlng).addTo(this.map);
+    else this.spare.remove();
+  }
+
+  answered() {
+    this.requests.answered();
+    this.map.getContainer().classList.remove("line-waits");
+    this.spare.remove();
+    this.draw();
+    this.focused = undefined;
+  }
+
+  drawNewLine() {
+    const outline = L.polyline([], { className: "line-sketch", interactive: false });
+    drawPoints(this.roadMap, { outline, text: DRAWING_HINT, fewest: 2 }, (corners, isClosed) => {
+      const points = (isClosed ? [...corners, corners[0]] : corners).map(lonLat);
+      this.requests.send({ action: "draw", points });
+    });
+  }
+}

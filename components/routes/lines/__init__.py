@@ -1,0 +1,1 @@
+"""The Routes screen with bus lines as its goal."""
