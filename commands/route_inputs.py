@@ -147,7 +147,7 @@ def _with_pins(
     from ..core.analysis.routes.pins import read_pins
     from ..core.workspace.routes import repinned
 
-    added = read_pins(network, given["pin"], query.settings.pinned)
+    added = read_pins(network, given["pin"], query.line_names)
     for note in added.notes:
         notice(note)
     pins = query.pins | added.names

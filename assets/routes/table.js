@@ -1,5 +1,5 @@
 // The functions that components/routes/tabs/table.py gives to AG Grid.
-import { setProps } from "../shell/dash.js";
+import { setProps, storeData } from "../shell/dash.js";
 
 /** @param {RouteRow} row */
 export function routeColour(row) {
@@ -15,9 +15,12 @@ export function routeRowsSelected({ api, context, source }) {
 /** @type {number[]} The keys that were selected before the latest click or double click. */
 let selectedBefore = [];
 
-/** @param {{ api: GridApi, event: MouseEvent }} press */
-export function routeCellPressed({ api, event }) {
-  if (event.detail === 1) selectedBefore = api.getSelectedRows().map((row) => row.key);
+/**
+ * AG Grid tells of a press late, when its own selection may have changed. The store has not yet.
+ * @param {{ context: { selected: PartId }, event: MouseEvent }} press
+ */
+export function routeCellPressed({ context, event }) {
+  if (event.detail === 1) selectedBefore = /** @type {number[]} */ (storeData(context.selected));
 }
 
 /**

@@ -44,7 +44,7 @@ def pin_file(file: ChosenFile, base: Params, k: int) -> tuple[object, list[Compo
 
     service, query = workspace().routes, query_of(base, k)
     with on_disk(file) as path:
-        added = read_pins(service.network(query.dataset), [path], query.settings.pinned)
+        added = read_pins(service.network(query.dataset), [path], query.line_names)
     notes: list[Component] = [html.P(note) for note in added.notes]
     if not added.names:
         return no_update, notes

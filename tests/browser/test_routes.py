@@ -124,6 +124,25 @@ def test_names_stay_text_and_runs_are_saved(page, workspace, town):
     assert [(run.name, dict(run.params)["k"]) for run in workspace.runs.all()] == [("Mine", "1")]
 
 
+def test_renaming_leaves_the_selection_and_escape_cancels_it(page, town):
+    open_routes(page, 3)
+    row(page, 1).click()
+    name = page.get_by_label("Name of the route")
+    saved = name.input_value()
+    name.fill("A slip")
+    name.press("Escape")
+    expect(name).to_have_value(saved)
+
+    row(page, 2).click(modifiers=["ControlOrMeta"])
+    expect(page.get_by_role("button", name="Export 2 of 3")).to_be_visible()
+    row(page, 3).locator('[col-id="name"]').dblclick()
+    page.locator(".ag-cell input").fill("Harbour")
+    page.keyboard.press("Enter")
+    expect(row(page, 3)).to_contain_text("Harbour")
+    expect(page.get_by_role("button", name="Export 2 of 3")).to_be_visible()
+    expect(row(page, 1)).to_have_attribute("aria-selected", "true")
+
+
 def test_filters_and_an_area_narrow_the_trips(page, workspace, town):
     open_routes(page, 2)
     tab(page, "Filter")

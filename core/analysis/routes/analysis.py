@@ -209,6 +209,7 @@ class RouteAnalysis:
             routes,
             self.counts,
             lambda: self.riders(solution),
+            self.data.time_zone,
         )
 
     def _halves(self, count: int) -> list[Array]:

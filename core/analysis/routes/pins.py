@@ -1,7 +1,7 @@
 """From the lines of a file to pinned paths, with a note of whatever did not carry over."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 
@@ -29,8 +29,10 @@ class Pins:
     notes: list[str] = field(default_factory=list)
 
 
-def read_pins(network: RoadNetwork, sources: Iterable[Shapes], pinned: Sequence[Path] = ()) -> Pins:
-    """Match each line to the roads. `pinned` are the paths that are pinned already."""
+def read_pins(
+    network: RoadNetwork, sources: Iterable[Shapes], pinned: Container[Path] = ()
+) -> Pins:
+    """Match each line to the roads. `pinned` are the paths of lines that are pinned already."""
     pins = Pins()
     for source in sources:
         title = FilePath(source).name if isinstance(source, str | os.PathLike) else "the shapes"
@@ -47,7 +49,7 @@ def read_pins(network: RoadNetwork, sources: Iterable[Shapes], pinned: Sequence[
             if not path:
                 faults = ["It does not follow the roads of this network, and was not pinned."]
             elif path in pinned or path in pins.names:
-                faults = ["It is pinned already."]
+                faults = ["A line on the same roads is pinned already."]
             else:
                 pins.names[path], faults = name, _differences(network, lonlat, path)
             if faults:
