@@ -14,7 +14,7 @@ from ..widgets.widget import STAYS_MOUNTED
 _SYMBOLS = {"ask": "info", "wrong": "alert", "good": "check"}
 
 
-def callout(text: str, tone: Literal["ask", "wrong", "good"], *more: Component) -> Component:
+def callout(text: str, tone: Literal["ask", "wrong", "good"], *more: Component | None) -> Component:
     content = [icon(_SYMBOLS[tone]), html.Div([html.P(text), *more])]
     return html.Div(content, className=f"data-callout data-{tone}", role="note")
 

@@ -16,6 +16,7 @@ from ..shell.wording import OPTION, for_screen
 SYMBOLS = {
     "trips": "routes",
     "network": "layers",
+    "lines": "routes",
     "tracks": "tracks",
     "picture": "image",
     "video": "image",

@@ -13,6 +13,7 @@ from .choices import choice_id, listed
 KINDS = {
     "trips": "GPS trips",
     "network": "Road network",
+    "lines": "Today’s bus lines",
     "tracks": "Camera tracks",
     "picture": "Scene picture",
     "video": "Video",

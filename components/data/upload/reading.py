@@ -33,8 +33,7 @@ def layout(seen: Preview) -> Component:
 def _loss(loss: Loss) -> Component:
     lost, rows = sum(loss.reasons.values()), counted(loss.rows_read, "row")
     text = f"{lost:,} of the {'' if loss.is_whole else 'first '}{rows} would be set aside."
-    reasons = notes(f"{count:,}: {reason}" for reason, count in loss.reasons.items())
-    assert reasons is not None
+    reasons = notes(f"{why[0].upper()}{why[1:]}: {n:,}" for why, n in loss.reasons.items())
     return callout(text, "wrong" if lost > USUAL_LOSS * loss.rows_read else "ask", reasons)
 
 

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, ctx, dcc, html, no_update, remount
 from dash.development.base_component import Component
 
+from ....core.workspace.importing.drafts import Draft
 from ....core.workspace.importing.preview import Preview, preview_of
 from ....core.workspace.importing.uploads import Upload
 from ...shell.wiring import callback, workspace
@@ -20,7 +21,7 @@ from .choices import answers, choice_id
 from .dropping import pick_button
 
 WATCH = JobWatch("data", "preview")
-FILES, FORM, STAGE = "data-files", "data-form", "data-stage"
+TITLE, FILES, FORM, STAGE = "data-heading", "data-files", "data-form", "data-stage"
 
 
 def layout(upload: Upload) -> list[Component]:
@@ -28,7 +29,7 @@ def layout(upload: Upload) -> list[Component]:
     more = pick_button(
         "Add files", variant="subtle", size="compact-xs", leftSection=icon("plus", 14)
     )
-    heading = html.H2(submit.title(bool(draft.appends_to)), id=submit.TITLE)
+    heading = html.H2(_title(draft), id=TITLE)
     title = dmc.Group([heading, more], justify="space-between")
     form = [title, html.Div(files.layout(draft), id=FILES), html.Div(id=FORM)]
     panel = [
@@ -64,6 +65,7 @@ def correct(
 
 @callback(
     Output(WATCH.status, "data"),
+    Output(TITLE, "children"),
     Output(FILES, "children"),
     Output(FORM, "children"),
     Output(STAGE, "children"),
@@ -78,9 +80,15 @@ def show(_: str, tick: Tick, upload_id: str) -> tuple[object, ...]:
     job = follow(tick, draft.version, partial(preview_of, workspace(), upload, draft))
     status = status_of(job)
     if (seen := job.result) is None:
-        return status, no_update, no_update, no_update, no_update
+        return status, *[no_update] * 5
     stage = remount(preview.layout(seen, upload_id))
-    return None, files.layout(draft), _form(seen), stage, submit.readiness(seen)
+    return None, _title(draft), files.layout(draft), _form(seen), stage, submit.readiness(seen)
+
+
+def _title(draft: Draft) -> str:
+    names = {dataset.id: dataset.name for dataset in workspace().datasets.all()}
+    target = names.get(draft.appends_to or "")
+    return f"Append to “{target}”" if target else "Check, then import"
 
 
 def _form(seen: Preview) -> list[Component | None]:

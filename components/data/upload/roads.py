@@ -61,7 +61,7 @@ def _from_elsewhere(seen: Preview) -> list[Component | None]:
     names = {one.id: one.name for one in workspace().datasets.all() if one.kind == "trips"}
     lender = control(Choice("roads", "Use the roads of a dataset", options=names), draft)
     if draft.roads_from in names:
-        ways = listed({"": "Make a new dataset", "yes": f"Append to “{names[draft.roads_from]}”"})
+        ways = listed({"": "Make a new dataset", "yes": "Append to the dataset"})
         value = draft.choices.get("append", "")
         append = dmc.SegmentedControl(id=choice_id("append"), data=ways, value=value, size="xs")
         return [html.Div([None if draft.appends_to else lender, append], className="fields")]

@@ -24,7 +24,6 @@ from .choices import answers, choice_id
 
 WATCH = JobWatch("data", "import")
 FIELDS, NAME, START, DISCARD = "data-fields", "data-name", "data-start", "data-discard"
-TITLE = "data-title"
 READY = "data-ready"  # a store of `Readiness`
 BUSY = "data-busy"  # a store: whether the import is running
 
@@ -33,10 +32,6 @@ class Readiness(TypedDict):
     is_ready: bool
     appends: bool
     name: str
-
-
-def title(appends: bool) -> str:
-    return f"Check, then {'append' if appends else 'import'}"
 
 
 def layout(upload: Upload) -> Component:
@@ -83,11 +78,6 @@ def offer(ready: Readiness | None, is_busy: bool) -> tuple[object, ...]:
         return no_update, True, no_update, no_update, is_busy, is_busy
     verb, display = ("Append", "none") if ready["appends"] else ("Import", "block")
     return verb, is_busy or not ready["is_ready"], ready["name"], display, is_busy, is_busy
-
-
-@callback(Output(TITLE, "children"), Input(READY, "data"), prevent_initial_call=True)
-def retitle(ready: Readiness) -> str:
-    return title(ready["appends"])
 
 
 @callback(
