@@ -22,23 +22,19 @@ class Labelling:
 
     Parameters
     ----------
-    tracks : Tracks, path, DataFrame or list of arrays
+    tracks : path, DataFrame or Tracks
         In any form that `read_tracks` takes.
     labels : dict, optional
         Labels that are already known, by track id.
 
     Examples
     --------
-    >>> import numpy as np
     >>> from pathlens.core import Labelling
-    >>> lane = np.linspace((0, 0), (100, 0), 20)
-    >>> labelling = Labelling([lane, lane + 1, lane[::-1], lane[::-1] + 1])
-    >>> labelling.answer("0", "eastbound")
-    >>> labelling.ask() in ("2", "3")
-    True
-    >>> labelling.answer("2", "westbound")
-    >>> labelling.labels()
-    {'0': 'eastbound', '1': 'eastbound', '2': 'westbound', '3': 'westbound'}
+    >>> labelling = Labelling("data/demo/crossing-tracks.parquet")
+    >>> labelling.answer(labelling.ask(), "north to east")
+    >>> labelling.answer(labelling.ask(), "straight on")
+    >>> sorted(set(labelling.labels().values()))
+    ['north to east', 'straight on']
     """
 
     def __init__(self, tracks: Any, labels: Mapping[Any, Any] | None = None) -> None:

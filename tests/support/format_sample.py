@@ -7,15 +7,18 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import polars as pl
 import shapely
 from PIL import Image
 
 from pathlens.core.routes.lines.editing import draw_line
 from pathlens.core.routes.lines.settings import LineSettings
+from pathlens.core.tracks.labelling.gates import Gate
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.files import import_files
+from pathlens.core.workspace.importing.recordings import append_tracks
 from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION
@@ -31,7 +34,7 @@ def fill(workspace, scratch):
     import_trips(workspace, town, random_trips(town, 60), "town")
     query = RouteQuery.from_params([("dataset", "town"), ("k", "3"), ("where", "kind=app")])
     workspace.runs.star(workspace.routes.save_run("by app", query).id, True)
-    workspace.routes.rename("town", workspace.routes.solve(query).routes[0], "Harbour")
+    workspace.routes.rename(query, workspace.routes.solve(query).routes[0], "Harbour")
     _add_bus_lines(workspace, town, scratch)
     append_trips(workspace, "town", [write_matched(scratch / "more.csv", random_trips(town, 9, 1))])
     append_trips(workspace, "town", [write_matched(scratch / "oops.csv", random_trips(town, 5, 2))])
@@ -43,7 +46,23 @@ def fill(workspace, scratch):
     cell = TrackQuery("scene", clusters=4)
     workspace.tracks.merge(cell, range(6), "tab")
     workspace.tracks.save_run("four", cell)
+    _add_counting(workspace, scratch)
     workspace.tracks.labels("scene").label(["0-00", "0-01"], "east", "tab")
+
+
+def _add_counting(workspace, scratch):
+    """An accepted label, a gate, a mend, timing, and a later recording that was taken back."""
+    labels = workspace.tracks.labels("scene")
+    labels.accept({"0-02": "east"}, "tab")
+    labels.set_gates([Gate("corner", ((0, 0), (9, 0), (0, 9)))], "tab")
+    labels.dismiss(["unusual 1-00"], "tab")
+    workspace.labelling.drop("scene", ["3-02"], "tab")
+    workspace.labelling.set_timing("scene", "tab", rate=25, start="08:00")
+    fan_of_tracks(per_direction=2).with_columns(pl.col("frame") + 1).write_csv(
+        scratch / "later.csv"
+    )
+    append_tracks(workspace, "scene", [scratch / "later.csv"])
+    workspace.datasets.take_back("scene")
 
 
 def _add_bus_lines(workspace, town, scratch):

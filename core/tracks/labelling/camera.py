@@ -15,8 +15,9 @@ _MOST_KNOWN, _MOST_NEW = 1500, 300
 # Fewer tracks than this may all be odd by chance.
 _LEAST_TRACKS, _LEAST_TO_SHIFT = 10, 20
 _ROUNDS = 30
-# The camera has moved if a shift by this share of the scene brings tracks so many times nearer.
-_LEAST_SHIFT, _TIMES_NEARER = 0.01, 1.25
+# The camera has moved if a shift by this share of the scene brings n tracks 1 + _GAIN / √n times
+# nearer. A few tracks come nearer by chance.
+_LEAST_SHIFT, _GAIN = 0.007, 1.3
 # It is another scene if even the best shift leaves them this far off: as a share of the scene,
 # and as a multiple of the known tracks' distance to each other.
 _FAR, _TIMES_FURTHER = 0.04, 3.0
@@ -55,7 +56,8 @@ def compare_views(known: Tracks, new: Tracks) -> View:
     if len(fresh) >= _LEAST_TO_SHIFT:
         shift = _best_shift(old, fresh)
         after = _gaps(old, fresh - shift)
-        helps = np.hypot(*shift) > _LEAST_SHIFT and before.mean() > _TIMES_NEARER * after.mean()
+        enough = 1 + _GAIN / np.sqrt(len(fresh))
+        helps = np.hypot(*shift) > _LEAST_SHIFT and before.mean() > enough * after.mean()
         fits = np.median(after) < np.clip(_TIMES_USUAL * usual, _LEAST_SHIFT, 2 * _FAR)
         # Tracks on one new path fit some known path after a shift, but leave the others bare.
         bare = np.quantile(_gaps(fresh - shift, old), 0.75)

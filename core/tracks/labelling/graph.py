@@ -35,6 +35,7 @@ class TrackGraph:
 
     tracks: Ints  # the track that stands for each node
     square: Array  # the distances between the nodes
+    ends: Floats  # (nodes, 2, 2): where each starts and ends, as shares of the scene
     nodes: Ints  # of each track: its own node or, outside the sample, the nearest
     outside: Ints  # the tracks outside the sample
     outside_neighbours: Ints  # for each of those, some nodes, nearest first
@@ -50,8 +51,17 @@ class TrackGraph:
         outside = np.flatnonzero(np.isin(sample.which, sample.rest)).astype(np.int32)
         rows = np.searchsorted(sample.rest, sample.which[outside])
         firsts = np.unique(sample.which, return_index=True)[1][sample.picked].astype(np.int32)
-        square = metric.square()
-        return cls(firsts, square, nodes[sample.which], outside, neighbours[rows], distances[rows])
+        picked = sample.paths.take(sample.picked)
+        ends = np.stack([picked.firsts, picked.lasts], axis=1)[..., :2]
+        return cls(
+            firsts,
+            metric.square(),
+            ends,
+            nodes[sample.which],
+            outside,
+            neighbours[rows],
+            distances[rows],
+        )
 
     def __len__(self) -> int:
         return len(self.tracks)
@@ -84,6 +94,14 @@ class TrackGraph:
         links.data[links.data < _WEAKEST_LINK] = 0
         links.eliminate_zeros()
         return links
+
+    def between_ends(self, rows: Array, columns: Array) -> Floats:
+        """The distance between two nodes' starts, plus that between their ends."""
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(
+            sum(cdist(self.ends[rows, end], self.ends[columns, end]) for end in (0, 1))
+        )
 
     def to_tracks(self, values: Floats) -> Floats:
         """A row for each track from a row for each node. Outside the sample, a weighted mean."""

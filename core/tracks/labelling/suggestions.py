@@ -27,6 +27,10 @@ _LEAST_GIVING_UP = 3.0
 _GIVING_UP = 0.3
 # Among labelled neighbours, a label's nearest few count too, or rare labels would be outvoted.
 _NEAREST, _NEAREST_WEIGHT = 5, 20.0
+# Labels may name where tracks start and end, however they go between. With this weight the ends
+# decide, if that clearly suits the labelled tracks better and gets at most this share wrong.
+_ENDS_WEIGHT, _MOST_MISTAKES = 40.0, 0.1
+_NODES_TRIED = 1000
 # Confidence falls as a track's gap to its nearest neighbour passes that neighbour's own reach,
 # which is taken to be at least `_LEAST_REACH`.
 _LEAST_REACH = 1.0
@@ -151,8 +155,29 @@ class Suggestions:
                 # Where no walk arrives, the last term leaves the choice to the nearest track.
                 scores[free, label] += _NEAREST_WEIGHT * labelled_share * nearness
                 scores[free, label] += 1e-6 / (1 + apart[:, 0])
+        if self._goes_by_ends:
+            fixed = np.flatnonzero(self._is_fixed)
+            apart = graph.square[np.ix_(free, fixed)] + _ENDS_WEIGHT * graph.between_ends(
+                free, fixed
+            )
+            scores[free] += 2 * scores.max() * self._seeds[fixed[apart.argmin(axis=1)]]
         spread = graph.to_tracks(scores)
         return np.asarray(spread + 1e-6 * scores[graph.nodes])
+
+    @property
+    def _goes_by_ends(self) -> bool:
+        """Leave each labelled node out, and see whether its nearest has its label."""
+        graph, fixed = self._graph, np.flatnonzero(self._is_fixed)
+        if len(fixed) < 2:
+            return False
+        tried, labels = fixed[:: len(fixed) // _NODES_TRIED + 1], self._seeds.argmax(axis=1)
+        plain = np.where(tried[:, None] == fixed, np.inf, graph.square[np.ix_(tried, fixed)])
+        without, with_ends = (
+            np.count_nonzero(labels[fixed[apart.argmin(axis=1)]] != labels[tried])
+            for apart in (plain, plain + _ENDS_WEIGHT * graph.between_ends(tried, fixed))
+        )
+        is_clear = without - with_ends > 2 * np.sqrt(without)  # beyond chance
+        return bool(is_clear and with_ends <= _MOST_MISTAKES * len(tried))
 
     @cached_property
     def _choices(self) -> Array:

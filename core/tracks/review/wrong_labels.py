@@ -18,6 +18,8 @@ _GROUP, _APART, _AS_FAR = 10, 3.0, 0.9
 _BORDER = 0.1
 # A label's main body is not held against a few strays: the rest must be this share of the part.
 _LEAST_REST = 0.25
+# Of two groups that accuse each other, both are listed if their ratios are within this share.
+_RIVAL = 0.6
 # A label is searched for parts in this many cuts of its tree, from the top.
 _CUTS = 12
 
@@ -34,11 +36,11 @@ class Suspect:
 
 
 def wrong_labels(graph: TrackGraph, labels: Sequence[str | None]) -> list[Suspect]:
-    """`labels` has a label or None for each track. The weightiest suspect is first."""
+    """`labels` has a label or None for each track. No track is in two of the results."""
     names, numbers = np.unique([label or "" for label in labels], return_inverse=True)
     numbers = np.where(names[numbers] == "", -1, numbers)
     of_nodes = numbers[graph.tracks]
-    suspects = []
+    suspects: list[Suspect] = []
     for label in np.unique(of_nodes[of_nodes >= 0]):
         own, others = of_nodes == label, (of_nodes != label) & (of_nodes >= 0)
         if own.sum() > 1 and others.any():
@@ -49,11 +51,13 @@ def wrong_labels(graph: TrackGraph, labels: Sequence[str | None]) -> list[Suspec
                 typical_first = np.argsort(members != graph.tracks[nodes[0]], kind="stable")
                 suspects.append(Suspect(members[typical_first], int(graph.tracks[like]), ratio))
     # Tracks that only look wrong because they lie beside a wrongly labelled group are left out.
-    kept, is_listed = [], np.zeros(len(numbers), bool)
-    for one in sorted([*suspects, *_odd_outside(graph, numbers)], key=lambda one: -one.weight):
-        if not (is_listed[one.like] or is_listed[one.tracks[0]]):
+    kept, listed = [], np.zeros(len(numbers))
+    suspects += _odd_outside(graph, numbers)
+    for one in sorted(suspects, key=lambda one: (len(one.tracks) < _GROUP, -one.ratio)):
+        is_rival = len(one.tracks) >= _GROUP and one.ratio > _RIVAL * listed[one.like]
+        if not listed[one.tracks[0]] and (is_rival or not listed[one.like]):
             kept.append(one)
-            is_listed[one.tracks] = True
+            listed[one.tracks] = one.ratio
     return kept
 
 
@@ -95,9 +99,13 @@ def _subtrees(distances: Array) -> list[Array]:
     from scipy.cluster.hierarchy import linkage, to_tree
     from scipy.spatial.distance import squareform
 
-    table = linkage(squareform(distances, checks=False), "average")
-    _, nodes = to_tree(table, rd=True)
-    return [np.array(nodes[int(node)].pre_order()) for node in table[-_CUTS:, :2].ravel()]
+    parts = []
+    # Average linkage sets strays apart first, and Ward's linkage large groups.
+    for method in ("average", "ward"):
+        table = linkage(squareform(distances, checks=False), method)
+        _, nodes = to_tree(table, rd=True)
+        parts += [np.array(nodes[int(node)].pre_order()) for node in table[-_CUTS:, :2].ravel()]
+    return parts
 
 
 def _odd_outside(graph: TrackGraph, numbers: Array) -> Iterator[Suspect]:

@@ -102,3 +102,18 @@ def test_given_labels_overrule_gates_and_gates_overrule_accepted_ones():
     assert labels.labels == ["1", "2", "3", None]
     assert labels.sources == ["given", "gate", "accepted", None]
     assert labels.is_doubtful.tolist() == [False, False, False, True]
+
+
+def test_labels_that_name_only_the_ends_are_followed_however_tracks_wander():
+    rng = np.random.default_rng(0)
+    doors = rng.integers(3, size=(300, 2))
+    along = np.linspace(0, 1, 20)[:, None]
+    paths = [
+        (1 - along) * (0, 40 * a)
+        + along * (600, 40 * b)
+        + np.sin(np.pi * along) * rng.normal(0, 150, 2)
+        for a, b in doors
+    ]
+    truth = [f"{a} to {b}" for a, b in doors]
+    found = Suggestions(TrackGraph.of(tracks_of(paths)), [*truth[:150], *[None] * 150])
+    assert np.mean(np.array(found.labels) != truth) < 0.01

@@ -65,6 +65,28 @@ def test_the_sample_of_the_present_format_keeps_its_bus_lines(tmp_path):
     assert len(workspace.lines.existing("town", query.existing)) == 1
 
 
+def test_the_sample_of_the_present_format_keeps_what_was_said_of_a_camera(tmp_path):
+    fill(Workspace(tmp_path / "new"), tmp_path)
+    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
+    workspace = Workspace(tmp_path / "new")
+    labels = workspace.tracks.labels("scene")
+    assert (labels.accepted(), labels.dismissed()) == ({"0-02": "east"}, {"unusual 1-00"})
+    assert [gate.name for gate in labels.gates()] == ["corner"]
+    assert "3-02" not in workspace.tracks.tracks("scene").ids
+    assert workspace.labelling.recordings("scene").rows() == [("scene", 11, 25, "08:00:00")]
+    assert workspace.datasets.get("scene").batches[1].prefix == "later"
+
+
+def test_an_upgraded_camera_takes_gates_and_mends_and_keeps_its_run(old):
+    workspace = Workspace(old)
+    workspace.tracks.labels("scene").set_gates(workspace.labelling.suggested_gates("scene"), "tab")
+    workspace.labelling.drop("scene", ["3-02"], "tab")
+    workspace.labelling.set_timing("scene", "tab", rate=25)
+    assert workspace.labelling.counts("scene", 900).total == 11
+    four = TrackQuery.from_params(workspace.runs.get("four").params)
+    assert workspace.tracks.cell(four).group_count == 3
+
+
 def test_an_upgraded_workspace_takes_bus_lines(old):
     service = Workspace(old).lines
     assert service.existing_networks("town") == []
@@ -123,7 +145,7 @@ def assert_whole(workspace):
     by_app, four, *_ = workspace.runs.all()
     assert (by_app.name, by_app.starred, four.name) == ("by app", True, "four")
     routes = workspace.routes.known(RouteQuery.from_params(by_app.params)).routes
-    assert workspace.routes.names("town", routes)[0] == "Harbour"
+    assert workspace.routes.names(RouteQuery.from_params(by_app.params), routes)[0] == "Harbour"
 
     assert workspace.tracks.cell(TrackQuery.from_params(four.params)).group_count == 3
     assert workspace.tracks.sketch("scene")
