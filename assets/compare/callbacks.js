@@ -19,9 +19,20 @@ export function goKeepingView(url, address) {
   setProps(address, { data: { url: url + location.hash, how: "go", time: Date.now() } });
 }
 
-/** @param {unknown[]} values One for each pane. */
-export function gather(values) {
-  return values;
+/**
+ * The params of all panes. A pick ends when its pane changes, as its key would name another cluster.
+ * @param {(Params | null)[]} panes
+ * @param {(Params | null)[] | null} before
+ * @param {Pick} pick
+ * @param {DashId} store
+ */
+export function gather(panes, before, pick, store) {
+  const index = pick ? LETTERS.indexOf(pick[0]) : -1;
+  /** @param {Params | null} params */
+  const text = (params) => String(params?.toSorted());
+  const earlier = before?.[index];
+  if (earlier && text(earlier) !== text(panes[index])) setProps(store, { data: null });
+  return panes;
 }
 
 /**

@@ -1,7 +1,5 @@
 """Adding, duplicating, filling, removing and keeping panes. Each goes to a new URL."""
 
-from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -19,9 +17,9 @@ from ..shell.wiring import callback, clientside, workspace
 from ..widgets.icons import icon
 from ..widgets.phrases import route_choices, track_cell, track_choices, trip_filter
 from .kinds import KINDS
-from .panes.frame import EVERY
+from .panes.frame import EVERY, named_run
 from .state import ASKED, DIFFERENCE, NEXT, PAIR, PICK
-from .view import LETTERS, Arrangement
+from .view import LETTERS, Arrangement, pane_of
 
 NAME_LENGTH = 100
 # The fields of an `Arrangement`.
@@ -69,7 +67,7 @@ def add(clicks: list[int | None], *state: Any) -> None:
     if any(clicks):
         now = Arrangement(*state)
         kind = KINDS[workspace().datasets.get(now.dataset).kind]
-        _open(replace(now, panes=[*now.panes, kind.variation(now.panes[-1])]))
+        _open(now.adding(kind.variation(now.panes[-1])))
 
 
 @callback(
@@ -83,15 +81,23 @@ def rearrange(
     duplicated: list[int | None], removed: list[int | None], filled: list[str | None], *state: Any
 ) -> None:
     """Copy or remove a pane, or fill it with a run. The page is then built anew."""
-    if not any([*duplicated, *removed, *filled]):
-        return
     now = Arrangement(*state)
-    kept = [
-        list(workspace().runs.get(run).params) if run else pane
-        for pane, run, is_removed in zip(now.panes, filled, removed, strict=True)
-        if not is_removed
-    ]
-    _open(replace(now, panes=[*kept, *compress(now.panes, duplicated)], pick=None))
+    for index, (run, is_copied, is_removed) in enumerate(
+        zip(filled, duplicated, removed, strict=True)
+    ):
+        if run:
+            return _open(now.filling(index, pane_of(workspace().runs.get(run))))
+        if is_copied:
+            return _open(now.adding(now.panes[index]))
+        if is_removed:
+            notify(_account_of_removing(index, len(now.panes)))
+            return _open(now.removing(index))
+    return None
+
+
+def _account_of_removing(index: int, count: int) -> str:
+    moves = [f"{LETTERS[later]} is now {LETTERS[later - 1]}" for later in range(index + 1, count)]
+    return " ".join([f"Removed {LETTERS[index]}.", *(f"{move}." for move in moves)])
 
 
 @callback(Input(DIFFERENCE, "checked"), ARRANGEMENT, prevent_initial_call=True)
@@ -125,7 +131,7 @@ def keep(clicks: list[int | None], asked: list[Params], shown: list[Params | Non
     if shown[index] != asked[index]:
         raise InputError(f"{LETTERS[index]} has no result to keep yet.")
     result = pane_result(workspace(), asked[index])
-    run = result.keep(" · ".join(_description(result))[:NAME_LENGTH])
+    run = named_run(asked[index]) or result.keep(" · ".join(_description(result))[:NAME_LENGTH])
     notify(f"Kept as “{run.name}”, under Runs.")
     # Tracks go on in the pane's own cell, where the groups can still be edited.
     params = run.params if isinstance(result, RouteResult) else result.cell.query.to_params()

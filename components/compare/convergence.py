@@ -13,7 +13,7 @@ PLOT = "compare-convergence"
 
 
 def layout() -> Component:
-    return html.Div(id=PLOT)
+    return html.Div(id=PLOT, className="result")
 
 
 @callback(Output(PLOT, "children"), Input(MATCHED, "data"), prevent_initial_call=True)

@@ -25,7 +25,7 @@ WIDTHS = (2.5, 5, 2.5)
 def layout(dataset: Dataset) -> Component:
     corners = corners_of(workspace().routes.network(dataset.id))
     road_map = MAP.layout(roads_url(dataset.id), corners, attribution=dataset.credit)
-    legend = html.Div(html.Div(id=LEGEND), className="pane-notes")
+    legend = html.Div(html.Div(id=LEGEND, className="result"), className="pane-notes")
     return html.Section(
         html.Div([road_map, legend], className="pane-view"),
         className="pane pane-difference",

@@ -24,7 +24,7 @@ DIRECTIONS = {True: " ↑", False: " ↓", None: ""}
 
 
 def layout() -> Component:
-    return html.Div([html.Div(id=TABLE), WATCH.layout()])
+    return html.Div([html.Div(id=TABLE, className="result"), WATCH.layout()])
 
 
 @callback(

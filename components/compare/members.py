@@ -26,11 +26,13 @@ VERDICTS = {0.995: "agree", 0.8: "nearly agree", 0.4: "partly agree", -np.inf: "
 
 def headline() -> Component:
     lines = _lines("Comparing…", "The first result for a dataset takes longest.")
-    return html.Div(lines, id=HEADLINE, className="headline", **attributes(aria_live="polite"))
+    return html.Div(
+        lines, id=HEADLINE, className="headline result", **attributes(aria_live="polite")
+    )
 
 
 def layout() -> Component:
-    return html.Div([WATCH.layout(), html.Div(id=FLOWS)])
+    return html.Div([WATCH.layout(), html.Div(id=FLOWS, className="result")])
 
 
 def picker(cluster: str) -> Component:
@@ -49,6 +51,9 @@ def picker(cluster: str) -> Component:
         **attributes(aria_label=f"Pick a {cluster}"),
     )
     return select
+
+
+WATCH.marks_outdated(Input(SHOWN, "data"))
 
 
 @callback(

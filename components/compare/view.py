@@ -1,7 +1,7 @@
 """What is being compared, and its form in the URL: a `pane` for each query."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 from urllib.parse import parse_qsl
@@ -10,6 +10,7 @@ from werkzeug.datastructures import MultiDict
 
 from ...core.errors import InputError
 from ...core.workspace.params import Params
+from ...core.workspace.store.runs import Run
 from ..shell.address import link
 
 PATH = "/compare"
@@ -39,6 +40,29 @@ class Arrangement:
     def pairs(self) -> list[str]:
         return [first + second for first, second in combinations(LETTERS[: len(self.panes)], 2)]
 
+    def adding(self, pane: Params) -> Self:
+        return replace(self, panes=[*self.panes, pane])
+
+    def filling(self, index: int, pane: Params) -> Self:
+        panes = [*self.panes[:index], pane, *self.panes[index + 1 :]]
+        return replace(self, panes=panes, pick=self._pick_outside(index))
+
+    def removing(self, index: int) -> Self:
+        """The later panes move up a letter. The pair and the pick follow their panes."""
+        left = LETTERS[: len(self.panes)].replace(LETTERS[index], "")
+        moved = str.maketrans(left, LETTERS[: len(left)])
+        by_preference = sorted(left, key=lambda letter: letter not in self.pair)
+        pick = self._pick_outside(index)
+        return replace(
+            self,
+            panes=[*self.panes[:index], *self.panes[index + 1 :]],
+            pair="".join(sorted(by_preference[:2])).translate(moved),
+            pick=pick and pick[0].translate(moved) + pick[1:],
+        )
+
+    def _pick_outside(self, index: int) -> str | None:
+        return None if (self.pick or "").startswith(LETTERS[index]) else self.pick
+
     @property
     def url(self) -> str:
         params = [("dataset", self.dataset), *(("pane", write_pane(pane)) for pane in self.panes)]
@@ -53,6 +77,11 @@ class Arrangement:
 def compare_link(*queries: Params) -> str:
     """The URL that sets these queries side by side. A single one is given companions."""
     return Arrangement(queries).url
+
+
+def pane_of(run: Run) -> Params:
+    """A saved run's query. It names the run, as several may have been saved from one query."""
+    return list(dict.fromkeys([*run.params, ("run", run.id)]))
 
 
 def write_pane(params: Params) -> str:

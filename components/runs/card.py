@@ -9,7 +9,7 @@ from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.store.datasets import Dataset
 from ...core.workspace.store.runs import Run
 from ...core.workspace.track_query import TrackQuery
-from ..compare.view import compare_link
+from ..compare.view import compare_link, pane_of
 from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, workspace
@@ -37,7 +37,7 @@ class RunCard(Widget):
             rightSectionPointerEvents="none",
             variant="unstyled",
             className="run-name",
-            **attributes(aria_label="Name of the run"),
+            **attributes(aria_label="Name of the run", data_saved=run.name),
         )
         facts = [
             html.Div([html.Dt(title), html.Dd(text)])
@@ -78,7 +78,7 @@ def _flag(run: Run) -> str:
 
 def _links(run: Run) -> list[Component]:
     """Not Mantine's anchors: they decode an address, which would undo the escapes in this one."""
-    compare, reopen = compare_link(list(run.params)), address.link(f"/{run.kind}", run.params)
+    compare, reopen = compare_link(pane_of(run)), address.link(f"/{run.kind}", run.params)
     return [
         dcc.Link([icon("compare", 14), html.Span("Compare")], href=compare),
         dcc.Link([icon(run.kind, 14), html.Span("Open")], href=reopen, className="open"),
@@ -136,17 +136,19 @@ def toggle_star(_: int, run_id: str) -> str:
 
 @callback(
     Output(_any.name, "value"),
+    Output(_any.name, "data-saved"),
     Input(_any.name, "value"),
     State(_any.id("run"), "data"),
     prevent_initial_call=True,
 )
-def rename(name: str, run_id: str) -> str:
+def rename(name: str, run_id: str) -> tuple[str, str]:
     """Rename the run. If the field is emptied, it shows the old name again."""
     runs = workspace().runs
-    if name.strip():
+    if name.strip() not in ("", runs.get(run_id).name):
         runs.rename(run_id, name)
         notify("Renamed.")
-    return runs.get(run_id).name
+    saved = runs.get(run_id).name
+    return saved, saved
 
 
 @callback(Input(_any.delete, "n_clicks"), State(_any.id("run"), "data"), prevent_initial_call=True)

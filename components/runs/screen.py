@@ -25,4 +25,4 @@ def layout(view: View) -> Component:
     return html.Div([html.Div(heading), *cards], className="runs")
 
 
-SCREEN = Screen("Runs", "save", layout)
+SCREEN = Screen("Runs", "save", layout, keeps_dataset=True)

@@ -59,9 +59,21 @@ class RouteResult:
         ]
         analysis = service.analysis(self.query)
         nearest = analysis.membership(self.solution).route
-        cluster_of = np.full(self.workspace.datasets.get(self.query.dataset).size, ABSENT, np.int32)
-        cluster_of[analysis.rows] = np.where(nearest == UNSERVED, len(routes), nearest)
+        cluster_of = np.full(len(self._in_revision), ABSENT, np.int32)
+        places = np.flatnonzero(self._in_revision)[analysis.rows]
+        cluster_of[places] = np.where(nearest == UNSERVED, len(routes), nearest)
         return Clustering([*clusters, NamedCluster(UNSERVED, "No route", GREY)], cluster_of)
+
+    @cached_property
+    def _in_revision(self) -> Bools:
+        """Which of all the trips that the dataset ever held are in the query's revision.
+
+        Counted among these, a trip has one place in every pane, even after an append is taken back.
+        """
+        dataset = self.workspace.datasets.get(self.query.dataset)
+        added = [batch for batch in dataset.batches if not batch.takes_back]
+        standing = dataset.batches_at(self.query.revision)
+        return np.repeat([batch in standing for batch in added], [batch.size for batch in added])
 
     @property
     def size(self) -> int:
@@ -70,7 +82,7 @@ class RouteResult:
     def density(self, members: Bools) -> Longs:
         """On each edge, how many of these trips this result holds."""
         data = self.workspace.routes.analysis(self.query).data
-        return data.density(np.flatnonzero(members & self.clustering.present))
+        return data.density(np.flatnonzero((members & self.clustering.present)[self._in_revision]))
 
     def scores(self) -> list[Score]:
         found = self.solution

@@ -83,7 +83,7 @@ def test_a_planner_sets_the_morning_against_the_night_and_keeps_one(page, worksp
 
 def test_a_route_picked_on_a_map_or_in_the_chart_is_lit_in_the_other_pane(page, workspace, town):
     few, more = RouteQuery(town.id, 1), RouteQuery(town.id, 3)
-    workspace.routes.rename(town.id, workspace.routes.solve(few).routes[0], MARKUP)
+    workspace.routes.rename(few, workspace.routes.solve(few).routes[0], MARKUP)
     open_panes(page, few, more)
     page.mouse.click(*point_on(drawn_routes(pane(page, "A")).first))
     expect(pane(page, "B")).to_contain_text(re.compile(r"A · Route 1: \d+% route"))

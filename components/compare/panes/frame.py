@@ -9,12 +9,13 @@ from dash.development.base_component import Component
 from ....core.drawing.captions import counted
 from ....core.workspace.compared import PaneResult
 from ....core.workspace.params import Params
+from ....core.workspace.store.runs import Run
 from ...shell.wiring import clientside, workspace
 from ...widgets.icons import icon, icon_button
 from ...widgets.job_watch import JobWatch
 from ...widgets.widget import Part, Widget, attributes
-from ..state import ASKED, PANE_COLOURS, SHOWN, TAB, Picked
-from ..view import FEWEST_PANES, LETTERS
+from ..state import ASKED, PANE_COLOURS, PICK, SHOWN, TAB, Picked
+from ..view import FEWEST_PANES, LETTERS, pane_of
 
 # A longer list of where the members went would hide the map.
 NAMED_DESTINATIONS = 2
@@ -40,7 +41,11 @@ class Pane(Widget):
     def layout(self, params: Params, count: int, sliders: Component, view: Component) -> Component:
         letter = LETTERS[self.pane]
         heading = [badge(letter), html.H2(id=self.title), *self._buttons(letter, count)]
-        notes = [html.P(id=self.summary), html.P(id=self.light, role="status"), self.watch.layout()]
+        notes = [
+            html.P(id=self.summary, className="result"),
+            html.P(id=self.light, className="result", role="status"),
+            self.watch.layout(),
+        ]
         return html.Section(
             [
                 html.Div(heading, className="pane-heading"),
@@ -61,6 +66,7 @@ class Pane(Widget):
             leftSection=icon("save", 14),
             variant="light",
             size="compact-xs",
+            className="needs-result",
             attributes={"root": {"title": "Save it as a run, and open it"}},
         )
         return [
@@ -82,9 +88,15 @@ def badge(letter: str) -> Component:
 
 def title_of(params: Params, phrases: Sequence[str]) -> Component:
     """A pane's title, which for a saved run is its name."""
-    run = workspace().runs.find(params)
+    run = named_run(params)
     title = run.name if run else " · ".join(phrases)
     return html.Span(title, title=title)
+
+
+def named_run(params: Params) -> Run | None:
+    """The saved run that a pane was filled from, as long as the pane still shows it."""
+    asked = {(name, text) for name, text in params}
+    return next((run for run in workspace().runs.all() if set(pane_of(run)) == asked), None)
 
 
 def whereabouts(result: PaneResult, pick: Picked) -> list[Component | str]:
@@ -107,8 +119,17 @@ def whereabouts(result: PaneResult, pick: Picked) -> list[Component | str]:
 
 EVERY, _any = Pane(ALL, ALL), Pane(MATCH, MATCH)
 
-clientside("compare.gather", Output(ASKED, "data"), Input(EVERY.query, "data"))
-clientside("compare.gather", Output(SHOWN, "data"), Input(EVERY.shown, "data"))
+_any.watch.marks_outdated(Input(_any.query, "data"))
+
+for _store, _parts in ((ASKED, EVERY.query), (SHOWN, EVERY.shown)):
+    clientside(
+        "compare.gather",
+        Output(_store, "data"),
+        Input(_parts, "data"),
+        State(_store, "data"),
+        State(PICK, "data"),
+        State(PICK, "id"),
+    )
 clientside(
     "compare.adjust",
     Input(_any.adjust, "n_clicks"),

@@ -28,7 +28,7 @@ from .frame import Pane, title_of
 
 SCREEN = "compare-routes"
 # What a saved run or a link may hold, but no control of a pane changes.
-CARRIED = ("dataset", "revision", "updated-from", "pin-path")
+CARRIED = ("dataset", "revision", "updated-from", "pin-path", "pin-name", "numbers", "run")
 
 
 def starting_queries(dataset: Dataset, first: Params | None) -> list[Params]:
@@ -44,7 +44,7 @@ def layout(dataset: Dataset, index: int, count: int, params: Params) -> Componen
     road_map = RoadMap(SCREEN, index).layout(
         density_url(query) if known else roads_url(dataset.id),
         corners_of(network, routes),
-        routes=drawn_routes(network, routes, service.names(dataset.id, routes)),
+        routes=drawn_routes(network, routes, service.names(query, routes)),
         attribution=dataset.credit,
     )
     return pane.layout(query.to_params(), count, _slider(pane, query), road_map)
@@ -125,11 +125,9 @@ def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
     query = RouteQuery.from_params(params)
     is_on_map = drawn is not None and RouteQuery.from_params(drawn) == query
     answer = search(tick, query, is_on_map=is_on_map)
-    phrases = [*route_choices(query), *(trip_filter(query.filter) or ["All trips"])]
-    if query.settings.seed:
-        phrases.append(f"seed {query.settings.seed}")
+    title = title_of(query.to_params(), _phrases(query))
     outputs: dict[str, object] = dict.fromkeys(OUTPUTS, no_update)
-    outputs |= {"status": answer.status, "title": title_of(query.to_params(), phrases)}
+    outputs |= {"status": answer.status, "title": title}
     if answer.found:
         final = None if answer.is_preview else params
         return outputs | _picture(query, answer.found) | {"drawn": params, "shown": final}
@@ -139,15 +137,33 @@ def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
     return outputs | {"routes": [], "summary": None, "drawn": None, "shown": None}
 
 
+def _phrases(query: RouteQuery) -> list[str]:
+    trips = trip_filter(query.filter)
+    if _earlier_data(query):
+        trips.append("earlier trips")
+    seed = [f"seed {query.settings.seed}"] if query.settings.seed else []
+    return [*route_choices(query), *(trips or ["All trips"]), *seed]
+
+
+def _earlier_data(query: RouteQuery) -> str | None:
+    """A note for a query that is fixed on other trips than the dataset has now."""
+    dataset = workspace().datasets.get(query.dataset)
+    if dataset.batches_at(query.revision) == dataset.batches_at():
+        return None
+    then = captions.counted(dataset.size_at(query.revision), "trip")
+    return f"Of {then} then; {dataset.size:,} now."
+
+
 def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:
     service = workspace().routes
-    names = service.names(query.dataset, solution.routes)
+    names = service.names(query, solution.routes)
     return {
         "routes": drawn_routes(service.network(query.dataset), solution.routes, names),
         "roads": density_url(query),
         "summary": [
             html.Strong(captions.coverage_line(solution)),
             html.Div(captions.sample_line(solution), className="hint"),
+            html.Div(_earlier_data(query), className="hint"),
         ],
     }
 

@@ -69,12 +69,13 @@ class Ribbon:
 def ribbons(a: Clustering, b: Clustering, lit: Bools, most: int) -> list[Ribbon]:
     """Where the shared members go, with at most `most` clusters a side.
 
-    The left keeps the lit clusters and the largest, and the right keeps those that they go to.
+    The left keeps the largest clusters, and the right keeps those that they go to. The clusters
+    of the `lit` members take the place of others, unless one that is kept anyway holds them all.
     """
     both = a.present & b.present
-    left = _folded(a, both, most, [lit])
-    is_named = np.array([cluster.key is not None for cluster in left.clusters])[left.cluster_of]
-    right = _folded(b, both, most, [is_named, lit])
+    left, right = _sides(a, b, most, [])
+    if not any(_holds_in_one(side, both & lit) for side in (left, right)):
+        left, right = _sides(a, b, most, [lit])
     found = []
     for is_lit, among in ((True, both & lit), (False, both & ~lit)):
         links = flows(left.cluster_of[among], right.cluster_of[among])
@@ -83,6 +84,20 @@ def ribbons(a: Clustering, b: Clustering, lit: Bools, most: int) -> list[Ribbon]
             for source, target, count in zip(links.source, links.target, links.count, strict=True)
         ]
     return found
+
+
+def _sides(
+    a: Clustering, b: Clustering, most: int, favoured: list[Bools]
+) -> tuple[Clustering, Clustering]:
+    both = a.present & b.present
+    left = _folded(a, both, most, favoured)
+    is_named = np.array([cluster.key is not None for cluster in left.clusters])[left.cluster_of]
+    return left, _folded(b, both, most, [is_named, *favoured])
+
+
+def _holds_in_one(side: Clustering, members: Bools) -> bool:
+    spread = side.spread(members)
+    return len(spread) == 1 and spread[0][0].key is not None
 
 
 def _folded(whole: Clustering, among: Bools, most: int, favoured: list[Bools]) -> Clustering:

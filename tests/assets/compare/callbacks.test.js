@@ -1,6 +1,6 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { test } from "node:test";
-import { pickInList, pickOnMaps, trackQuery } from "../../../assets/compare/callbacks.js";
+import { gather, pickInList, pickOnMaps, trackQuery } from "../../../assets/compare/callbacks.js";
 import { fakeDash } from "../support.js";
 
 const params = (search) => [...new URLSearchParams(search)];
@@ -26,4 +26,14 @@ test("the list does not clear a pick that it does not offer", () => {
   equal(pickInList(null, [{ value: "A1" }], "B3", "pick"), null);
   equal(pickInList("A1", [{ value: "A1" }], "B3", "pick"), "A1");
   deepEqual(sent, [["pick", { data: "A1" }]]);
+});
+
+test("a pick ends when its own pane changes, and only then", () => {
+  const sent = fakeDash({});
+  const before = [params("k=5&hours=7-10"), params("k=8")];
+  gather(before, [null, null], "A3", "pick");
+  gather([params("hours=7-10&k=5"), params("k=9")], before, "A3", "pick");
+  deepEqual(sent, []);
+  gather([params("k=5"), params("k=8")], before, "A3", "pick");
+  deepEqual(sent, [["pick", { data: null }]]);
 });

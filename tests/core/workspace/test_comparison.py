@@ -18,9 +18,11 @@ from pathlens.core.routes.filters import TripFilter
 from pathlens.core.routes.solution import Route
 from pathlens.core.workspace.compared import RouteResult
 from pathlens.core.workspace.importing import import_trips
+from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.starting_queries import MORNING, NIGHT, starting_route_queries
 from pathlens.core.workspace.workspace import Workspace
+from support.files import write_matched
 from support.towns import grid_town, random_trips
 
 TOWN = grid_town(6)
@@ -99,3 +101,15 @@ def test_the_opening_is_morning_and_night_only_where_both_have_trips(workspace):
         RouteQuery(few.id, 4),
         RouteQuery(few.id, 2),
     ]
+
+
+def test_panes_of_different_revisions_compare_the_same_trips(workspace, tmp_path):
+    town = import_trips(workspace, TOWN, random_trips(TOWN, 60), "Town")
+    for count in (30, 20):
+        more = write_matched(tmp_path / f"{count}.csv", random_trips(TOWN, count, seed=count))
+        append_trips(workspace, town.id, [more])
+    workspace.datasets.take_back(town.id, 2)
+    earlier, now = (RouteResult(workspace, RouteQuery(town.id, 3, revision=n)) for n in (2, 4))
+    assert agreement(earlier.clustering, now.clustering).shared == 60
+    shared = earlier.clustering.present & now.clustering.present
+    assert np.array_equal(earlier.density(shared), now.density(shared))
