@@ -1,5 +1,7 @@
 // The Tracks screen's callbacks in the browser.
-export { refreshCell as refresh, showCell as show } from "./open_cell.js";
+export { applyFilter as filter, refresh } from "./events.js";
+export { openStep } from "./guided/open_step.js";
+export { showCell as show } from "./open_cell.js";
 
 // The name is in storage only while the page is away, because a duplicated tab gets a copy of it.
 const tabName =

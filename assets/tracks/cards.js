@@ -3,6 +3,7 @@ import { element, find, penFor } from "../shell/dom.js";
 
 /**
  * @import { Sketch } from "../widgets/sketch.js"
+ * @import { Kind, Labels } from "./labelling.js"
  * @import { Item } from "./selection.js"
  */
 
@@ -16,13 +17,13 @@ export class Cards {
   /**
    * @param {Sketch} sketch
    * @param {string | null} keyFrames The URL of their folder, if there is a video.
-   * @param {(track: number) => string | null} labelOf
+   * @param {string[] | null} classes Of each track, if the file has any.
    * @param {(key: number) => string} colourOf
    */
-  constructor(sketch, keyFrames, labelOf, colourOf) {
+  constructor(sketch, keyFrames, classes, colourOf) {
     this.sketch = sketch;
     this.keyFrames = keyFrames;
-    this.labelOf = labelOf;
+    this.classes = classes;
     this.colourOf = colourOf;
   }
 
@@ -51,21 +52,35 @@ export class Cards {
     const label = element("span", { className: "card-label" });
     const caption = element("div", { className: "card-caption" }, name, label);
     const parts = [this.picture(item, width), this.frames(item), this.speeds(item, width), caption];
-    const card = element("div", { className: "card" }, ...parts);
+    const card = element("div", { className: "card" }, this.tags(item), ...parts);
     card.style.height = `${this.heightFor(width)}px`;
     return card;
   }
 
   /**
-   * @param {HTMLElement} card
+   * The group's number and the tracks' class, over the picture.
    * @param {Item} item
    */
-  showLabel(card, { tracks }) {
-    const { text, details, isPartly } = summariseLabels(tracks.map(this.labelOf));
-    const badge = find(card, ".card-label");
-    badge.textContent = text;
-    badge.title = details;
-    badge.classList.toggle("card-label-partly", isPartly);
+  tags({ number, tracks }) {
+    const { classes } = this;
+    const { text, details } = summarise(classes ? tracks.map((track) => classes[track]) : []);
+    return element(
+      "div",
+      { className: "card-tags" },
+      element("span", { className: "card-number" }, number ? `Group ${number}` : ""),
+      element("span", { className: "card-class", title: details }, text),
+    );
+  }
+
+  /**
+   * @param {HTMLElement} card
+   * @param {Item} item
+   * @param {Labels} labels
+   */
+  showLabel(card, { tracks }, labels) {
+    const { text, details, kind } = badgeFor(tracks, labels);
+    const className = `card-label label-badge kind-${kind}`;
+    Object.assign(find(card, ".card-label"), { textContent: text, title: details, className });
   }
 
   /**
@@ -124,19 +139,37 @@ export class Cards {
   }
 }
 
+/** @type {Kind[]} The least certain first. */
+const KINDS = ["doubtful", "sure", "accepted", "gate", "given"];
+
+/** @param {Kind | null} kind */
+export function isKnown(kind) {
+  return kind !== null && kind !== "sure" && kind !== "doubtful";
+}
+
 /**
- * The label that most of a card's tracks have, with its count unless all of them have it.
- * @param {(string | null)[]} labels
+ * A card shows its known labels or, if it has none, its suggested ones. It looks like the least
+ * certain of those.
+ * @param {number[]} tracks
+ * @param {Labels} all
  */
-export function summariseLabels(labels) {
+export function badgeFor(tracks, { labels, kinds }) {
+  const known = tracks.filter((track) => isKnown(kinds[track]));
+  const shown = known.length ? known : tracks;
+  const present = new Set(shown.map((track) => kinds[track]));
+  const texts = shown.map((track) => labels[track]);
+  return { ...summarise(texts, tracks.length), kind: KINDS.find((kind) => present.has(kind)) };
+}
+
+/**
+ * The commonest text, with its count unless that is the `total`.
+ * @param {(string | null)[]} texts
+ */
+function summarise(texts, total = texts.length) {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  for (const label of labels) if (label !== null) counts.set(label, (counts.get(label) ?? 0) + 1);
-  const [label, count] = [...counts].reduce(
-    (best, one) => (one[1] > best[1] ? one : best),
-    ["", 0],
-  );
-  const isPartly = count > 0 && count < labels.length;
+  for (const text of texts) if (text !== null) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const [text, count] = [...counts].reduce((best, one) => (one[1] > best[1] ? one : best), ["", 0]);
   const details = [...counts].map(([name, size]) => `${name}: ${size}`).join("\n");
-  return { text: isPartly ? `${count}× ${label}` : label, details, isPartly };
+  return { text: count > 0 && count < total ? `${count}× ${text}` : text, details };
 }

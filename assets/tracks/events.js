@@ -1,9 +1,11 @@
-// Brings the window's keys and clicks to the open cell.
+// Brings the window's keys and clicks to the view of the Tracks screen that takes them.
 import { closest } from "../shell/dom.js";
-import { isTyping, stepFor } from "./keys.js";
-import { refreshCell, shownCell } from "./open_cell.js";
+import { shownStep } from "./guided/open_step.js";
+import { isTyping } from "./keys.js";
+import { shownCell } from "./open_cell.js";
+import { pickRecording } from "./recordings.js";
 
-/** @import { Action } from "./labelling.js" */
+const shownView = () => shownCell() ?? shownStep();
 
 // These elements keep the keys that they have a use for.
 const OWN_KEYS = Object.entries({
@@ -16,47 +18,46 @@ const OWN_KEYS = Object.entries({
 export function listenToOpenCell() {
   addEventListener("keydown", onKey, { capture: true });
   addEventListener("click", onClick);
-  addEventListener("focus", refreshCell);
-  addEventListener("change", emptyLabelsFileField);
+  addEventListener("focus", refresh);
   addEventListener("beforeunload", (event) => {
-    if (shownCell()?.steps.waiting) event.preventDefault();
+    if (shownView()?.steps.waiting) event.preventDefault();
   });
+}
+
+/** Takes in what an import or another tab has changed. */
+export function refresh() {
+  const view = shownView();
+  view?.queue(() => view.catchUp());
+}
+
+/** @param {Params} filter */
+export function applyFilter(filter) {
+  const view = shownView();
+  view?.queue(() => view.applyFilter(filter));
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  const cell = shownCell();
+  const view = shownView();
   const isTaken = OWN_KEYS.some(([owner, keys]) => closest(event, owner) && keys.test(event.key));
-  if (!cell || isTaken) return;
-  const step = stepFor(event, cell.labelling, cell.gallery.columns);
+  if (!view || isTaken) return;
+  const step = view.stepForKey(event);
   if (step) {
     event.preventDefault();
     event.stopPropagation();
-    cell.focus();
-    cell.queue(step);
-  } else if (isTyping(event)) cell.field.input.focus(); // the character then lands in it
+    view.focus();
+    view.queue(step);
+  } else if (isTyping(event)) view.field?.input.focus(); // the character then lands in it
 }
 
 /** @param {MouseEvent} event */
 function onClick(event) {
-  const cell = shownCell();
+  const picker = closest(event, ".add-recording");
+  if (picker) return pickRecording(picker);
+  const view = shownView();
   const button = closest(event, "[data-action], [data-label], [data-export]");
-  if (!cell || !button) return;
-  const { action, label, export: url } = button.dataset;
-  if (url) cell.queue(() => cell.export(url));
-  else if (label) cell.queue(() => cell.labelling.label(label));
-  else if (action) cell.queue(() => cell.labelling[/** @type {Action} */ (action)]());
-  cell.focus();
-}
-
-/**
- * A file field says nothing when it is given the file that it already holds.
- * @param {Event} event
- */
-function emptyLabelsFileField(event) {
-  const field = closest(event, ".known-labels input");
-  if (!(field instanceof HTMLInputElement)) return;
-  setTimeout(() => {
-    field.value = "";
-  });
+  if (!view || !button) return;
+  const data = { ...button.dataset }; // the button may be another by the time that its turn comes
+  view.queue(() => view.press(data));
+  view.focus();
 }

@@ -3,6 +3,7 @@ import { CardSelection } from "./selection.js";
 
 /**
  * @import { Cards } from "./cards.js"
+ * @import { Labels } from "./labelling.js"
  * @import { Item } from "./selection.js"
  * @typedef {object} Listeners
  * @property {(item: Item, event: MouseEvent) => void} onPick A click.
@@ -18,6 +19,8 @@ export class Gallery extends CardSelection {
   cards;
   /** @type {Map<number, HTMLElement>} The cards in view, by index. */
   made = new Map();
+  /** @type {Labels} */
+  labels = { labels: [], kinds: [] };
   /** @type {Item | undefined} */
   pointed;
   columns = 1;
@@ -100,7 +103,7 @@ export class Gallery extends CardSelection {
     }
     for (let index = first; index < Math.min(stop, items.length); index++) {
       const card = made.get(index) ?? this.place(cards.make(items[index], this.cardWidth), index);
-      cards.showLabel(card, items[index]);
+      cards.showLabel(card, items[index], this.labels);
       card.ariaSelected = String(this.selected.has(index));
       card.classList.toggle("card-cursor", index === this.cursor);
     }

@@ -4,6 +4,7 @@
 
 /** @type {Record<string, Action>} */
 const ACTIONS = {
+  ".": "accept",
   "/": "split",
   "+": "merge",
   ">": "move",
@@ -21,7 +22,7 @@ const ACTIONS = {
  * @returns {(() => unknown) | undefined}
  */
 export function stepFor(event, labelling, columns) {
-  const { key, ctrlKey, altKey, metaKey, shiftKey, repeat } = event;
+  const { key, altKey } = event;
   const { gallery } = labelling;
   /** @param {number} cards */
   const moveBy = (cards) => gallery.goTo(gallery.cursor < 0 ? 0 : gallery.cursor + cards, event);
@@ -34,21 +35,34 @@ export function stepFor(event, labelling, columns) {
     End: () => gallery.goTo(gallery.items.length - 1, event),
   }[key];
   if (movement && !altKey) return movement;
-  // Ctrl with Alt is AltGr, which types.
-  if ((ctrlKey && !altKey) || metaKey) {
+  const replay = historyKey(event);
+  if (replay) return () => labelling[replay]();
+  if (isCommand(event)) {
     return {
-      z: () => (shiftKey ? labelling.redo() : labelling.undo()),
-      y: () => labelling.redo(),
       a: () => gallery.select(gallery.cursor, gallery.items.keys()),
       " ": () => gallery.toggle(),
     }[key.toLowerCase()];
   }
-  // A digit that stands for no label yet is a label itself.
-  if (/^[1-9]$/.test(key) && !altKey) {
-    return () => repeat || labelling.label(labelling.answer.shortcuts[key] ?? key);
-  }
   if (key === "Delete" || key === "Backspace") return () => labelling.label(null);
   return key in ACTIONS ? () => labelling[ACTIONS[key]]() : undefined;
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {"undo" | "redo" | undefined}
+ */
+export function historyKey(event) {
+  const key = isCommand(event) && event.key.toLowerCase();
+  if (key === "z") return event.shiftKey ? "redo" : "undo";
+  return key === "y" ? "redo" : undefined;
+}
+
+/**
+ * Ctrl with Alt is AltGr, which types.
+ * @param {KeyboardEvent} event
+ */
+function isCommand({ ctrlKey, altKey, metaKey }) {
+  return (ctrlKey && !altKey) || metaKey;
 }
 
 /**

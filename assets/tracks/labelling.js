@@ -1,19 +1,25 @@
 // The state of labelling one cell, and what each action does to it. It touches no element.
 // Labels and groups come only from the server's answers, so the screen shows what is on disk.
 import { counted } from "../shell/messages.js";
+import { isKnown } from "./cards.js";
 
 /**
+ * @import { Question } from "./question.js"
  * @import { CardSelection, Item } from "./selection.js"
  *
  * @typedef {object} Grouping
  * @property {number[]} groups The group of each track.
  * @property {number[]} keys The colour key of each group.
  * @property {number[]} typical The typical track of each group.
+ * @property {number[]} hidden The tracks that the filter leaves out.
  *
- * @typedef {{ title: string, text: string, yes: string, agreed: number }} Question
+ * @typedef {"given" | "gate" | "accepted" | "sure" | "doubtful"} Kind The last two are suggested.
+ * @typedef {Pick<Answer, "labels" | "kinds">} Labels
  *
  * @typedef {object} Answer From components/tracks/labelling/edits.py.
- * @property {(string | null)[]} labels The label of each track.
+ * @property {(string | null)[]} labels The known or suggested label of each track.
+ * @property {(Kind | null)[]} kinds Of those labels.
+ * @property {string[]} names The labels in use.
  * @property {Record<string, string>} shortcuts The label that each digit stands for.
  * @property {(string | null)[]} history What Undo and Redo would do.
  * @property {Record<string, unknown>} children New content for Dash components, by id.
@@ -25,7 +31,7 @@ import { counted } from "../shell/messages.js";
  *
  * @typedef {object} Page What labelling needs of the server and the screen.
  * @property {(action: string, request: object) => Promise<Answer>} post
- * @property {(question: Question) => Promise<boolean>} confirm
+ * @property {(question: Question) => Promise<number | undefined>} confirm Nothing for Cancel.
  * @property {(grouping: Grouping) => void} colourScene
  * @property {() => void} announceRegrouping Tells the rest of the screen of an edit to the groups.
  * @property {(url: string) => void} go
@@ -33,7 +39,7 @@ import { counted } from "../shell/messages.js";
  * @typedef {"groups" | "tracks" | "check" | "moving"} Mode What the gallery shows: groups, some
  *   groups' tracks, likely mistakes, or groups to move tracks to.
  * @typedef {"showGroups" | "showTracks" | "check" | "split" | "merge" | "move" | "drop" | "edit"
- *   | "undo" | "redo" | "next" | "enter" | "escape"} Action A method that a key or button calls.
+ *   | "accept" | "undo" | "redo" | "next" | "enter" | "escape"} Action What a key or button calls.
  */
 
 const MOST_IN_URL = 50; // selected groups
@@ -41,14 +47,16 @@ const MOST_IN_URL = 50; // selected groups
 export class Labelling {
   /** @type {Params} The cell's query. It is empty until the first cell has opened. */
   params = [];
+  /** @type {Params} */
+  filter = [];
   /** @type {Mode} */
   mode = "groups";
-  /** @type {Item[]} */
+  /** @type {Item[]} By number, each with the tracks that the filter keeps. */
   groups = [];
   /** @type {number[]} */
   groupOf = [];
   /** @type {Answer} The server's latest. */
-  answer = { labels: [], shortcuts: {}, history: [], children: {} };
+  answer = { labels: [], kinds: [], names: [], shortcuts: {}, history: [], children: {} };
   /** @type {{ from: Mode, tracks: number[] }} The tracks for which a group is being chosen. */
   moving = { from: "tracks", tracks: [] };
   /** @type {string | undefined} Shown once, in place of the usual status. */
@@ -77,13 +85,22 @@ export class Labelling {
     return this.mode === "tracks" || this.mode === "check";
   }
 
+  /** The label of each track, if it is more than a suggestion. */
   get labels() {
-    return this.answer.labels;
+    const { labels, kinds } = this.answer;
+    return labels.map((label, track) => (isKnown(kinds[track]) ? label : null));
   }
 
   /** The tracks of each selected card. */
   get cards() {
     return this.gallery.chosen.map(({ tracks }) => tracks);
+  }
+
+  /** As `cards`, but an edit to a group also takes the tracks that the filter hides. */
+  get #wholeCards() {
+    if (this.showsTracks) return this.cards;
+    const members = tracksBy(this.groupOf);
+    return this.gallery.chosen.map(({ group }) => members.get(group) ?? []);
   }
 
   get status() {
@@ -93,6 +110,7 @@ export class Labelling {
     if (this.mode === "moving") {
       return `Choose a group for ${counted(this.moving.tracks.length, "track")}.`;
     }
+    if (!this.gallery.items.length) return "No track passes the filter.";
     if (!size) return "Click a card, or press Space.";
     if (this.mode === "groups") return `${counted(size, "group")}, ${tracks}`;
     return this.mode === "check" ? `${tracks} selected · worst fit first` : `${tracks} selected`;
@@ -103,7 +121,7 @@ export class Labelling {
     const { chosen, items } = this.gallery;
     const named = { groups: chosen, tracks: items, check: [], moving: [] }[this.mode];
     const groups = new Set(named.map(({ group }) => String(group)));
-    const params = new URLSearchParams(this.params);
+    const params = new URLSearchParams([...this.params, ...this.filter]);
     if (groups.size <= MOST_IN_URL) for (const group of groups) params.append("group", group);
     if (this.showsTracks) params.append("show", this.mode);
     return `?${params}`.replaceAll("%2C", ",");
@@ -113,8 +131,7 @@ export class Labelling {
   async restore(search) {
     const params = new URLSearchParams(search);
     const named = params.getAll("group").map(Number);
-    const groups = named.filter((group) => group in this.groups);
-    this.gallery.select(groups[0] ?? -1, groups);
+    this.gallery.selectHolders(named.flatMap((group) => this.groups[group]?.tracks ?? []));
     if (params.get("show") === "tracks") this.showTracks();
     if (params.get("show") === "check") await this.check();
   }
@@ -135,6 +152,12 @@ export class Labelling {
     };
   }
 
+  /** @param {Params} filter */
+  async applyFilter(filter) {
+    this.filter = filter;
+    this.#take(await this.page.post("open", { params: this.params }));
+  }
+
   /** Takes in what an import or another tab did. Only cards that are unchanged stay selected. */
   async catchUp() {
     const { grouping, ...rest } = await this.page.post("open", { params: this.params });
@@ -152,8 +175,19 @@ export class Labelling {
    */
   async label(label) {
     if (this.mode === "moving" || this.#lacksSelection()) return;
-    await this.#ask("label", { cards: this.cards, label });
-    if (label === null) return;
+    const answer = await this.#askWithConsent("label", { cards: this.cards, label });
+    this.note = answer?.note;
+    if (answer && label !== null) this.#goOn();
+  }
+
+  /** Keeps the labels that are suggested for the selected cards, and goes on to the next. */
+  async accept() {
+    if (this.mode === "moving" || this.#lacksSelection()) return;
+    this.note = (await this.#ask("accept", { cards: this.cards })).note;
+    if (!this.note) this.#goOn();
+  }
+
+  #goOn() {
     if (this.mode === "groups") return this.next();
     const after = Math.max(...this.gallery.selected) + 1;
     if (after < this.gallery.items.length) this.gallery.select(after);
@@ -163,8 +197,9 @@ export class Labelling {
   /** Selects the next card that has an unlabelled track. */
   next() {
     const { items, cursor } = this.gallery;
+    const { labels } = this;
     /** @param {Item} item */
-    const isUnfinished = ({ tracks }) => tracks.some((track) => this.labels[track] === null);
+    const isUnfinished = ({ tracks }) => tracks.some((track) => labels[track] === null);
     const ahead = items.findIndex((item, index) => index > cursor && isUnfinished(item));
     const index = ahead < 0 ? items.findIndex(isUnfinished) : ahead;
     if (index >= 0) return this.gallery.select(index);
@@ -174,12 +209,13 @@ export class Labelling {
 
   async split() {
     if (this.mode !== "groups" || this.#isReadOnly() || this.#lacksSelection()) return;
-    await this.#editGroups("split", this.cards, 1);
+    await this.#editGroups("split", this.#wholeCards, 1);
   }
 
   async merge() {
     if (this.mode === "moving" || this.#isReadOnly() || this.#lacksSelection()) return;
-    if (this.showsTracks || this.cards.length > 1) await this.#editGroups("merge", this.cards);
+    const cards = this.#wholeCards;
+    if (this.showsTracks || cards.length > 1) await this.#editGroups("merge", cards);
     else this.note = "Select two or more groups, with Shift or Ctrl.";
   }
 
@@ -194,7 +230,7 @@ export class Labelling {
   /** Finishes a move. */
   async drop() {
     if (this.gallery.selected.size !== 1) this.note = "Select the one group to move them to.";
-    else await this.#editGroups("move", [...this.cards, this.moving.tracks]);
+    else await this.#editGroups("move", [...this.#wholeCards, this.moving.tracks]);
   }
 
   /** Leaves a saved run for its cell, where its groups can be edited. */
@@ -282,11 +318,12 @@ export class Labelling {
    * The server may answer with a question. Gives nothing if the user says no.
    * @param {string} action
    */
-  async #askWithConsent(action) {
-    let answer = await this.#ask(action);
+  async #askWithConsent(action, request = {}) {
+    let answer = await this.#ask(action, request);
     while (answer.question) {
-      if (!(await this.page.confirm(answer.question))) return undefined;
-      answer = await this.#ask(action, { agreed: answer.question.agreed });
+      const agreed = await this.page.confirm(answer.question);
+      if (agreed === undefined) return undefined;
+      answer = await this.#ask(action, { ...request, agreed });
     }
     return answer;
   }
@@ -299,12 +336,13 @@ export class Labelling {
 
   /** @param {Grouping} grouping */
   #regroup(grouping) {
-    const members = tracksBy(grouping.groups);
+    const [members, hidden] = [tracksBy(grouping.groups), new Set(grouping.hidden)];
     this.groupOf = grouping.groups;
     this.groups = grouping.typical.map((typical, group) => {
-      const tracks = members.get(group) ?? [];
+      const tracks = (members.get(group) ?? []).filter((track) => !hidden.has(track));
       const title = counted(tracks.length, "track");
-      return { title, group, tracks, typical, colourKey: grouping.keys[group] };
+      const shown = { tracks, typical: hidden.has(typical) ? tracks[0] : typical };
+      return { title, group, number: group + 1, colourKey: grouping.keys[group], ...shown };
     });
     this.page.colourScene(grouping);
     this.#display("groups", this.groups);
@@ -317,7 +355,7 @@ export class Labelling {
   #display(mode, items) {
     this.mode = mode;
     this.note = undefined;
-    this.gallery.show(items);
+    this.gallery.show(items.filter(({ tracks }) => tracks.length));
   }
 
   /**
@@ -326,10 +364,11 @@ export class Labelling {
    * @param {number[]} tracks
    */
   #displayTracks(mode, tracks) {
-    const withLabel = tracksBy(mode === "check" ? this.labels : []);
+    const { labels } = this;
+    const withLabel = tracksBy(mode === "check" ? labels : []);
     const items = tracks.map((track) => {
       const group = this.groups[this.groupOf[track]];
-      const peers = withLabel.get(this.labels[track]) ?? group.tracks;
+      const peers = withLabel.get(labels[track]) ?? group.tracks;
       const title = `Track ${this.ids[track]}`;
       return { ...group, title, tracks: [track], typical: track, peers };
     });

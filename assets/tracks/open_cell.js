@@ -3,20 +3,27 @@
 import { change } from "../shell/address.js";
 import { setProps } from "../shell/dash.js";
 import { find } from "../shell/dom.js";
+import { startExport } from "../shell/downloads.js";
 import { showError } from "../shell/messages.js";
-import { sceneCallbacks, sceneOf } from "../widgets/scene.js";
+import { mountedScene, sceneCallbacks } from "../widgets/scene.js";
 import { Cards } from "./cards.js";
 import { Gallery } from "./gallery.js";
+import { showHistory } from "./history.js";
+import { stepFor } from "./keys.js";
 import { LabelField } from "./label_field.js";
 import { Labelling } from "./labelling.js";
-import { download, post } from "./requests.js";
+import { ask } from "./question.js";
+import { post } from "./requests.js";
 import { Steps } from "./steps.js";
 
 /**
- * @import { Answer, Grouping, Page, Question } from "./labelling.js"
+ * @import { Action, Answer, Grouping, Page } from "./labelling.js"
+ * @import { Question } from "./question.js"
  * @import { Item } from "./selection.js"
  * @typedef {object} Setup
+ * @property {string} version Of the tracks.
  * @property {(string | number)[]} ids Of the tracks.
+ * @property {string[] | null} classes Of the tracks, if they have any.
  * @property {string | null} keyFrames The URL of their folder, if there is a video.
  * @property {string} edits The URL of components/tracks/labelling/edits.py.
  * @property {PartId} scene
@@ -52,14 +59,20 @@ export class OpenCell {
     });
     /** @type {Labelling} */
     this.labelling = new Labelling(this.gallery, setup.ids, this);
-    this.field = new LabelField(find(root, ".gallery-field"), (label) => {
-      if (label) this.queue(() => this.labelling.label(label));
-      this.focus();
-    });
+    this.field = new LabelField(
+      find(root, ".label-field"),
+      (label) => this.queue(() => this.labelling.label(label())),
+      () => this.focus(),
+    );
     this.steps = new Steps(this.joinScene(), {
       afterEach: () => this.render(),
       onError: showError,
     });
+  }
+
+  /** What every request says. */
+  get sender() {
+    return { author: this.author, version: this.setup.version, filter: this.labelling.filter };
   }
 
   get isShown() {
@@ -68,15 +81,11 @@ export class OpenCell {
 
   /** Waits for the scene, takes its clicks, and draws the cards from its sketch. */
   async joinScene() {
-    const { gallery, labelling, root, setup } = this;
-    while (root.isConnected && !sceneOf(setup.scene)) await new Promise(requestAnimationFrame);
-    const scene = sceneOf(setup.scene);
-    if (!scene || !root.isConnected) return;
-    gallery.cards = new Cards(
-      await scene.loaded,
-      setup.keyFrames,
-      (track) => labelling.labels[track],
-      (key) => scene.colour(key),
+    const { gallery, root, setup } = this;
+    const scene = await mountedScene(setup.scene, root);
+    if (!scene) return;
+    gallery.cards = new Cards(await scene.loaded, setup.keyFrames, setup.classes, (key) =>
+      scene.colour(key),
     );
     scene.onClick = ({ track, adding }) => {
       const item = gallery.items.find(({ tracks }) => track !== null && tracks.includes(track));
@@ -94,6 +103,26 @@ export class OpenCell {
   queue(step) {
     this.gallery.box.ariaBusy = "true";
     this.steps.add(step);
+  }
+
+  /** @param {KeyboardEvent} event */
+  stepForKey(event) {
+    return stepFor(event, this.labelling, this.gallery.columns);
+  }
+
+  /** @param {DOMStringMap} data Of a button. */
+  press({ action, label, export: url }) {
+    if (url) return this.export(url);
+    return label ? this.labelling.label(label) : this.labelling[/** @type {Action} */ (action)]();
+  }
+
+  /** @param {Params} filter */
+  applyFilter(filter) {
+    return this.labelling.applyFilter(filter);
+  }
+
+  catchUp() {
+    return this.labelling.catchUp();
   }
 
   /** @param {Params} params */
@@ -117,7 +146,7 @@ export class OpenCell {
     if (url.includes("/selected/") && !cards.length) {
       throw new Error("Select some cards first, or export all labelled tracks.");
     }
-    await download(url, { params, cards, author: this.author });
+    await startExport((tick) => post(url, { ...this.sender, params, cards, tick }));
     this.focus(); // the menu gave the keys to its button
   }
 
@@ -127,25 +156,21 @@ export class OpenCell {
    * @returns {Promise<Answer>}
    */
   async post(action, request) {
-    const response = await post(`${this.setup.edits}/${action}`, {
-      author: this.author,
-      ...request,
-    });
-    return response.json();
+    const answer = await post(`${this.setup.edits}/${action}`, { ...this.sender, ...request });
+    if (answer.isOutdated) {
+      this.go(location.href);
+      throw new Error(answer.note);
+    }
+    this.field.offer(answer.names, answer.shortcuts);
+    return answer;
   }
 
   /** @param {Question} question */
-  async confirm({ title, text, yes }) {
-    const dialog = /** @type {HTMLDialogElement} */ (find(this.root, ".gallery-question"));
-    find(dialog, "h2").textContent = title;
-    find(dialog, "p").textContent = text;
-    find(dialog, "[value=yes]").textContent = yes;
+  async confirm(question) {
     this.steps.drop(); // keys typed ahead did not expect a question
-    dialog.returnValue = "";
-    dialog.showModal();
-    await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
+    const agreed = await ask(this.root, question);
     this.focus();
-    return dialog.returnValue === "yes";
+    return agreed;
   }
 
   /** @param {Grouping} grouping */
@@ -183,6 +208,7 @@ export class OpenCell {
     const { labelling, root } = this;
     if (!this.isShown) return;
     root.dataset.mode = labelling.mode;
+    this.gallery.labels = labelling.answer;
     this.gallery.render();
     if (this.steps.waiting) return;
     this.gallery.box.ariaBusy = "false";
@@ -197,12 +223,7 @@ export class OpenCell {
   /** @param {Answer} answer */
   renderAnswer(answer) {
     this.rendered = answer;
-    this.field.offer(answer.labels);
-    for (const [index, action] of ["undo", "redo"].entries()) {
-      const button = find(this.root, `[data-action=${action}]`);
-      button.ariaDisabled = String(!answer.history[index]);
-      button.title = `${button.ariaLabel} ${answer.history[index] ?? ""}`;
-    }
+    showHistory(this.root, answer.history);
     const groupEdits = "[data-action=split], [data-action=merge], [data-action=move]";
     for (const button of this.root.querySelectorAll(groupEdits)) {
       button.ariaDisabled = String(this.labelling.isSavedRun);
@@ -224,17 +245,13 @@ export function shownCell() {
  * @param {Params} params
  * @param {Setup} setup
  * @param {string} author
+ * @param {Params} filter
  */
-export function showCell(params, setup, author) {
+export function showCell(params, setup, author, filter) {
   const root = document.querySelector(".cell-stage");
   if (!(root instanceof HTMLElement)) return;
   const cell = latest?.root === root ? latest : new OpenCell(root, setup, author);
   latest = cell;
+  cell.labelling.filter = filter;
   cell.open(params).catch((error) => cell.steps.fail(error));
-}
-
-/** Takes in what an import or another tab has changed. */
-export function refreshCell() {
-  const cell = shownCell();
-  cell?.queue(() => cell.labelling.catchUp());
 }

@@ -1,6 +1,7 @@
 /**
  * @typedef {object} Item What a card shows: a group, or one track.
  * @property {string} title
+ * @property {number} [number] A group's, as Compare shows it.
  * @property {number} group
  * @property {number[]} tracks
  * @property {number} typical The track whose video frames are shown.

@@ -13,16 +13,19 @@ import { Sketch } from "./sketch.js";
  * @property {boolean} linked
  * @property {string} credit
  * @property {string[]} palette
+ * @property {string} grey For tracks in no group, whose key is negative.
  * @typedef {{ track: number | null, group: number | null, adding: boolean }} Click
  * @typedef {object} Marks
  * @property {number[] | null} [groups] The group of each track.
  * @property {number[]} [keys] Gives each group a colour other than that of its number.
  * @property {number[] | null} [lit] The tracks that are picked out.
+ * @property {number[]} [focus] One or two tracks that are drawn boldly over those.
  * @typedef {"all" | "lit"} Layer
  */
 
 const REACH = 10; // pixels within which a click is on a track
 const REST_MS = 100;
+const FOCUS_COLOURS = ["#ffffff", "#ffc247"];
 
 /** @type {Map<string, Scene>} */
 const scenes = new Map();
@@ -30,15 +33,26 @@ const scenes = new Map();
 const marks = new Map();
 
 /** @param {PartId} id Of any of its parts. */
-export function sceneOf(id) {
+function sceneOf(id) {
   return scenes.get(widgetName(id));
+}
+
+/**
+ * Waits until Leaflet has mounted the scene. Gives nothing if `root` leaves the page first.
+ * @param {PartId} id
+ * @param {HTMLElement} root
+ */
+export async function mountedScene(id, root) {
+  const isMounted = () => root.contains(sceneOf(id)?.map.getContainer() ?? null);
+  while (root.isConnected && !isMounted()) await new Promise(requestAnimationFrame);
+  return root.isConnected ? sceneOf(id) : undefined;
 }
 
 export const sceneCallbacks = {
   /** @type {(groups: number[] | null, id: PartId, keys?: number[]) => void} */
   group: (groups, id, keys) => mark(id, { groups, keys }, "all"),
-  /** @type {(lit: number[] | null, id: PartId) => void} */
-  light: (lit, id) => mark(id, { lit }, "lit"),
+  /** @type {(lit: number[] | null, id: PartId, focus?: number[]) => void} */
+  light: (lit, id, focus) => mark(id, { lit, focus }, "lit"),
   /** @type {(clicks: number, id: PartId) => void} */
   fit: (_, id) => sceneOf(id)?.fit(),
 };
@@ -65,7 +79,7 @@ function mark(id, changes, layer) {
   sceneOf(id)?.redraw(layer);
 }
 
-class Scene {
+export class Scene {
   /** @type {Sketch | undefined} */
   sketch;
   /** @type {Set<Layer>} The layers that the next frame draws again. */
@@ -76,11 +90,13 @@ class Scene {
    * @param {L.Map} map
    * @param {Settings} settings
    */
-  constructor(map, { id, source, linked, credit, palette }) {
+  constructor(map, { id, source, linked, credit, palette, grey }) {
     const [width, height] = source.size;
     this.map = map;
     this.name = widgetName(id);
     this.palette = palette;
+    this.grey = grey;
+    this.source = source;
     this.bounds = L.latLngBounds([-height, 0], [0, width]);
     /** @type {(click: Click) => void} A screen may take the clicks for itself. */
     this.onClick = (click) => setProps(id, { data: { ...click, time: Date.now() } });
@@ -89,7 +105,7 @@ class Scene {
     this.view = new LinkedView(map, linked ? source.tracks : null, 1);
     if (!this.view.openFromUrl()) this.fit();
 
-    L.imageOverlay(source.backdrop, this.bounds, { pane: "tilePane" }).addTo(map);
+    this.backdrop = L.imageOverlay(source.backdrop, this.bounds, { pane: "tilePane" }).addTo(map);
     this.all = new CanvasLayer(map, this.bounds, "scene-tracks");
     this.lit = new CanvasLayer(map, this.bounds, "scene-lit");
     onResize(map, () => this.resize());
@@ -104,6 +120,20 @@ class Scene {
       this.redraw("all", "lit");
       return sketch;
     });
+  }
+
+  /**
+   * Loads the tracks again if they have changed, as a mend changes them. Their marks are dropped.
+   * @param {Source} source
+   */
+  async follow(source) {
+    await this.loaded;
+    if (source.backdrop === this.source.backdrop) return;
+    this.sketch = await Sketch.load(source);
+    this.source = source;
+    marks.delete(this.name);
+    this.bounds = L.latLngBounds([-source.size[1], 0], [0, source.size[0]]);
+    this.backdrop.setUrl(source.backdrop).setBounds(this.bounds);
   }
 
   /** @returns {boolean} */
@@ -140,7 +170,7 @@ class Scene {
     const { sketch, stale } = this;
     this.stale = new Set();
     if (!sketch || !this.isOnPage) return;
-    const { groups, keys, lit } = marks.get(this.name) ?? {};
+    const { groups, keys, lit, focus = [] } = marks.get(this.name) ?? {};
     /** @param {number} track */
     const colour = (track) => this.colour(groups ? (keys?.[groups[track]] ?? groups[track]) : 0);
     /** @param {number} count */
@@ -155,8 +185,12 @@ class Scene {
     }
     const litCount = lit?.length ?? 0;
     const withStarts = { ...strokes(litCount), starts: litCount > 20 ? 2.5 : 4 };
-    sketch.draw(this.lit.pen(this.pixel), this.pixel, lit ?? [], withStarts);
-    this.all.canvas.classList.toggle("scene-faded", litCount > 0);
+    const [pen, behind] = [this.lit.pen(this.pixel), { colour, width: 1.2, opacity: 0.6 }];
+    sketch.draw(pen, this.pixel, lit ?? [], focus.length ? behind : withStarts);
+    for (const [index, track] of [...focus.entries()].reverse()) {
+      sketch.drawArrow(pen, this.pixel, track, FOCUS_COLOURS[index], 3 + 3 * index);
+    }
+    this.all.canvas.classList.toggle("scene-faded", litCount + focus.length > 0);
     if (groups) this.all.canvas.dataset.groups = String(new Set(groups).size);
   }
 
@@ -167,7 +201,7 @@ class Scene {
 
   /** @param {number} key */
   colour(key) {
-    return this.palette[key % this.palette.length];
+    return key < 0 ? this.grey : this.palette[key % this.palette.length];
   }
 
   /** @param {L.LeafletMouseEvent} event */

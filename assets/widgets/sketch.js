@@ -86,6 +86,27 @@ export class Sketch {
   }
 
   /**
+   * One track in bold, with a circle at its start and an arrowhead at its end.
+   * @param {CanvasRenderingContext2D} pen
+   * @param {number} pixel
+   * @param {number} track
+   * @param {string} colour
+   * @param {number} width
+   */
+  drawArrow(pen, pixel, track, colour, width) {
+    this.draw(pen, pixel, [track], { colour: () => "#000", width: width + 3, opacity: 0.7 });
+    this.draw(pen, pixel, [track], { colour: () => colour, width, starts: 6 });
+    const [fromX, fromY, , , x, y] = this.outline(track).slice(-6);
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate(Math.atan2(y - fromY, x - fromX));
+    pen.scale(pixel, pixel);
+    pen.fillStyle = colour;
+    pen.fill(new Path2D("M6 0L-11 8V-8Z"));
+    pen.restore();
+  }
+
+  /**
    * The track that passes nearest to a point, if any is within reach.
    * @param {L.Point} point
    * @param {number} reach

@@ -9,6 +9,8 @@ from dash.development.base_component import Component
 
 from ...core.workspace.params import Params
 from ...core.workspace.track_query import TrackQuery
+from ...core.workspace.tracks import EditedCell
+from ...core.workspace.workspace import Workspace
 from ..shell.address import link
 from ..shell.screen import View
 from ..shell.wiring import callback, workspace
@@ -18,7 +20,7 @@ from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.maps.scene import dataset_source
 from ..widgets.panel import compare_button, tabs
 from ..widgets.widget import attributes
-from . import export, quality, save, to_compare
+from . import export, filters, navigation, quality, save, to_compare
 from .labelling import gallery, known_labels, summary
 from .parts import picture_note
 from .state import PATH, REGROUPED, SCENE, SHOWN, SLIDERS, TAB
@@ -31,12 +33,13 @@ BACK, CONTROLS = "tracks-back", "tracks-controls"
 def layout(view: View, query: TrackQuery) -> list[Component]:
     back = dmc.Anchor([icon("back", 14), "All cells"], id=BACK, href=_grid_url(query))
     panel = [
+        navigation.layout(query, "groups"),
         html.Div(back, className="tracks-back"),
         summary.headline(),
         html.Div(SLIDERS.layout(query), id=CONTROLS, className="sections"),
         _tabs(view, query),
     ]
-    actions = [compare_button(to_compare.CELL), save.FORM.layout(), export.layout()]
+    actions = [compare_button(to_compare.CELL), save.FORM.layout(), export.layout(query.dataset)]
     scene = [
         SCENE.layout(dataset_source(query.dataset), attribution=view.dataset.credit),
         html.Div(WATCH.layout(), className="stage-progress floating"),
@@ -54,6 +57,7 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
 def _tabs(view: View, query: TrackQuery) -> Component:
     pages: dict[str, list[Component | None]] = {
         "Labels": [summary.label_list(), known_labels.layout(), picture_note(view.dataset)],
+        "Filter": [filters.layout(query.dataset, list(view.params.items(multi=True)))],
         "Quality": [quality.layout()],
         "Advanced": [ADVANCED.layout(query.settings)],
     }
@@ -62,6 +66,16 @@ def _tabs(view: View, query: TrackQuery) -> Component:
 
 def _grid_url(query: TrackQuery) -> str:
     return link(PATH, TrackQuery(query.dataset, settings=query.settings).to_params())
+
+
+def _prepare(served: Workspace, query: TrackQuery) -> EditedCell:
+    """Also prepares the suggestions, so that the first label does not wait for them."""
+    cell = served.tracks.cell(query)
+    served.labelling.suggested(query.dataset)
+    return cell
+
+
+WATCH.marks_outdated(Input(SLIDERS.value, "data"))
 
 
 @callback(
@@ -73,7 +87,7 @@ def _grid_url(query: TrackQuery) -> str:
 )
 def find_groups(params: Params, tick: Tick) -> tuple[object, ...]:
     query = TrackQuery.from_params(params)
-    job = follow(tick, query, partial(workspace().tracks.cell, query))
+    job = follow(tick, query, partial(_prepare, workspace(), query))
     status = status_of(job)
     if status["state"] != "done" or job.result is None:
         return status, no_update, no_update

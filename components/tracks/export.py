@@ -5,13 +5,16 @@ from pathlib import Path
 
 import dash_mantine_components as dmc
 from dash.development.base_component import Component
-from flask import Response
+from flask import request
 
+from ...core.errors import InputError
 from ...core.io.exports.tracks import EXTENSIONS
-from ..shell.downloads import download
+from ..shell.downloads import download_in_background
 from ..shell.wiring import endpoints, workspace
+from ..widgets.job_watch import Tick
 from ..widgets.menu import menu
 from ..widgets.widget import attributes
+from . import crops
 from .labelling.edits import Asked
 
 URL = "/download/tracks"
@@ -24,11 +27,11 @@ FORMATS = {
 }
 
 
-def layout() -> Component:
+def layout(dataset: str) -> Component:
     items = []
     for scope, title in SCOPES.items():
         items += [dmc.MenuLabel(title), *(_item(scope, format) for format in FORMATS)]
-    return menu("download", "Export", items)
+    return menu("download", "Export", [*items, *crops.menu_items(dataset)])
 
 
 def _item(scope: str, format: str) -> Component:
@@ -43,8 +46,10 @@ def _item(scope: str, format: str) -> Component:
 
 
 @endpoints.post(f"{URL}/<any{tuple(SCOPES)}:scope>/<any{tuple(FORMATS)}:format>")
-def send_tracks(scope: str, format: str) -> Response:
+def send_tracks(scope: str, format: str) -> Tick:
     asked, service = Asked.read(), workspace().tracks
+    if not asked.is_current:
+        raise InputError("The tracks have changed in another tab. Reload the page.")
     tracks = asked.tracks if scope == "selected" else None
 
     def write(path: Path) -> None:
@@ -57,4 +62,5 @@ def send_tracks(scope: str, format: str) -> Response:
                 archive.write(written, written.name)
 
     name = workspace().datasets.get(asked.query.dataset).name
-    return download(f"{name} {scope} {format}", ".zip", write)
+    tick = request.get_json(force=True)["tick"]
+    return download_in_background(tick, f"{name} {scope} {format}", ".zip", write)

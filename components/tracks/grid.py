@@ -16,9 +16,9 @@ from ..widgets.controls.cell_sliders import block_unit, short
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.panel import compare_button
 from ..widgets.widget import attributes
-from . import to_compare
+from . import navigation, to_compare
 from .labelling import known_labels
-from .parts import labelled_bar, picture_note
+from .parts import kinds_of, labelled_bar, picture_note
 from .state import DATASET, GRID_SETTINGS, IMPORTED, PATH
 from .thumbnails import Thumbnails
 
@@ -40,8 +40,9 @@ Cells = dict[tuple[float, float], EditedCell]
 
 
 def layout(view: View, query: TrackQuery) -> list[Component]:
+    count = len(workspace().tracks.tracks(query.dataset))
     headline = [
-        html.H2(f"Choose how to group {counted(view.dataset.size, 'track')}"),
+        html.H2(f"Choose how to group {counted(count, 'track')}"),
         html.P("Open the cell with the fewest groups that still keeps unlike paths apart."),
     ]
     advanced = [html.Summary("Advanced"), GRID_SETTINGS.layout(query.settings)]
@@ -52,7 +53,12 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         html.Div([html.Div(id=LABELLED), known_labels.layout()]),
         html.Details(advanced, open=query.settings != TrackQuery("").settings),
     ]
-    panel = [html.Div(headline, className="headline"), html.Div(sections, className="sections")]
+    panel = [
+        navigation.layout(query, "groups"),
+        html.Div(headline, className="headline"),
+        html.Div(sections, className="sections"),
+        html.Div(navigation.add_recording(query.dataset), className="panel-foot"),
+    ]
     tools = [_subsets(view.params.get("cells")), WATCH.layout(), compare_button(to_compare.GRID)]
     bar = html.Div(tools, className="grid-bar")
     credit = html.P(view.dataset.credit, className="hint")
@@ -98,7 +104,8 @@ def fill(
     thumbnails = Thumbnails(query, service.label_of_each(dataset))
     is_whole = subset == "all" or not cells
     shown = _whole(thumbnails, cells, suggested) if is_whole else _different(thumbnails, cells)
-    return status, now, shown, _suggestion(thumbnails, suggested), labelled_bar(thumbnails.labels)
+    bar = labelled_bar(kinds_of(service.known_labels(dataset)))
+    return status, now, shown, _suggestion(thumbnails, suggested), bar
 
 
 def _whole(thumbnails: Thumbnails, cells: Cells, suggested: EditedCell | None) -> Component:

@@ -1,5 +1,6 @@
 """Pieces that the grid and the open cell both show."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,17 @@ from dash import html
 from dash.development.base_component import Component
 
 from ...core.tracks.grouping.grid import Cell, mislabelled
+from ...core.tracks.labelling.camera import View
+from ...core.tracks.labelling.labels import TrackLabels
 from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import workspace
 from ..widgets.controls.cell_sliders import block_unit, short
-from ..widgets.widget import attributes
 
 LabelOfEach = Sequence[str | None]
+
+# The kinds of label, as `TrackLabels.tally` names them. Each has a look of its own in tracks.css.
+KNOWN = {"given": "given", "gate": "by gates", "accepted": "accepted"}
+KINDS = KNOWN | {"sure": "suggested", "doubtful": "doubtful"}
 
 
 def cell_name(dataset: str, w: float, alpha: float) -> str:
@@ -25,15 +31,49 @@ def mislabelled_count(cell: Cell, labels: LabelOfEach) -> int | None:
     return mislabelled(cell.groups, np.array(labels, object)) if is_telling else None
 
 
-def labelled_bar(labels: LabelOfEach) -> Component:
-    total = len(labels)
-    done = total - labels.count(None)
+def kinds_of(labels: TrackLabels) -> list[str | None]:
+    return [
+        ("doubtful" if is_doubtful else "sure") if source == "suggested" else source
+        for source, is_doubtful in zip(labels.sources, labels.is_doubtful.tolist(), strict=True)
+    ]
+
+
+def badge(text: str, kind: str) -> Component:
+    return html.Span(text, className=f"label-badge kind-{kind}")
+
+
+def labelled_bar(kind_of_each: Sequence[str | None]) -> Component:
+    """How many tracks have each kind of label. It is also the key to how those look."""
+    total, tally = len(kind_of_each), Counter(kind_of_each)
+    done = sum(tally[kind] for kind in KNOWN)
     words = [
         html.Span(f"{done:,} of {total:,} tracks labelled"),
         html.Strong(f"{100 * done // total}%"),
     ]
-    bar = html.Progress(value=str(done), max=total, **attributes(aria_label="Tracks labelled"))
-    return html.Div([html.Div(words), bar], className="labelled-bar")
+    kinds = [kind for kind in KINDS if tally[kind]]
+    shares = [
+        html.Span(className=f"kind-{kind}", style={"width": f"{tally[kind] / total:.2%}"})
+        for kind in kinds
+    ]
+    key = [badge(f"{tally[kind]:,} {KINDS[kind]}", kind) for kind in kinds]
+    rows = [
+        html.Div(words),
+        html.Div(shares, className="labelled-shares"),
+        html.Div(key, className="labelled-key"),
+    ]
+    return html.Div(rows, className="labelled-bar")
+
+
+def moved_camera_notes(dataset: str) -> list[Component]:
+    """A note on the latest recording whose camera had moved, if there is one."""
+    moved = [one for one in workspace().tracks.tracks(dataset).all_recordings if any(one.shift)]
+    return [
+        html.P(
+            [html.Strong(f"{one.name}. "), View("moved", one.shift).message],
+            className="camera-note",
+        )
+        for one in moved[-1:]
+    ]
 
 
 def picture_note(dataset: Dataset) -> Component | None:

@@ -16,6 +16,7 @@ SCENE = SceneView("tracks")
 SLIDERS = CellSliders("tracks")
 GRID_SETTINGS = TrackAdvanced("tracks", "grid")
 TAB = "tracks-tab"
+EVERY = "tracks-every"  # `value`: the interval of the counts
 
 # Stores.
 DATASET = "tracks-dataset"  # its id
@@ -23,6 +24,8 @@ AUTHOR = "tracks-author"  # names this browser tab, whose own edits Undo takes b
 SHOWN = "tracks-shown"  # params: the query whose groups are on the screen, or None
 REGROUPED = "tracks-regrouped"  # changes when its groups are edited
 IMPORTED = "tracks-imported"  # changes when labels are imported
+FILTER = "tracks-filter"  # params: the filter in force
+TIMED = "tracks-timed"  # changes with a recording's frame rate or start
 
 
 def shown_query(shown: Params | None) -> TrackQuery:

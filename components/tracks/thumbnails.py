@@ -15,7 +15,7 @@ from ...core.workspace.track_query import TrackQuery
 from ...core.workspace.tracks import EditedCell
 from ..shell.address import link
 from ..shell.wiring import endpoints, workspace
-from ..widgets.maps.scene import lasting_picture
+from ..widgets.maps.scene import dataset_source, lasting_picture
 from ..widgets.widget import attributes
 from .parts import LabelOfEach, cell_name, mislabelled_count
 from .state import PATH
@@ -36,7 +36,8 @@ class Thumbnails:
     ) -> Component:
         params = replace(self.query, w=cell.w, alpha=cell.alpha).to_params()
         # The browser keeps pictures, so the URL must change whenever the groups do.
-        version = ("v", str(zlib.crc32(cell.colour_keys[cell.groups].tobytes())))
+        tracks = workspace().tracks.version(self.query.dataset).digest
+        version = ("v", f"{tracks}-{zlib.crc32(cell.colour_keys[cell.groups].tobytes())}")
         name = cell_name(self.query.dataset, cell.w, cell.alpha)
         wrong = mislabelled_count(cell, self.labels)
         counts = [
@@ -55,7 +56,7 @@ class Thumbnails:
         """The placeholder for a cell that is not computed yet. A click still opens the cell."""
         name = "Suggested cell" if alpha is None else cell_name(self.query.dataset, w, alpha)
         parts = [
-            html.Img(src=f"/scenes/{self.query.dataset}/backdrop.jpg", alt=name),
+            html.Img(src=dataset_source(self.query.dataset)["backdrop"], alt=name),
             html.Div("…", className="thumbnail-counts"),
         ]
         return self._link(parts, w, alpha, "waiting")

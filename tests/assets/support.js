@@ -20,7 +20,7 @@ export function fakeDash(context = {}) {
 
 export function grouping(groups) {
   const keys = [...new Set(groups)].sort();
-  return { groups, keys, typical: keys.map((group) => groups.indexOf(group)) };
+  return { groups, keys, typical: keys.map((group) => groups.indexOf(group)), hidden: [] };
 }
 
 /** It stores labels and opens cells. Any other action takes the first of `replies`. */
@@ -29,6 +29,7 @@ class FakePage {
   replies = [];
   questions = [];
   agrees = true;
+  hidden = [];
   regroupings = 0;
 
   constructor(groups) {
@@ -38,8 +39,10 @@ class FakePage {
 
   async post(action, request) {
     this.requests.push({ action, ...request });
-    const state = () => ({ labels: [...this.labels], shortcuts: { 1: "north" } });
-    if (action === "open") return { ...state(), grouping: grouping(this.groups) };
+    const kinds = () => this.labels.map((label) => label && "given");
+    const state = () => ({ labels: [...this.labels], kinds: kinds() });
+    const { hidden } = this;
+    if (action === "open") return { ...state(), grouping: { ...grouping(this.groups), hidden } };
     if (action !== "label") return { ...state(), ...this.replies.shift() };
     for (const track of request.cards.flat()) this.labels[track] = request.label;
     return state();
@@ -47,7 +50,7 @@ class FakePage {
 
   async confirm(question) {
     this.questions.push(question.title);
-    return this.agrees;
+    return this.agrees ? Object.values(question.answers)[0] : undefined;
   }
 
   colourScene() {}

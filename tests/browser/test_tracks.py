@@ -73,13 +73,13 @@ def test_from_the_grid_to_labels_that_outlive_a_restart_to_an_export(browser, wo
         expect(page.locator(".cells .thumbnail:not(.waiting)")).to_have_count(20)
         assert serious_violations(page) == []
         page.locator(".cells").get_by_role("link", name="4 groups").first.click()
-        type_keys(page, " straight\n1=turn\n")
+        type_keys(page, " straight\n1\n=turn\n")
         assert serious_violations(page) == []
         view = page.url.partition("?")[2]
 
     with started_afresh(browser, workspace.path) as page:
         page.goto(f"/tracks?{view}")
-        expect(page.locator(".card-label")).to_have_text(["straight", "straight", "=turn", ""])
+        expect(page.locator(".card .kind-given")).to_have_text(["straight", "straight", "=turn"])
         expect(page.get_by_text("36 of 48 tracks labelled")).to_be_visible()
         page.get_by_role("option").nth(1).click()
         page.keyboard.press("Shift+ArrowRight")
@@ -94,15 +94,37 @@ def test_from_the_grid_to_labels_that_outlive_a_restart_to_an_export(browser, wo
 def test_keys_typed_ahead_of_a_slow_server_all_land_in_turn(cell, workspace):
     groups, held = workspace.tracks.cell(FOUR_GROUPS).groups, []
     cell.route("**/edits/label", lambda route: held.append(route), times=1)
-    cell.keyboard.type(" <b>007</b>\nbus 2/3\n/1255")
+    cell.keyboard.type(" <b>007</b>\nbus 2/3\n/1\n2\n12\n5\n")
     cell.wait_for_timeout(100)
     assert workspace.tracks.labels("scene").all() == {}
     held[0].continue_()
     settled(cell)
     bold, bus = "<b>007</b>", "bus 2/3"
-    assert labels_by_group(workspace, groups) == [{bold}, {bus}, {bold, bus}, {"5"}]
+    assert labels_by_group(workspace, groups) == [{bold}, {bus}, {bold, bus}, {"12"}]
     expect(cell.locator(".card-label").first).to_have_text(bold)
     expect(cell.locator(".label-list button").first).to_contain_text(bold)
+
+
+def test_keys_do_what_was_meant_and_no_label_is_lost_unasked(cell, workspace):
+    groups, cards = workspace.tracks.cell(FOUR_GROUPS).groups, cell.locator(".card")
+    expect(cell.locator(".card-number")).to_have_text([f"Group {n}" for n in (1, 2, 3, 4)])
+    cards.nth(0).click()
+    cell.keyboard.type("bu")
+    cards.nth(1).click()
+    cell.keyboard.type("car\n1")
+    expect(cell.locator(".card .kind-given")).to_have_text(["car", "car"])
+    type_keys(cell, "12\n\nbus\n")
+    cell.keyboard.press("Escape")
+    cell.keyboard.type("c")
+    cell.keyboard.press("Tab")
+    expect(cell.get_by_role("dialog")).to_contain_text("1 track here: “bus”")
+    cell.get_by_role("button", name="Label only the rest").click()
+    settled(cell)
+    assert labels_by_group(workspace, groups) == [{"bus", "car"}, {"car"}, {"car"}, {"12"}]
+
+    workspace.tracks.labels("scene").label(workspace.tracks.tracks("scene").ids, "van", "another")
+    cell.keyboard.press("Control+z")
+    expect(cell.get_by_text("Nothing to undo: another tab has overruled")).to_be_visible()
 
 
 def test_groups_are_split_merged_and_moved_and_undo_outlives_a_reload(cell):
@@ -143,7 +165,7 @@ def test_labels_outlive_the_sliders_and_the_selection_does_not(cell, workspace):
     type_keys(cell, " east\n")
     drag_alpha(cell, 1)
     expect(cell).to_have_url(re.compile("alpha=100"))
-    type_keys(cell, "1")
+    type_keys(cell, "1\n")
     expect(cell.get_by_text("Select a card first")).to_be_visible()
     expect(cell.get_by_text("12 of 48 tracks labelled")).to_be_visible()
 
@@ -253,7 +275,7 @@ def test_a_click_on_the_scene_picks_the_group_there(cell, workspace):
 def test_a_failed_edit_is_told_and_drops_the_keys_behind_it(cell, workspace, faults):
     held = []
     cell.route("**/edits/split", lambda route: held.append(route))
-    cell.keyboard.type(" /12")
+    cell.keyboard.type(" /1\n2\n")
     cell.wait_for_timeout(100)
     held[0].abort()
     expect(cell.get_by_text("pathlens does not answer")).to_be_visible()

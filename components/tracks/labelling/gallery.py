@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from dash import Input, State, dcc, html
 from dash.development.base_component import Component
 
+from ....core.tracks.classes import ANY_CLASS, classes_of
 from ....core.workspace.store.datasets import Dataset
 from ...shell.wiring import clientside, workspace
-from ...widgets.icons import icon
 from ...widgets.widget import attributes
-from ..state import AUTHOR, IMPORTED, REGROUPED, SCENE, SHOWN
+from ..state import AUTHOR, FILTER, IMPORTED, REGROUPED, SCENE, SHOWN
 from . import edits, key_frames
+from .tools import button, history_buttons, question_dialog
 
-SETUP, QUESTION = "tracks-setup", "tracks-question"
+SETUP = "tracks-setup"
 
 # What the gallery shows: groups, some groups' tracks, likely mistakes, or groups to move tracks to.
 GROUPS, OF_TRACKS, MOVING = "groups", "tracks check", "moving"
@@ -34,6 +35,7 @@ VIEWS = (
     Tool("check", "Check", "The tracks that fit their label or group worst (?)"),
 )
 TOOLS = (
+    Tool("accept", "Accept", "Keep the selection's suggested labels", ".", LABELLING),
     Tool("split", "Split", "Part each selected group in two", "/", GROUPS),
     Tool("merge", "Merge", "Make one group of the selected groups", "+", GROUPS),
     Tool("merge", "New group", "Make a group of the selected tracks", "+", OF_TRACKS),
@@ -43,29 +45,22 @@ TOOLS = (
 )
 HINTS = (
     ("← →", "select", f"{LABELLING} {MOVING}"),
-    ("Shift", "several", LABELLING),
-    ("a–z", "new label", LABELLING),
+    ("a–z", "type a label", LABELLING),
     ("1–9", "label", LABELLING),
+    (".", "accept", LABELLING),
     ("Space", "next unlabelled", LABELLING),
     ("Del", "unlabel", LABELLING),
     ("Enter", "its tracks", GROUPS),
     ("Esc", "back to groups", OF_TRACKS),
-    ("?", "check", GROUPS),
-    ("Ctrl Z", "undo", LABELLING),
 )
 
 
 def layout(dataset: Dataset) -> list[Component]:
-    history = [
-        html.Button(icon(step), **attributes(data_action=step, aria_label=name))
-        for step, name in (("undo", "Undo"), ("redo", "Redo"))
-    ]
     tools = [
         html.Div([_button(view) for view in VIEWS], className="gallery-views"),
-        html.Div(className="gallery-field", **attributes(data_modes=LABELLING)),
-        html.Div(className="gallery-status", role="status"),
+        html.Div(className="label-field", **attributes(data_modes=LABELLING)),
         *map(_button, TOOLS),
-        *history,
+        *history_buttons(),
     ]
     hints = [
         html.Span([html.Kbd(key), text], **attributes(data_modes=modes))
@@ -73,34 +68,27 @@ def layout(dataset: Dataset) -> list[Component]:
     ]
     return [
         html.Div(tools, className="gallery-tools"),
-        html.Div(className="gallery"),
-        html.Div(hints, className="gallery-hints hint"),
-        _question(),
+        html.Div(className="gallery result"),
+        html.Div(
+            [html.Div(className="gallery-status", role="status"), html.Div(hints)],
+            className="gallery-hints hint",
+        ),
+        question_dialog(),
         dcc.Store(SETUP, data=_setup(dataset)),
     ]
 
 
-def _question() -> Component:
-    """`open_cell.js` fills it in. Cancel comes first, so that it takes an Enter typed ahead."""
-    answers = [html.Button("Cancel", value=""), html.Button(value="yes")]
-    return html.Dialog(
-        [html.H2(id=QUESTION), html.P(), html.Form(answers, method="dialog")],
-        className="gallery-question",
-        **attributes(aria_labelledby=QUESTION),
-    )
-
-
 def _button(tool: Tool) -> Component:
-    return html.Button(
-        [tool.title, tool.key and html.Kbd(tool.key, **attributes(aria_hidden="true"))],
-        title=tool.hint,
-        **attributes(data_action=tool.action, data_modes=tool.modes),
-    )
+    return button(tool.action, tool.title, tool.key, hint=tool.hint, data_modes=tool.modes)
 
 
 def _setup(dataset: Dataset) -> dict[str, object]:
+    version = workspace().tracks.version(dataset.id)
+    classes = classes_of(version.tracks)
     return {
-        "ids": workspace().tracks.tracks(dataset.id).ids.to_list(),
+        "version": version.digest,
+        "ids": version.tracks.ids.to_list(),
+        "classes": None if set(classes) == {ANY_CLASS} else classes,
         "keyFrames": key_frames.folder(dataset),
         "edits": edits.URL,
         "scene": SCENE.clicked,
@@ -113,6 +101,8 @@ clientside(
     Input(SHOWN, "data"),
     State(SETUP, "data"),
     State(AUTHOR, "data"),
+    State(FILTER, "data"),
     prevent_initial_call=True,
 )
+clientside("tracks.filter", Input(FILTER, "data"), prevent_initial_call=True)
 clientside("tracks.refresh", Input(IMPORTED, "data"), prevent_initial_call=True)

@@ -14,13 +14,16 @@ _DECODER = threading.Lock()
 
 def folder(dataset: Dataset) -> str | None:
     """The URL under which each track's key frames lie, if there are any."""
-    return f"/scenes/{dataset.id}/key-frames" if workspace().tracks.has_video(dataset.id) else None
+    if not workspace().tracks.has_video(dataset.id):
+        return None
+    return f"/scenes/{dataset.id}/key-frames/{workspace().tracks.version(dataset.id).digest}"
 
 
-@endpoints.get("/scenes/<dataset>/key-frames/<int:track>.jpg")
-def send_key_frames(dataset: str, track: int) -> Response:
+@endpoints.get("/scenes/<dataset>/key-frames/<version>/<int:track>.jpg")
+def send_key_frames(dataset: str, version: str, track: int) -> Response:
     service = workspace().tracks
-    if not service.has_video(dataset) or track >= len(service.tracks(dataset)):
+    is_current = version == service.version(dataset).digest
+    if not (is_current and service.has_video(dataset)) or track >= len(service.tracks(dataset)):
         abort(404)
     with _DECODER:
         jpeg = service.key_frames(dataset, track)

@@ -1,6 +1,5 @@
 """Importing labels that are already known. It asks before it replaces any."""
 
-import base64
 import secrets
 from collections import Counter
 from collections.abc import Mapping
@@ -9,19 +8,17 @@ from typing import TypedDict
 import dash_mantine_components as dmc
 from dash import Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
-from werkzeug.utils import secure_filename
 
 from ....core.drawing.captions import counted
-from ....core.errors import InputError
 from ....core.io.tracks import labels_for
-from ...shell.downloads import scratch_folder
 from ...shell.messages import notify
 from ...shell.wiring import callback, workspace
-from ...widgets.icons import icon
+from ...widgets.file_picker import ChosenFile, FilePicker, on_disk
 from ...widgets.widget import STAYS_MOUNTED, attributes
 from ..state import AUTHOR, DATASET, IMPORTED
 
-UPLOAD, NOTE = "tracks-label-upload", "tracks-label-note"
+PICKER = FilePicker("tracks")
+NOTE = "tracks-label-note"
 DIALOG, QUESTION, WAITING = "tracks-label-dialog", "tracks-label-question", "tracks-label-waiting"
 CANCEL, KEEP, REPLACE = "tracks-label-cancel", "tracks-label-keep", "tracks-label-replace"
 LISTED_CHANGES = 5
@@ -35,9 +32,7 @@ class Waiting(TypedDict):
 
 
 def layout() -> Component:
-    words = html.Span([icon("upload", 14), " Import known labels"])
-    # The label names the file field, and opens it on a click.
-    upload = html.Label(dcc.Upload(words, id=UPLOAD, disable_click=True))
+    upload = PICKER.layout("upload", "Import known labels")
     hint = "From a table of track id and label. Each cell then counts its mislabelled tracks."
     note = html.P(hint, id=NOTE, className="hint")
     return html.Div([upload, note, _dialog(), dcc.Store(WAITING)], className="known-labels")
@@ -65,31 +60,19 @@ def _dialog() -> Component:
     Output(DIALOG, "opened"),
     Output(QUESTION, "children"),
     Output(WAITING, "data"),
-    Output(UPLOAD, "contents"),  # emptied, so that the same file can be chosen again
-    Input(UPLOAD, "contents"),
-    State(UPLOAD, "filename"),
+    Input(PICKER.file, "data"),
     State(DATASET, "data"),
     State(AUTHOR, "data"),
     prevent_initial_call=True,
 )
-def import_file(contents: str, name: str, dataset: str, author: str) -> tuple[object, ...]:
-    try:
-        labels, note = _read(contents, name, dataset)
-    except InputError as error:
-        notify(str(error), failed=True)
-        return no_update, no_update, False, None, None, None
+def import_file(file: ChosenFile, dataset: str, author: str) -> tuple[object, ...]:
+    with on_disk(file) as path:
+        labels, note = labels_for(workspace().tracks.tracks(dataset), path)
     if present := workspace().tracks.labels(dataset).differing_from(labels):
         waiting = Waiting(labels=labels, note=note)
-        return no_update, no_update, True, _question(present, waiting), waiting, None
+        return no_update, no_update, True, _question(present, waiting), waiting
     _import(dataset, labels, author, replacing=False)
-    return secrets.token_hex(4), note, False, None, None, None
-
-
-def _read(contents: str, name: str, dataset: str) -> tuple[dict[str, str], str]:
-    with scratch_folder() as folder:
-        file = folder / (secure_filename(name) or "labels")
-        file.write_bytes(base64.b64decode(contents.partition(",")[2]))
-        return labels_for(workspace().tracks.tracks(dataset), file)
+    return secrets.token_hex(4), note, False, None, None
 
 
 def _question(present: Mapping[str, str], waiting: Waiting) -> list[Component]:

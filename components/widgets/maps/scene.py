@@ -14,7 +14,8 @@ from ...shell.wiring import clientside, endpoints, workspace
 from ..icons import icon_button
 from ..widget import Part, Widget, attributes
 
-_KEPT_S = 86_400  # a dataset's files never change
+_KEPT_S = 86_400  # a picture's URL changes with its content
+NO_GROUP, NO_GROUP_COLOUR = -1, "#8d96a6"
 
 
 class SceneSource(TypedDict):
@@ -53,7 +54,8 @@ class SceneView(Widget):
             trackViewport=False,
         )
         fit = icon_button("fit", "Show everything", id=self.fit, variant="default", size=30)
-        settings = {"source": source, "linked": linked, "credit": attribution, "palette": COLOURS}
+        colours = {"palette": COLOURS, "grey": NO_GROUP_COLOUR}
+        settings = {"source": source, "linked": linked, "credit": attribution, **colours}
         return html.Div(
             [
                 leaflet,
@@ -67,7 +69,8 @@ class SceneView(Widget):
 
 def dataset_source(dataset_id: str) -> SceneSource:
     sketch, folder = workspace().tracks.sketch(dataset_id), f"/scenes/{dataset_id}"
-    return _source(sketch, f"{folder}/tracks", f"{folder}/backdrop.jpg")
+    version = workspace().tracks.version(dataset_id).digest
+    return _source(sketch, f"{folder}/tracks", f"{folder}/backdrop.jpg?v={version}")
 
 
 def inline_source(sketch: Sketch) -> SceneSource:

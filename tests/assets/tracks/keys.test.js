@@ -8,17 +8,10 @@ const NO_MODIFIERS = { type: "keydown", ctrlKey: false, altKey: false, metaKey: 
 const press = (key, more) => ({ ...NO_MODIFIERS, key, ...more });
 
 test("keys typed ahead act on what the keys before them leave", async () => {
-  const { labelling } = await openCell();
-  const keys = ["ArrowRight", "1", "7", "Home", "ArrowDown", "1"];
+  const { labelling, page } = await openCell();
+  const keys = ["ArrowRight", "End", "Home", "ArrowDown", "."];
   for (const step of keys.map((key) => stepFor(press(key), labelling, COLUMNS))) await step();
-  deepEqual(labelling.labels.slice(0, 3), ["north", "7", "north"]);
-});
-
-test("a digit that is held down labels once", async () => {
-  const { labelling, gallery, page } = await openCell();
-  gallery.select(0);
-  for (const repeat of [false, true]) await stepFor(press("1", { repeat }), labelling, COLUMNS)();
-  equal(page.requests.length, 1);
+  deepEqual(page.requests, [{ action: "accept", params: labelling.params, cards: [[2, 5]] }]);
 });
 
 test("Ctrl or Cmd with Z undoes, and with Shift Z or Y redoes", async () => {
@@ -32,9 +25,14 @@ test("Ctrl or Cmd with Z undoes, and with Shift Z or Y redoes", async () => {
   equal(page.requests.map(({ action }) => action).join(), "undo,redo,redo");
 });
 
-test("letters start a label, also with AltGr, and the browser keeps its own keys", async () => {
+test("letters and digits start a label, also with AltGr, and the browser keeps its own keys", async () => {
   const { labelling } = await openCell();
-  const typed = [press("n"), press("Dead"), press("z", { ctrlKey: true, altKey: true })];
+  const typed = [
+    press("n"),
+    press("1"),
+    press("Dead"),
+    press("z", { ctrlKey: true, altKey: true }),
+  ];
   const others = [press("r", { ctrlKey: true }), press("ArrowLeft", { altKey: true }), press("F5")];
   for (const event of [...typed, ...others]) {
     equal(stepFor(event, labelling, COLUMNS), undefined);

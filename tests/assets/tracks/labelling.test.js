@@ -112,7 +112,7 @@ test("a saved run takes labels but keeps its groups", async () => {
 
 test("undoing another tab's edit needs a yes, and selects what it changed", async () => {
   const { labelling, page } = await openCell();
-  const question = { title: "Undo an edit from elsewhere?", agreed: 41 };
+  const question = { title: "Undo an edit from elsewhere?", answers: { "Undo it": 41 } };
   page.replies = [{ question }, { question }, { tracks: [4], note: "Undone: label." }];
   page.agrees = false;
   await labelling.undo();
@@ -145,6 +145,18 @@ test("after another tab's edits, only unchanged cards stay selected", async () =
   page.groups = [1, 1, 0, 1, 1, 0];
   await labelling.catchUp();
   deepEqual([selected(labelling), labelling.status], ["2,5", "Another tab changed the groups."]);
+});
+
+test("a filter narrows what is labelled, but a merge takes whole groups", async () => {
+  const { labelling, gallery, page } = await openCell();
+  page.hidden = [0, 1, 4];
+  await labelling.applyFilter([["class", "bus"]]);
+  equal(gallery.items.map(({ number }) => number).join(), "1,3");
+  gallery.select(0);
+  await labelling.label("north");
+  gallery.select(0, [0, 1]);
+  await labelling.merge();
+  deepEqual(sent(page), ["open", "label 3", "merge 0,3 2,5"]);
 });
 
 test("the URL brings back the view, without groups that are not there", async () => {

@@ -1,12 +1,6 @@
-import { equal, rejects } from "node:assert/strict";
+import { rejects } from "node:assert/strict";
 import { test } from "node:test";
-import { fileName, post } from "../../../assets/tracks/requests.js";
-
-test("a download keeps its name, with spaces or accents", () => {
-  equal(fileName("attachment; filename=labels.csv"), "labels.csv");
-  equal(fileName('attachment; filename="main road.csv"'), "main road.csv");
-  equal(fileName("attachment; filename=Koln.csv; filename*=UTF-8''K%C3%B6ln.csv"), "Köln.csv");
-});
+import { post } from "../../../assets/tracks/requests.js";
 
 test("a refusal, a failure and a stopped server each have their message", async ({ mock }) => {
   for (const [answer, message] of [

@@ -1,0 +1,1 @@
+"""Counts by movement, class and interval."""
