@@ -16,10 +16,10 @@ export function routeRowsSelected({ api, context, source }) {
 let selectedBefore = [];
 
 /**
- * AG Grid tells of a press late, when its own selection may have changed. The store has not yet.
- * @param {{ context: { selected: PartId }, event: MouseEvent }} press
+ * AG Grid tells of a click late, when its own selection may have changed. The store has not yet.
+ * @param {{ context: { selected: PartId }, event: MouseEvent }} click
  */
-export function routeCellPressed({ context, event }) {
+export function routeCellClicked({ context, event }) {
   if (event.detail === 1) selectedBefore = /** @type {number[]} */ (storeData(context.selected));
 }
 

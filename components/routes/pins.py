@@ -49,8 +49,9 @@ def pin_file(file: ChosenFile, base: Params, k: int) -> tuple[object, list[Compo
     if not added.names:
         return no_update, notes
     pinned = service.repinned(query, query.pins | added.names)
-    count = counted(len(added.names), "route")
-    notify(f"Pinned {count} from {file['name']}. The slider counts the others.")
+    if not notes:  # it would cover them
+        count = counted(len(added.names), "route")
+        notify(f"Pinned {count} from {file['name']}. The slider counts the others.")
     return as_params(pinned), notes
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from ..options import DATASET, NAME, WHOLE, Option, list_of, pair_of
 from ..routes.filters import TripFilter
 from ..routes.settings import RouteSettings
-from ..routes.solution import Path
 from .params import Params, read_params, write_params
+
+if TYPE_CHECKING:  # `pathlens --help` loads this module, and must not load NumPy
+    from ..routes.solution import Path
 
 _PLACE_AND_NAME = pair_of(str, ":", "PLACE:NAME", "0:Airport bus")
 
@@ -46,16 +48,16 @@ class RouteQuery:
         return write_params(self, RouteQuery("", k=self.k if self.capacity else -1))
 
     @property
-    def pins(self) -> dict[Path, str]:
+    def pins(self) -> dict["Path", str]:
         """Each pinned path, with the name that its line had in a file, if it had one."""
         names = dict(self.pin_names)
         return {path: names.get(str(place), "") for place, path in enumerate(self.settings.pinned)}
 
     @property
-    def line_names(self) -> dict[Path, str]:
+    def line_names(self) -> dict["Path", str]:
         return {path: name for path, name in self.pins.items() if name}
 
-    def with_pins(self, pins: Mapping[Path, str]) -> Self:
+    def with_pins(self, pins: Mapping["Path", str]) -> Self:
         """With these pins in place of its own, and the routes numbered afresh."""
         names = tuple((str(place), name) for place, name in enumerate(pins.values()) if name)
         settings = replace(self.settings, pinned=tuple(pins))

@@ -112,8 +112,7 @@ class RouteService(DatasetService):
         before, after = self.solve(_before_update(query)), self.solve(query)
         return changes_between(self.network(query.dataset), before, after)
 
-    def names(self, query: RouteQuery | str, routes: Sequence[Route]) -> list[str]:
-        query = RouteQuery(query) if isinstance(query, str) else query
+    def names(self, query: RouteQuery, routes: Sequence[Route]) -> list[str]:
         run = self._opened_run(query)
         given = dict(run.path_names) if run else self.path_names(query.dataset)
         return route_names(self.network(query.dataset), routes, given, query.line_names)

@@ -107,5 +107,6 @@ def _dropped(route: Route, name: str) -> Component:
 def _verdict(change: Change) -> str:
     if not (change.before and change.after):
         return "new"
-    course = "same" if change.kind == "same" else f"rerouted, {change.shared:.0%} kept"
+    kept = min(change.shared, 0.99)  # a small change must not be rounded away
+    course = "same" if change.kind == "same" else f"rerouted, {kept:.0%} kept"
     return f"{course} · {change.after.trips - change.before.trips:+,} trips"

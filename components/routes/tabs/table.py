@@ -62,7 +62,7 @@ def layout() -> Component:
         getRowId="'' + params.data.key",
         eventListeners={
             "selectionChanged": ["routeRowsSelected(params)"],
-            "cellMouseDown": ["routeCellPressed(params)"],
+            "cellClicked": ["routeCellClicked(params)"],
             "cellDoubleClicked": ["routeCellDoubleClicked(params)"],
         },
         dashGridOptions={
