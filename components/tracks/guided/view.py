@@ -95,7 +95,7 @@ clientside(
 
 
 @endpoints.post(f"{URL}/<any({', '.join(STEPS)}):name>/<action>")
-def answer(name: str, action: str) -> Response:
+def answer_step(name: str, action: str) -> Response:
     """Every answer is the whole view. An action that the step lacks only refreshes it."""
     step, asked, note = STEPS[name], read_request(Asked), None
     if action in ("undo", "redo"):
