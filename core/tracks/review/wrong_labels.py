@@ -18,8 +18,8 @@ _GROUP, _APART, _AS_FAR = 10, 3.0, 0.9
 _BORDER = 0.1
 # A label's main body is not held against a few strays: the rest must be this share of the part.
 _LEAST_REST = 0.25
-# Of two groups that accuse each other, both are listed if their ratios are within this share.
-_RIVAL = 0.6
+# Past this size, a larger group is no more urgent: it is likelier to be its label's main body.
+_LARGE = 50
 # A label is searched for parts in this many cuts of its tree, from the top.
 _CUTS = 12
 
@@ -32,7 +32,7 @@ class Suspect:
 
     @property
     def weight(self) -> float:
-        return float(np.log1p(self.ratio) * np.sqrt(len(self.tracks)))
+        return float(np.log1p(self.ratio) * np.sqrt(min(len(self.tracks), _LARGE)))
 
 
 def wrong_labels(graph: TrackGraph, labels: Sequence[str | None]) -> list[Suspect]:
@@ -50,14 +50,13 @@ def wrong_labels(graph: TrackGraph, labels: Sequence[str | None]) -> list[Suspec
                 members = np.flatnonzero(np.isin(graph.nodes, nodes) & (numbers == label))
                 typical_first = np.argsort(members != graph.tracks[nodes[0]], kind="stable")
                 suspects.append(Suspect(members[typical_first], int(graph.tracks[like]), ratio))
-    # Tracks that only look wrong because they lie beside a wrongly labelled group are left out.
-    kept, listed = [], np.zeros(len(numbers))
-    suspects += _odd_outside(graph, numbers)
-    for one in sorted(suspects, key=lambda one: (len(one.tracks) < _GROUP, -one.ratio)):
-        is_rival = len(one.tracks) >= _GROUP and one.ratio > _RIVAL * listed[one.like]
-        if not listed[one.tracks[0]] and (is_rival or not listed[one.like]):
+    # A few tracks that only look wrong because they lie beside a wrong group are left out. Where
+    # two groups accuse each other, either may be the wrong one.
+    kept, is_listed = [], np.zeros(len(numbers), bool)
+    for one in sorted([*suspects, *_odd_outside(graph, numbers)], key=lambda one: -one.weight):
+        if not is_listed[one.tracks[0]] and (len(one.tracks) >= _GROUP or not is_listed[one.like]):
             kept.append(one)
-            listed[one.tracks] = one.ratio
+            is_listed[one.tracks] = True
     return kept
 
 

@@ -18,6 +18,7 @@ from ...io.options import ReadOptions
 from ...io.sources import SourceFile
 from ...io.tables.columns import find_columns, known_names
 from ...io.tables.table import Table
+from ...io.tracks.box_cells import with_box_columns
 from ...io.tracks.detection import recognise
 from ...io.tracks.table import ROLES as TRACK_ROLES
 from ...io.tracks.table import is_from_camera
@@ -92,7 +93,7 @@ def _by_columns(table: Table, named: Kind | None) -> Kind:
         return "trips"
     if named == "network" and not (clocks or signs):
         return "network"
-    if not shapes and is_from_camera(table, ReadOptions()):
+    if not shapes and is_from_camera(with_box_columns(table), ReadOptions()):
         return "tracks"
     if clocks or signs.keys() - {"id"}:
         return "trips"

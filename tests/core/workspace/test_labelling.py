@@ -8,9 +8,11 @@ import pytest
 from PIL import Image
 
 from pathlens.core.errors import InputError, MissingTimingError
+from pathlens.core.io.sources import list_sources
 from pathlens.core.io.tracks import read_tracks
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing.appending import NothingNewError
+from pathlens.core.workspace.importing.file_kinds import guess_kind
 from pathlens.core.workspace.importing.files import TrackExtras, import_files
 from pathlens.core.workspace.importing.recordings import append_tracks
 from pathlens.core.workspace.track_query import TrackQuery
@@ -207,3 +209,10 @@ def test_a_video_gives_the_timing_the_pixels_and_crops_in_a_folder_for_each_labe
     assert len(list(tmp_path.glob("crops/*/*.jpg"))) == 10
     with pytest.raises(InputError, match="there already"):
         workspace.labelling.export_crops(tmp_path / "crops", "camera")
+
+
+def test_an_uploaded_table_with_boxes_in_one_cell_is_taken_for_tracks(tmp_path):
+    (tmp_path / "u.csv").write_text(
+        'frame,box,track_id\n1,"[1, 2, 30, 40]",7\n2,"[2, 2, 31, 40]",7\n'
+    )
+    assert guess_kind(list_sources(tmp_path / "u.csv")[0], []) == "tracks"
