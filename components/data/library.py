@@ -32,7 +32,7 @@ def layout(chosen: Dataset | None) -> list[Component]:
     return [
         html.Nav(_rows(listed["chosen"]), id=ROWS, className="panel data-list", **label),
         dcc.Interval(id=CLOCK, interval=CHECK_EVERY_MS, disabled=not listed["importing"]),
-        dcc.Store(LISTED, data=listed),
+        dcc.Store(LISTED, data=dict(listed)),
     ]
 
 

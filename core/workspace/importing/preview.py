@@ -85,7 +85,8 @@ class Preview:
     @property
     def place(self) -> Place | None:
         """The middle of the first trips, or else of the roads."""
-        lines = self.trips if self.trips is not None else self.network and self.network.lines
+        roads = None if self.network is None else self.network.lines
+        lines = roads if self.trips is None else self.trips
         if lines is None or not len(lines.values):
             return None
         lon, lat = np.quantile(lines.values, 0.5, axis=0, method="nearest").tolist()
