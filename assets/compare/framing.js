@@ -12,13 +12,16 @@ const hadRoutes = new WeakMap();
 export function frameWhenMapsMount() {
   // Panes that mount together are framed once, after the last of them.
   roadMapEvents.addEventListener("mount", () => queueMicrotask(frameMaps));
+  // After the maps have taken their new size, which would otherwise pass for a chosen view.
+  const frameAnew = () => setTimeout(() => frameMaps({ anew: true }));
+  addEventListener("resize", () => location.hash || requestAnimationFrame(frameAnew));
 }
 
 /**
  * Fits the view when a pane is new or has its first routes, and when later routes leave the view
  * or fill little of it. A view that the user chose, which the URL then names, stays.
  */
-export function frameMaps() {
+export function frameMaps({ anew = false } = {}) {
   const maps = [...document.querySelectorAll(".compare [data-map]")].flatMap((box) => {
     const { ids } = JSON.parse(box.getAttribute("data-map") ?? "");
     return roadMapOf(ids.routes) ?? [];
@@ -33,7 +36,7 @@ export function frameMaps() {
   const zoom = Math.min(...maps.map(({ map }) => map.getBoundsZoom(bounds, false, padding)));
   /** @param {RoadMap} one */
   const fits = ({ map }) => map.getBounds().contains(bounds) && zoom - map.getZoom() < LOOSE;
-  if (isKnown && (location.hash || !filled.length || maps.every(fits))) return;
+  if (isKnown && !anew && (location.hash || !filled.length || maps.every(fits))) return;
   for (const one of maps) {
     hadRoutes.set(one, filled.includes(one));
     one.holdView(zoom);
