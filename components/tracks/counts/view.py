@@ -149,12 +149,13 @@ def _ask_for_timing() -> Component:
 
 @callback(
     address.remembered(),
-    Input(EVERY, "value"),
-    Input(FILTER, "data"),
+    Input(HEADLINE, "children"),  # not the filter, which the other steps have too
+    State(EVERY, "value"),
+    State(FILTER, "data"),
     State(CELL, "data"),
     prevent_initial_call=True,
 )
-def write_url(every: str, chosen: Params, cell: Params) -> dict[str, str]:
+def write_url(_: object, every: str, chosen: Params, cell: Params) -> dict[str, str]:
     interval = [] if every == USUAL_INTERVAL else [("every", every)]
     params = [*map(tuple, cell), ("step", "counts"), *interval, *map(tuple, chosen)]
-    return address.remember(address.link(PATH, params))
+    return address.remember(address.link(PATH, params), replace=True)
