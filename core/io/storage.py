@@ -26,6 +26,7 @@ TRACKS_FILE = "tracks.parquet"
 # A file is what one Dask task loads, and what one thread decodes.
 TRIPS_PER_FILE = 200_000
 
+_TABLES_OF_TRIPS = {"conflicts": 3, "fixes": 2}  # stored flat, with rows of this width
 _OWN_COLUMN = "column:"  # keeps the user's columns apart from ours, whatever they are called
 _OWN_COLUMNS = pl.selectors.starts_with(_OWN_COLUMN)
 
@@ -88,6 +89,9 @@ def trips_as_table(trips: MatchedTrips) -> pl.DataFrame:
     ours = {"started": pl.Series(trips.started), "edges": _lists(trips.paths)}
     if trips.breaks is not None:
         ours["breaks"] = _lists(trips.breaks)
+    for name in _TABLES_OF_TRIPS:
+        if rows := getattr(trips, name):
+            ours[name] = _lists(Ragged(rows.starts * _TABLES_OF_TRIPS[name], rows.values.ravel()))
     if trips.records is not None:
         ours |= {name: pl.Series(trips.records[name].copy()) for name in RECORD.fields or ()}
     return own.with_columns(**ours)
@@ -96,7 +100,7 @@ def trips_as_table(trips: MatchedTrips) -> pl.DataFrame:
 def trips_from_table(table: pl.DataFrame) -> MatchedTrips:
     records = blank_records(len(table)) if "origin" in table.columns else None
     if records is not None:
-        for name in RECORD.fields or ():
+        for name in set(RECORD.fields or ()) & set(table.columns):
             records[name] = table[name].to_numpy()
     return MatchedTrips(
         own_columns(table),
@@ -104,7 +108,30 @@ def trips_from_table(table: pl.DataFrame) -> MatchedTrips:
         table["started"].to_numpy(writable=True),
         breaks=_ragged(table["breaks"]) if "breaks" in table.columns else None,
         records=records,
+        conflicts=_table_of_each_trip(table, "conflicts"),
+        fixes=_table_of_each_trip(table, "fixes"),
     )
+
+
+def _table_of_each_trip(table: pl.DataFrame, name: str) -> Ragged | None:
+    if name not in table.columns:
+        return None
+    flat, width = _ragged(table[name]), _TABLES_OF_TRIPS[name]
+    return Ragged(flat.starts // width, flat.values.reshape(-1, width))
+
+
+def load_for_review(paths: Sequence[Path]) -> MatchedTrips | None:
+    """Only the trips that kept their fixes or disagree with the map, if any were matched here."""
+
+    def load(path: Path) -> MatchedTrips | None:
+        if "fixes" not in load_table(path, rows=0).columns:
+            return None
+        shown = pl.any_horizontal(pl.col(*_TABLES_OF_TRIPS).list.len() > 0)
+        wanted = ~_OWN_COLUMNS | pl.selectors.by_name(f"{_OWN_COLUMN}trip_id")
+        return trips_from_table(load_table(path, wanted.as_expr()).filter(shown))
+
+    parts = list(filter(None, map_threads(load, paths)))
+    return MatchedTrips.join(parts) if parts else None
 
 
 def own_columns(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,42 +1,37 @@
 """Map matching: GPS trips become connected paths on the road network.
 
-For each chunk of trips (pieces.py): split logs and merge jitter (journeys.py), judge each fix
-(uncertainty.py), find the roads near it (candidates.py), choose the likeliest way through them
-(viterbi.py), round that to whole edges (paths.py) and note where each trip began and ended
-(legs.py).
+For each chunk of trips (pieces.py), fixes are smoothed, split into journeys and judged (fixes/).
+The likeliest way through the roads near them is then found and rounded to whole edges (search/).
+
+Dense, clean trips are matched at once. Sparse or noisy ones wait until all the trips have been
+read, and are matched by what the whole fleet was seen to do (fleet/).
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import chain, count, islice
+from contextlib import closing
+from itertools import chain, islice
 
 import numpy as np
-import polars as pl
 
-from ..arrays import Array, Floats, Ints, Ragged
+from ..arrays import Floats, Ints, Ragged
 from ..errors import InputError
-from ..parallel.threads import map_threads
-from .candidates import cut_into_segments
+from .drafts import Draft, Waiting
+from .fixes.chunks import Chunk
+from .fixes.uncertainty import describe_fixes
+from .fleet.evidence import Evidence
+from .fleet.habits import Habits
+from .fleet.learning import Lesson, Sample, learn, study_chunk
 from .graph import RoadGraph
 from .network import RoadNetwork
-from .paths import trace_paths
-from .pieces import (
-    FARTHEST_M,
-    FIXES_PER_CHUNK,
-    REASONS,
-    Chunk,
-    Pieces,
-    find_candidates,
-    match_chunk,
-)
-from .remote import match_on_cluster
+from .pieces import match_by_habits, match_clear_rows
+from .search.candidates import cut_into_segments
+from .search.decoding import FARTHEST_M, decode_alone
+from .search.paths import trace_paths
 from .shortest import shortest_trips
-from .trips import GpsTrips, MatchedTrips, distinct_ids
-from .uncertainty import describe_fixes
-from .viterbi import likeliest_paths
+from .trips import GpsTrips, MatchedTrips
+from .workers import Workers, workers_for
 
-STAGE = "Matching trips"
+UNCERTAIN_EFFORT = 10  # a sparse or noisy fix is about this many times the work of a clear one
 
 # A drawn line is read as fixes this far apart and this far out. It is cut only as a last resort.
 LINE_STEP_M = 50.0
@@ -55,37 +50,75 @@ def match_trips(
 def match_batches(
     network: RoadNetwork, batches: Iterable[GpsTrips], *, scheduler: str | None = None
 ) -> Iterator[MatchedTrips]:
-    """`match_trips` for each batch, read only as it is needed. A trip must lie in one batch.
+    """`match_trips` for each batch. A trip must lie in one batch.
 
-    A batch may come back with no paths. If all do, the stream ends with an `InputError`.
+    Batches are read one at a time. From the first that holds a sparse or noisy trip, results come
+    only once all have been read. A batch may come back with no paths. If all do, the stream ends
+    with an `InputError`.
     """
-    stages = (STAGE if number == 1 else f"{STAGE}, part {number}" for number in count(1))
     first = list(islice(batches := iter(batches), 1))
-    staged = zip(chain(first, batches), stages, strict=False)
-    if first and not first[0].are_traced:
-        results = ((gps, shortest_trips(network, gps)) for gps, _ in staged)
-    else:
-        pieces = (
-            match_on_cluster(network, staged, scheduler)
-            if scheduler
-            else _match_on_threads(network, staged)
-        )
-        results = ((gps, _assemble(gps, parts)) for gps, parts in pieces)
-    paths, some_lonlat = 0, None
-    for gps, matched in results:
+    moving: list[Floats] = []
+
+    def noted() -> Iterator[GpsTrips]:
+        for gps in chain(first, batches):
+            if not moving and (rows := np.flatnonzero(gps.fixes.sizes > 1)).size:
+                moving.append(gps.fixes[rows[0]][0].copy())
+            yield gps
+
+    paths = 0
+    for matched in (
+        (shortest_trips(network, gps) for gps in noted())
+        if first and not first[0].are_traced
+        else _match_traces(network, noted(), scheduler)
+    ):
         paths += len(matched)
-        if not paths and (moving := np.flatnonzero(gps.fixes.sizes > 1)).size:
-            some_lonlat = gps.fixes[moving[0]][0]
         yield matched
     if not paths:
-        raise InputError(_why_nothing_matched(network, some_lonlat))
+        raise InputError(_why_nothing_matched(network, moving[0] if moving else None))
 
 
-def match_lines(
-    network: RoadNetwork, lines: Iterable[tuple[str, Floats]]
-) -> tuple[tuple[int, ...], ...]:
-    """Named lines, as `read_lines` gives them, as the paths that `RouteSettings.pinned` holds."""
-    return tuple(tuple(match_line(network, line).tolist()) for _, line in lines)
+def _match_traces(
+    network: RoadNetwork, batches: Iterator[GpsTrips], scheduler: str | None
+) -> Iterator[MatchedTrips]:
+    graph = RoadGraph.of(network)
+    with workers_for(graph, scheduler) as workers, closing(Waiting()) as waiting:
+        yield from _match_fleet(graph, workers, batches, waiting)
+
+
+def _match_fleet(
+    graph: RoadGraph, workers: Workers, batches: Iterator[GpsTrips], waiting: Waiting
+) -> Iterator[MatchedTrips]:
+    sure, sample = Evidence.none(graph, 1), Sample()
+    jobs = ((gps, Chunk.of(gps), _stage("Matching trips", n)) for n, gps in enumerate(batches))
+    for gps, parts in workers.map(match_clear_rows, jobs):
+        for part in parts:
+            sure.add(part.passages)
+        draft = Draft.of(gps, parts)
+        if len(draft.left):
+            sample.add(Chunk.of(draft.left))
+        if sample.chunk:
+            waiting.add(draft)
+        else:
+            yield draft.finished([])
+    if not (chunk := sample.chunk):
+        return
+
+    def study(habits: Habits, number: int) -> list[Lesson]:
+        job = None, chunk, f"Learning from the fleet, round {number + 1}"
+        ((_, lessons),) = workers.map(study_chunk, [job], habits, effort=UNCERTAIN_EFFORT)
+        return lessons
+
+    habits = learn(graph, sure, len(chunk.times), study)
+    left = (
+        (draft, Chunk.of(draft.left), _stage("Matching sparse and noisy trips", n))
+        for n, draft in enumerate(waiting)
+    )
+    for draft, pieces in workers.map(match_by_habits, left, habits, effort=UNCERTAIN_EFFORT):
+        yield draft.finished(pieces)
+
+
+def _stage(name: str, batch: int) -> str:
+    return f"{name}, part {batch + 1}" if batch else name
 
 
 def match_line(network: RoadNetwork, lonlat: Floats) -> Ints:
@@ -98,44 +131,11 @@ def match_line(network: RoadNetwork, lonlat: Floats) -> Ints:
         size = len(points.values)
         line = describe_fixes(points, np.full(size, LINE_NOISE_M), np.full(size, np.nan))
         line.values["border"] = LINE_BORDER
-        candidates = find_candidates(graph, line.values)
-        if np.count_nonzero(candidates.sizes) >= size / 2:
-            links = likeliest_paths(graph, line, candidates)
-            if np.count_nonzero(links["fix"] >= 0) >= size / 3:
-                return trace_paths(graph, links, line).paths[0]
+        decoded = decode_alone(graph, line)
+        near, on = decoded.candidates.sizes > 0, decoded.links["fix"] >= 0
+        if near.sum() >= size / 2 and on.sum() >= size / 3:
+            return trace_paths(graph, decoded.links, line).paths[0]
     raise InputError("The line does not follow the roads of this network. Draw it along them.")
-
-
-def _match_on_threads(
-    network: RoadNetwork, batches: Iterable[tuple[GpsTrips, str]]
-) -> Iterator[tuple[GpsTrips, list[Pieces]]]:
-    work = partial(match_chunk, RoadGraph.of(network))
-    for gps, stage in batches:
-        yield gps, map_threads(work, Chunk.split(gps, FIXES_PER_CHUNK), stage)
-
-
-def _assemble(gps: GpsTrips, parts: list[Pieces]) -> MatchedTrips:
-    def joined(name: str) -> Array:
-        return np.concatenate([getattr(part, name) for part in parts])
-
-    counts, place, trips_per_row = joined("counts"), joined("first_fix"), joined("trips_per_row")
-    row = np.repeat(np.arange(len(gps)), trips_per_row)
-    has_fixes = gps.fixes.sizes[row] > 0
-    first_fix = (gps.fixes.starts[row] + place)[has_fixes]
-    started = np.full(len(row), np.nan)
-    started[has_fixes] = gps.times[first_fix]
-    if gps.started is not None:
-        started = np.where((place == 0) & np.isfinite(gps.started[row]), gps.started[row], started)
-
-    table = gps.table[row]
-    table = table.with_columns(distinct_ids(table["trip_id"], started))
-    if gps.occupied is not None:
-        occupied = np.zeros(len(row), bool)
-        occupied[has_fixes] = gps.occupied[first_fix]
-        table = table.with_columns(occupied=occupied)
-    trips = MatchedTrips.of_pieces(table, Ragged.join([p.paths for p in parts]), counts, started)
-    reasons = pl.Series(REASONS)[joined("reason")[counts == 0]]
-    return replace(trips, records=joined("records")).setting_aside(reasons)
 
 
 def _why_nothing_matched(network: RoadNetwork, lonlat: Floats | None) -> str:

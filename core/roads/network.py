@@ -117,7 +117,7 @@ class RoadNetwork:
         """The inverse of `to_metres`."""
         return np.column_stack(self._projection(metres[:, 0], metres[:, 1], inverse=True))
 
-    @property
+    @cached_property
     def _projection(self) -> Proj:
         lon, lat = self.centre
         return Proj(proj="sterea", lon_0=lon, lat_0=lat, ellps="WGS84")

@@ -1,23 +1,25 @@
 """From the raw fixes of some trips to the connected pieces of road that they drove."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, Longs, Ragged
+from ..arrays import Array, Bools, Ints, Longs, Ragged, starts_of
+from .fixes.chunks import Chunk
+from .fixes.journeys import Journeys
+from .fixes.legs import SHORTEST_DRIVE_M
+from .fixes.uncertainty import are_uncertain
+from .fleet.evidence import observe
+from .fleet.habits import Habits
 from .graph import RoadGraph
-from .journeys import Journeys, split_into_journeys
-from .legs import SHORTEST_DRIVE_M
-from .paths import TracedPaths, trace_paths
-from .trips import GpsTrips, blank_records
-from .viterbi import MOST_CANDIDATES, likeliest_paths
-
-FIXES_PER_CHUNK = 25_000  # a twentieth of a second's work, whose arrays stay in the cache
-SEARCH_NOISES = 4.0
-LEAST_SEARCH_M = 50.0
-FARTHEST_M = 1e8  # the flat frame sends the far side of the Earth to infinity
+from .search.bridges import bridge_gaps
+from .search.decoding import FARTHEST_M as FARTHEST_M
+from .search.decoding import Reading, decode_alone, decode_by_habits, read_chunk
+from .search.doubt import doubt_of_fixes
+from .search.gaps import Gaps
+from .search.paths import TracedPaths, trace_paths
+from .search.viterbi import Decoded
+from .trips import blank_records
 
 REASONS = (
     "no fixes",
@@ -28,73 +30,87 @@ REASONS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Chunk:
-    """The fixes of consecutive trips: one task for a thread or a worker."""
-
-    lonlat: Ragged
-    times: Floats
-    occupied: Bools | None
-    are_logs: bool
-
-    @classmethod
-    def split(cls, gps: GpsTrips, size: int) -> list[Self]:
-        """Whole trips, about `size` fixes at a time. There is always at least one chunk."""
-        starts = gps.fixes.starts
-        cuts = np.unique(np.searchsorted(starts, np.arange(size, starts[-1], size)))
-        chunks = []
-        for start, stop in pairwise([0, *cuts[cuts < len(gps)], len(gps)]):
-            fixes = slice(starts[start], starts[stop])
-            occupied = None if gps.occupied is None else gps.occupied[fixes]
-            chunks.append(
-                cls(gps.fixes.slice(start, stop), gps.times[fixes], occupied, gps.are_logs)
-            )
-        return chunks
-
-
-@dataclass(frozen=True, eq=False)
 class Pieces:
     """The pieces of a chunk's trips. Each row of the chunk gives at least one trip."""
 
     paths: Ragged
     trips_per_row: Longs
     counts: Longs  # from here on, of each trip: how many of the pieces are its own
-    first_fix: Longs  # its place among the fixes of its row
+    fixes: Longs  # where its fixes start and stop among those of its row
     records: Array
+    conflicts: Ragged  # see `MatchedTrips`
     reason: Longs  # the one of `REASONS` that applies if it has no piece
 
 
-def match_chunk(graph: RoadGraph, chunk: Chunk) -> Pieces:
-    """Match a chunk's trips. Each row's result depends on that row alone."""
-    flat, rows = graph.network.to_metres(chunk.lonlat.values), len(chunk.lonlat)
-    used = np.flatnonzero(np.abs(flat[:, 0]) + np.abs(flat[:, 1]) < FARTHEST_M)
-    usable = Ragged(np.searchsorted(used, chunk.lonlat.starts), used)
-    used = used[np.repeat(usable.sizes > 1, usable.sizes)]
-    points = Ragged(np.searchsorted(used, chunk.lonlat.starts), flat.take(used, axis=0))
-    times, occupied = chunk.times[used], None if chunk.occupied is None else chunk.occupied[used]
-    journeys = split_into_journeys(graph.grid, points, times, occupied, chunk.are_logs)
+@dataclass(frozen=True, eq=False)
+class FirstMatch:
+    pieces: Pieces  # those of uncertain rows mean nothing
+    uncertain: Bools  # of each row
+    passages: Array  # of the other rows
 
-    candidates = find_candidates(graph, journeys.fixes.values)
-    traced = trace_paths(graph, likeliest_paths(graph, journeys.fixes, candidates), journeys.fixes)
-    kept = _worth_keeping(traced, journeys, rows)
 
-    legs = journeys.legs
-    first, last = journeys.source[traced.first_fix[kept]], journeys.source[traced.last_fix[kept]]
-    row = points.owners[legs.first]
-    counts = np.bincount(legs.of_fix[first], minlength=len(row))
-    near_a_road = np.bincount(legs.of_fix[journeys.source], candidates.sizes, len(row)) > 0
-    records = legs.records(chunk.lonlat.values.take(used, axis=0), times, first, last)
+def match_clear_rows(graph: RoadGraph, chunk: Chunk) -> FirstMatch:
+    """Match the rows that are dense and clean enough to need no help from the fleet."""
+    reading = read_chunk(graph, chunk)
+    journeys = reading.journeys
+    uncertain = are_uncertain(journeys.fixes.values, journeys.trip, journeys.interval, len(chunk))
+    decoded = decode_alone(graph, journeys.fixes, uncertain[journeys.trip])
+    passages, steps = observe(graph, decoded)
+    return FirstMatch(_pieces(graph, chunk, reading, decoded, steps), uncertain, passages)
+
+
+def match_by_habits(graph: RoadGraph, habits: Habits, chunk: Chunk) -> Pieces:
+    """Match a chunk's rows. Each one's result depends on that row and the habits alone."""
+    reading = read_chunk(graph, chunk)
+    decoded = decode_by_habits(graph, reading.journeys.fixes, habits)
+    return _pieces(graph, chunk, reading, decoded, observe(graph, decoded)[1])
+
+
+def _pieces(
+    graph: RoadGraph, chunk: Chunk, reading: Reading, decoded: Decoded, steps: Array
+) -> Pieces:
+    journeys, used, legs = reading.journeys, reading.used.values, reading.journeys.legs
+    row, leg_of_fix = reading.used.owners[legs.first], legs.of_fix[journeys.source]
+    traced = trace_paths(graph, decoded.links, decoded.journeys)
+    kept = _worth_keeping(traced, journeys, len(chunk))
+    first, last = traced.first_fix[kept], traced.last_fix[kept]
+    gaps = Gaps.of(graph, decoded, steps, traced, kept)
+    paths, bridge_m = bridge_gaps(graph, traced.paths.take(kept), gaps.before_pieces)
+    leg, gap_leg, is_bridged = leg_of_fix[first], leg_of_fix[gaps.fix], np.isfinite(bridge_m)
+
+    def of_legs(legs: Array, values: Array | None = None) -> Array:
+        return np.bincount(legs, values, len(row))
+
+    lonlat, times = chunk.lonlat.values.take(used, axis=0), chunk.times[used]
+    records = legs.records(lonlat, times, journeys.source[first], journeys.source[last])
+    of_edge = np.repeat(leg[~is_bridged], paths.sizes)
+    records["path_m"] = of_legs(of_edge, graph.network.length_m[paths.values])
+    records["bridges"] = of_legs(leg[is_bridged]) + of_legs(gap_leg[gaps.is_rounded])
+    records["wrong_m"] = (
+        of_legs(leg_of_fix, doubt_of_fixes(decoded, steps))
+        + of_legs(leg[is_bridged], bridge_m[is_bridged])
+        + of_legs(gap_leg, gaps.wrong_m)
+    )
+    by_leg = np.argsort(gap_leg, kind="stable")
+    conflicts = Ragged(starts_of(of_legs(gap_leg)), gaps.conflicts[by_leg])
+    counts = of_legs(leg[~is_bridged])
+    near_a_road = of_legs(leg_of_fix, decoded.candidates.sizes) > 0
+    spans = (
+        np.column_stack([used[legs.first], used[legs.last] + 1]) - chunk.lonlat.starts[row, None]
+    )
     trips = legs.trips(row, counts > 0)
 
     # A row with one fix or none has no leg, and is a trip all the same.
-    bare = np.flatnonzero(usable.sizes < 2)
-    places = np.searchsorted(row[trips], bare)
+    bare = np.flatnonzero(reading.usable < 2)
+    places, conflicts = np.searchsorted(row[trips], bare), conflicts.take(trips)
     return Pieces(
-        traced.paths.take(kept),
-        np.maximum(np.bincount(row[trips], minlength=rows), 1),
+        paths,
+        np.maximum(np.bincount(row[trips], minlength=len(chunk)), 1),
         np.insert(counts[trips], places, 0),
-        np.insert((used[legs.first] - chunk.lonlat.starts[row])[trips], places, 0),
+        np.insert(spans[trips], places, 0, axis=0),
         np.insert(records[trips], places, _standing_records(chunk.lonlat.take(bare))),
-        np.insert(2 + near_a_road[trips], places, usable.sizes[bare]),
+        Ragged(starts_of(np.insert(conflicts.sizes, places, 0)), conflicts.values),
+        np.insert(2 + near_a_road[trips], places, reading.usable[bare]),
     )
 
 
@@ -102,11 +118,6 @@ def _standing_records(lonlat: Ragged) -> Array:
     records, seen = blank_records(len(lonlat)), lonlat.sizes > 0
     records["origin"][seen] = records["destination"][seen] = lonlat.values[lonlat.starts[:-1][seen]]
     return records
-
-
-def find_candidates(graph: RoadGraph, fixes: Array) -> Ragged:
-    radius = np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M)
-    return graph.grid.near(np.column_stack([fixes["x"], fixes["y"]]), radius, MOST_CANDIDATES)
 
 
 def _worth_keeping(traced: TracedPaths, journeys: Journeys, trips: int) -> Longs:

@@ -22,6 +22,9 @@ RECORD = np.dtype(
         ("driven_m", np.float64),  # from fix to fix
         ("starts_off_map", bool),  # it was well under way where its path begins
         ("ends_off_map", bool),
+        ("path_m", np.float32),
+        ("wrong_m", np.float32),  # the length that its path is expected to miss or add
+        ("bridges", np.int16),  # short gaps that its path goes round by other roads
         ("is_untraced", bool),  # only its ends are known, and its path is the shortest one
     ]
 )
@@ -34,7 +37,15 @@ def nothing_set_aside() -> pl.DataFrame:
 
 
 def blank_records(count: int) -> Array:
-    return np.full(count, np.array((np.nan, np.nan, np.nan, np.nan, False, False, False), RECORD))
+    blank = (np.nan, np.nan, np.nan, np.nan, False, False, np.nan, np.nan, 0, False)
+    return np.full(count, np.array(blank, RECORD))
+
+
+def confidence_of(records: Array) -> Floats:
+    """From 0 to 1: one less the expected error of each path, as a share of its length."""
+    return np.asarray(
+        1 - (records["wrong_m"] / np.maximum(records["path_m"], 1)).clip(max=1), float
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +75,10 @@ class MatchedTrips:
     breaks: Ragged | None = None  # the places in each path at which a later piece begins
     records: Array | None = None  # `RECORD`; None or blank for trips that came as lists of edges
     unmatched: "MatchedTrips | None" = None  # the trips of `set_aside`; their paths alone are empty
+    # Where each trip disagrees with the map, as (from node, to node, edge): it drove that one-way
+    # edge the wrong way or, for an edge of -1, went between the nodes where there is no road.
+    conflicts: Ragged | None = None
+    fixes: Ragged | None = None  # (lon, lat), for a sample of the trips; the other rows are empty
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -83,7 +98,6 @@ class MatchedTrips:
 
     @classmethod
     def join(cls, parts: Sequence["MatchedTrips"]) -> Self:
-        are_cut = any(part.breaks is not None for part in parts)
         are_recorded = any(part.records is not None for part in parts)
         unmatched = [part.unmatched for part in parts if part.unmatched]
         return cls(
@@ -91,9 +105,11 @@ class MatchedTrips:
             parts[0].paths if len(parts) == 1 else Ragged.join([part.paths for part in parts]),
             np.concatenate([part.started for part in parts]),
             pl.concat([part.set_aside for part in parts]),
-            Ragged.join([part._breaks for part in parts]) if are_cut else None,
+            _join_rows(parts, [part.breaks for part in parts]),
             np.concatenate([part.recorded for part in parts]) if are_recorded else None,
             cls.join(unmatched) if unmatched else None,
+            _join_rows(parts, [part.conflicts for part in parts]),
+            _join_rows(parts, [part.fixes for part in parts]),
         )
 
     def take(self, rows: Array) -> "MatchedTrips":
@@ -103,6 +119,8 @@ class MatchedTrips:
             self.started[rows],
             breaks=None if self.breaks is None else self.breaks.take(rows),
             records=None if self.records is None else self.records[rows],
+            conflicts=None if self.conflicts is None else self.conflicts.take(rows),
+            fixes=None if self.fixes is None else self.fixes.take(rows),
         )
 
     def slice(self, start: int, stop: int) -> "MatchedTrips":
@@ -113,6 +131,8 @@ class MatchedTrips:
             self.started[start:stop],
             breaks=None if self.breaks is None else self.breaks.slice(start, stop),
             records=None if self.records is None else self.records[start:stop],
+            conflicts=None if self.conflicts is None else self.conflicts.slice(start, stop),
+            fixes=None if self.fixes is None else self.fixes.slice(start, stop),
         )
 
     def without(self, dropped: Bools) -> "MatchedTrips":
@@ -141,6 +161,11 @@ class MatchedTrips:
     @property
     def ended(self) -> Floats:
         return self.recorded["ended"]
+
+    @property
+    def confidence(self) -> Floats:
+        """From 0 to 1 for each trip that was matched from fixes, else NaN."""
+        return confidence_of(self.recorded)
 
     @property
     def source_ids(self) -> pl.Series:
@@ -203,6 +228,19 @@ class MatchedTrips:
     def _breaks(self) -> Ragged:
         none = Ragged(np.zeros(len(self) + 1, np.int64), np.empty(0, np.int32))
         return none if self.breaks is None else self.breaks
+
+
+def _join_rows(parts: Sequence[MatchedTrips], rows: Sequence[Ragged | None]) -> Ragged | None:
+    """Join the parts' rows, which are empty for a part that has none."""
+    if not (given := [some for some in rows if some is not None]):
+        return None
+    nothing = given[0].values[:0]
+    return Ragged.join(
+        [
+            Ragged(np.zeros(len(part) + 1, np.int64), nothing) if some is None else some
+            for part, some in zip(parts, rows, strict=True)
+        ]
+    )
 
 
 def cut_at(paths: Ragged, breaks: Ragged | None) -> Ragged:

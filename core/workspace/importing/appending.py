@@ -1,6 +1,6 @@
 """Adding trips to a dataset, without those that it holds already."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ...io import storage
 from ...io.options import ReadOptions, Understood
 from ...io.precedents import following
 from ...io.tables.stacking import column_key, stack
+from ...roads.fingerprints import fingerprints
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ..store.datasets import Dataset, ImportBatch
@@ -93,20 +94,28 @@ def column_notes(stored: Sequence[Path], added: Sequence[Path]) -> list[str]:
     ]
 
 
+# A hash for each trip, or null where it has nothing to hash.
+_Content = Callable[[MatchedTrips], pl.Series]
+
+
 class _HeldTrips:
     """Recognises the trips that a dataset holds. Ids alone will not do: many files reuse them.
 
-    A trip is held if one of its id starts at its time, on its first road edge. A trip with no time
-    is held if one of its id has its path and its columns.
+    A trip is held if one of its id starts at its time and place: on its first road edge, or at its
+    first fix. A trip with no time is held if one of its id has its columns, and its path or its
+    fixes. The fixes count because a sparse trip's path depends on the trips matched with it.
     """
 
     def __init__(self, stored: Sequence[Path]) -> None:
-        starts, untimed = [], []
+        starts: list[pl.DataFrame] = []
+        untimed: dict[_Content, list[pl.DataFrame]] = {_by_path: [], _by_fixes: []}
         for file in stored:
             for trips in filter(None, (storage.load_trips([file]), storage.load_unmatched([file]))):
                 starts.append(_starts(trips).select("key", held="started"))
-                untimed.append(_untimed(trips)[1])
-        self._starts, self._untimed = pl.concat(starts).sort("held"), stack(untimed)
+                for content, tables in untimed.items():
+                    tables.append(_untimed(trips, content)[1])
+        self._starts = pl.concat(starts).sort("held")
+        self._untimed = {content: stack(tables) for content, tables in untimed.items()}
 
     def others_of(self, trips: MatchedTrips) -> MatchedTrips:
         others = trips.without(self._holds(trips))
@@ -117,7 +126,8 @@ class _HeldTrips:
     def _holds(self, trips: MatchedTrips) -> Bools:
         is_held = np.zeros(len(trips), bool)
         is_held[self._held_by_time(trips)] = True
-        is_held[self._held_by_content(trips)] = True
+        for content in self._untimed:
+            is_held[self._held_by_content(trips, content)] = True
         return is_held
 
     def _held_by_time(self, trips: MatchedTrips) -> Array:
@@ -130,9 +140,9 @@ class _HeldTrips:
         is_same = (pl.col("held") == pl.col("started")) | (pl.col("held") < pl.col("ended"))
         return next_held.filter(is_same)["row"].to_numpy()
 
-    def _held_by_content(self, trips: MatchedTrips) -> Array:
-        rows, new = _untimed(trips)
-        old = self._untimed.filter(pl.col("trip_id").is_in(new["trip_id"].implode()))
+    def _held_by_content(self, trips: MatchedTrips, content: _Content) -> Array:
+        rows, new = _untimed(trips, content)
+        old = self._untimed[content].filter(pl.col("trip_id").is_in(new["trip_id"].implode()))
         if old.is_empty():
             return rows[:0]
         shared = set(map(column_key, old.columns)) & set(map(column_key, new.columns))
@@ -145,20 +155,37 @@ class _HeldTrips:
 
 
 def _starts(trips: MatchedTrips) -> pl.DataFrame:
-    """A row for each trip that has a time. Its key stands for its id and its first edge."""
+    """Rows for the trips that have a time, keyed by id and first edge, and by id and first fix."""
     first_edges = np.full(len(trips), _NO_EDGE)
     has_path = trips.paths.sizes > 0
     first_edges[has_path] = trips.paths.values[trips.paths.starts[:-1][has_path]]
-    keys = pl.DataFrame({"id": trips.source_ids, "edge": first_edges}).hash_rows()
-    table = pl.DataFrame({"key": keys, "started": trips.started, "ended": trips.ended})
-    return table.with_row_index("row").fill_nan(None).drop_nulls("started")
+    ids, (lon, lat) = trips.source_ids, trips.recorded["origin"].T
+    by_edge = pl.DataFrame({"id": ids, "edge": first_edges}).hash_rows()
+    by_fix = pl.DataFrame({"id": ids, "lon": lon, "lat": lat}).hash_rows()
+    table = pl.DataFrame({"started": trips.started, "ended": trips.ended}).with_row_index("row")
+    both = [
+        table.with_columns(key=by_edge),
+        table.with_columns(key=by_fix).filter(np.isfinite(lon)),
+    ]
+    return pl.concat(both).fill_nan(None).drop_nulls("started")
 
 
-def _untimed(trips: MatchedTrips) -> tuple[Array, pl.DataFrame]:
-    """The rows of the trips that have no time, and their columns with a hash of each path."""
+def _untimed(trips: MatchedTrips, content: _Content) -> tuple[Array, pl.DataFrame]:
+    """The rows of the trips that have no time, and their columns with a hash of their content."""
     some = trips.take(rows := np.flatnonzero(np.isnan(trips.started)))
-    path = pl.Series("pathlens:path", _hashes(some.paths))
-    return rows, some.table.with_columns(path, trip_id=some.source_ids)
+    hashes = content(some).alias("pathlens:content")
+    table = some.table.with_columns(hashes, trip_id=some.source_ids)
+    return rows[hashes.is_not_null().to_numpy()], table.drop_nulls(hashes.name)
+
+
+def _by_path(trips: MatchedTrips) -> pl.Series:
+    return pl.Series(_hashes(trips.paths))
+
+
+def _by_fixes(trips: MatchedTrips) -> pl.Series:
+    records = trips.recorded
+    facts = np.c_[records["origin"], records["destination"], records["driven_m"]]
+    return pl.Series(fingerprints(facts, 1e6)).set(pl.Series(np.isnan(facts[:, 0])), None)
 
 
 def _hashes(paths: Ragged) -> Array:

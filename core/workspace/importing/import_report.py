@@ -6,9 +6,12 @@ import polars as pl
 
 from ...drawing.captions import counted
 from ...io import storage
+from ...roads.review import LEAST_TRIPS, MatchReview, review_match
 from ...roads.trips import nothing_set_aside
 from ..store.datasets import Dataset, ImportBatch
 from ..workspace import Workspace
+
+NOT_CARS_SHARE = 0.5  # an old map has a quarter of a town's taxi trips break some one-way rule
 
 
 def account_of(batch: ImportBatch, kind: str) -> str:
@@ -50,7 +53,36 @@ def remarks_on(batch: ImportBatch) -> list[str]:
         )
     elif batch.cut:
         remarks.append(f"Gaps or the network's edge cut {counted(batch.cut, 'trip')} into pieces.")
+    return remarks + remarks_on_match(batch.match_error, batch.bridged, batch.wrong_way, batch.size)
+
+
+def remarks_on_match(error: float | None, bridged: int, wrong_way: int, trips: int) -> list[str]:
+    """How far paths that were matched from fixes can be trusted."""
+    if error is None:
+        return []
+    share = f"{min(error, 1):.0%}" if error >= 0.01 else "1% or less"
+    remarks = [f"An estimated {share} of the paths' length is wrong: roads missed or added."]
+    if bridged:
+        remarks.append(
+            f"The map lacks a short way that {counted(bridged, 'trip')} took, or has it one-way. "
+            "Those paths go round by the nearest legal roads."
+        )
+    if wrong_way >= max(NOT_CARS_SHARE * trips, LEAST_TRIPS):
+        remarks.append(
+            f"{counted(wrong_way, 'trip')} went against one-way rules. If they were not made by "
+            "car, import them again with their own mode of travel, as in --mode foot."
+        )
     return remarks
+
+
+def review_of(workspace: Workspace, dataset: str) -> MatchReview | None:
+    """Some trips with their fixes, and where trips disagree with the map. None without fixes."""
+    found = workspace.datasets.get(dataset)
+    if found.kind != "trips":
+        return None
+    names = [name for batch in found.batches_at() for name in batch.files]
+    trips = storage.load_for_review([workspace.datasets.path(found.id, name) for name in names])
+    return None if trips is None else review_match(workspace.routes.network(found.id), trips)
 
 
 def set_aside_rows(workspace: Workspace, dataset: str, revision: int | None = None) -> pl.DataFrame:

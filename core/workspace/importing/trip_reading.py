@@ -3,13 +3,16 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ...analysis.cache import Cache
+from ...arrays import Ragged
 from ...io import storage
 from ...io.options import ReadOptions, Understood
 from ...io.trips import TripFile, read_trip_batches, read_trips
@@ -30,8 +33,17 @@ class ImportCounts:
     matched: int = 0
     lost: int = 0  # trips that became no path
     cut: int = 0  # matched trips whose paths are in several pieces
+    bridged: int = 0  # matched trips whose paths go round a short gap
+    wrong_way: int = 0  # matched trips that drove against a one-way rule
+    path_m: float = 0  # of the trips that were matched from fixes
+    wrong_m: float = 0  # the length that those paths are expected to miss or add
     left_out: pl.DataFrame = field(default_factory=nothing_set_aside)  # trips and rows, and why
     match_s: float = 0
+
+    @property
+    def error(self) -> float | None:
+        """The estimated length missed plus length added, over the length of the paths."""
+        return self.wrong_m / self.path_m if self.path_m else None
 
     def add(self, trips: MatchedTrips, file: TripFile | None = None) -> None:
         found = len(trips) + len(trips.set_aside)
@@ -42,6 +54,12 @@ class ImportCounts:
         self.matched += len(trips)
         self.lost += len(trips.set_aside)
         self.cut += int((trips.piece_counts > 1).sum())
+        self.bridged += int(np.count_nonzero(trips.recorded["bridges"]))
+        if trips.conflicts:
+            is_one_way = trips.conflicts.values[:, 2] >= 0
+            self.wrong_way += len(np.unique(trips.conflicts.owners[is_one_way]))
+        self.path_m += float(np.nansum(trips.recorded["path_m"], dtype=float))
+        self.wrong_m += float(np.nansum(trips.recorded["wrong_m"], dtype=float))
         left_out = [self.left_out, trips.set_aside, *([file.rejected] if file else [])]
         self.left_out = pl.concat(left_out, how="diagonal_relaxed")
         self.understood = file.understood if file else self.understood
@@ -79,13 +97,13 @@ def read_in_batches(
 ) -> Iterator[MatchedTrips]:
     """Read and match trips a batch at a time, so that files of any size fit in memory."""
     unread = read_trip_batches(files, network, options)
-    waiting = deque([next(unread)])
-    are_raw = isinstance(waiting[0].trips, GpsTrips)
+    first = next(unread)
+    are_raw, files_read = isinstance(first.trips, GpsTrips), chain([first], unread)
+    waiting: deque[TripFile] = deque()
 
     def in_turn() -> Iterator[Any]:
-        yield waiting[0].trips
-        for file in unread:
-            waiting.append(file)
+        for file in files_read:
+            waiting.append(_without_fixes(file))
             yield file.trips
 
     began = time.perf_counter()
@@ -94,6 +112,14 @@ def read_in_batches(
         counts.add(trips, waiting.popleft())
         yield trips
         began = time.perf_counter()
+
+
+def _without_fixes(file: TripFile) -> TripFile:
+    """What counting needs of a batch. Matching may read every batch before it returns one."""
+    if not isinstance(gps := file.trips, GpsTrips):
+        return file
+    nothing = Ragged(np.zeros(len(gps) + 1, np.int64), np.empty((0, 2)))
+    return replace(file, trips=GpsTrips(gps.table.select("trip_id"), nothing, np.empty(0)))
 
 
 def _remembered_match(cache: Cache, network: RoadNetwork, gps: GpsTrips) -> MatchedTrips:

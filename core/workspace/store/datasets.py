@@ -52,6 +52,9 @@ class ImportBatch:
     counts_pieces: bool = False  # as format 1 did: in `size`, each piece of a cut trip is a trip
     prefix: str | None = None  # the name that the ids of appended tracks begin with
     takes_back: int | None = None  # if set, this is a copy of that revision's batch, and removes it
+    bridged: int = 0  # trips whose path goes round a short gap
+    wrong_way: int = 0  # trips that drove against a one-way rule
+    match_error: float | None = None  # estimated length missed plus added, over the paths' length
 
     @property
     def outcomes(self) -> dict[str, int]:

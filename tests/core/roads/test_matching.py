@@ -9,7 +9,7 @@ from pathlens.core.errors import InputError
 from pathlens.core.io.networks import read_network
 from pathlens.core.io.trips import read_trips
 from pathlens.core.progress import Cancelled, reporting_to
-from pathlens.core.roads import matching
+from pathlens.core.roads import workers
 from pathlens.core.roads.matching import match_batches, match_line, match_trips
 from pathlens.core.roads.trips import GpsTrips, source_ids
 from support import REAL_DATA, needs_real_data
@@ -33,14 +33,14 @@ def test_every_trip_is_accounted_for_and_every_path_is_connected(seed, interval)
     assert all(len(path) and network.is_path(path) for path in matched.pieces)
 
 
-@pytest.mark.parametrize("interval", [2, 15, np.nan])
+@pytest.mark.parametrize("interval", [2, 15, 60, np.nan])
 def test_threads_chunks_and_the_order_of_trips_change_nothing(monkeypatch, interval):
     trips = wander(200)
     rows, aside = listed(match_trips(TOWN.network, logged(*trips, interval=interval)))
     order = np.random.default_rng(0).permutation(len(trips))
     shuffled = logged(*[trips[n] for n in order], interval=interval)
     table = pl.DataFrame({"trip_id": order.astype(str)})
-    monkeypatch.setattr(matching, "FIXES_PER_CHUNK", 70)
+    monkeypatch.setattr(workers, "FIXES_PER_CHUNK", 70)
     monkeypatch.setenv("PATHLENS_THREADS", "3")
     again = listed(match_trips(TOWN.network, GpsTrips(table, shuffled.fixes, shuffled.times)))
     assert (sorted(again[0]), sorted(again[1])) == (sorted(rows), sorted(aside))

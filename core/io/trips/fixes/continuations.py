@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ....arrays import Array
-from ....roads.journeys import SILENT_INTERVALS, STOP_S
+from ....roads.fixes.journeys import SILENT_INTERVALS, STOP_S
 from ....roads.trips import LONGEST_PAUSE_S
 
 _SAME_PLACE_M = 150.0

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.roads import viterbi
-from pathlens.core.roads.graph import RoadGraph
-from pathlens.core.roads.uncertainty import describe_fixes
+from pathlens.core.roads.fixes.uncertainty import describe_fixes
+from pathlens.core.roads.graph import FORK, TURN_M, RoadGraph
+from pathlens.core.roads.search import viterbi
 from support.towns import grid_town
 
 NETWORK = grid_town()
@@ -21,7 +21,7 @@ def cost_of_going_on(edge, onto, detour_m):
     lengths = np.linalg.norm([one, other], axis=1)
     angle = np.linalg.norm(one / lengths[0] - other / lengths[1])
     forks = len(NETWORK.out_edges[NETWORK.head[edge]]) > 2
-    return (lengths.mean() + viterbi.TURN_M * angle) / detour_m + viterbi.FORK * forks
+    return (lengths.mean() + TURN_M * angle) / detour_m + FORK * forks
 
 
 def decode(points):
@@ -30,7 +30,9 @@ def decode(points):
     fixes = describe_fixes(Ragged.of([points], float), np.full(count, 5.0), np.full(count, np.nan))
     fixes.values[["detour", "trust", "border", "u_turn"]] = (40, 1e3, 1e3, 1e3)
     candidates = GRAPH.grid.near(points, np.full(count, 1.0), 1)
-    return viterbi.likeliest_paths(GRAPH, fixes, candidates)
+    return viterbi.likeliest_paths(
+        GRAPH, GRAPH.plain_costs, fixes, np.zeros(1, int), candidates, 6
+    ).links
 
 
 @given(st.integers(0, len(NETWORK) // 2 - 1), st.integers(0, len(NETWORK) // 2 - 1))

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Longs, Ragged
-from ..compiled import bare_kernel
-from .candidates import SegmentGrid
+from ...arrays import Bools, Floats, Ints, Longs, Ragged
+from ...compiled import bare_kernel
+from ..search.candidates import SegmentGrid
+from ..trips import LONGEST_PAUSE_S
 from .legs import Legs
-from .trips import LONGEST_PAUSE_S
+from .smoothing import smoothed
 from .uncertainty import describe_fixes, estimate_noise, typical
 
 # A vehicle that stays this near one place, or is silent, for this long has ended its journey.
@@ -25,6 +26,7 @@ class Journeys:
     fixes: Ragged  # a row of `FIX` per journey
     trip: Ints  # of each fix
     source: Longs  # of each fix: the first of the raw fixes that were merged into it
+    interval: Floats  # of each fix: the usual seconds between those of its trip, or NaN
     legs: Legs  # of the raw fixes
 
 
@@ -43,6 +45,7 @@ def split_into_journeys(
     opens_leg = opens | (silences & (waits >= ending_pause_s))
     opens |= silences
 
+    points = Ragged(points.starts, smoothed(points.values, opens))
     visits, centres = _merge_runs(points.values, opens, np.full(len(trip), STOP_RADIUS_M))
     arriving, leaving = visits[:-1], visits[1:] - 1
     noise = estimate_noise(grid, points.values[arriving], trip[arriving], len(points))[trip]
@@ -60,7 +63,10 @@ def split_into_journeys(
     merged = Ragged(np.append(np.flatnonzero(opens[source]), len(source)), centres)
     # Coarse clocks give several fixes one time, so no wait counts as shorter than the usual one.
     fixes = describe_fixes(merged, noise[source], np.maximum(waits, interval)[source])
-    return Journeys(fixes, trip[source], source, Legs.of(points.values, opens_leg, parked))
+    middles = (times[source] + times[runs[1:] - 1]) / 2
+    fixes.values["wait"] = np.nan_to_num(np.diff(middles, prepend=np.nan)) * ~opens[source]
+    legs = Legs.of(points.values, opens_leg, parked)
+    return Journeys(fixes, trip[source], source, interval[source], legs)
 
 
 def _merge_runs(points: Floats, opens: Bools, radius: Floats) -> tuple[Longs, Floats]:

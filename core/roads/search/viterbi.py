@@ -5,18 +5,22 @@ the fix, and for the detour on the way there: road distance less straight distan
 edge by edge, so one A* search from all the states of a fix reaches all the candidates of the next,
 and no table of shortest paths is needed.
 
+A fleet's `Costs` make some roads and turns dearer, and a state pays for arriving much earlier or
+later than is usual. Driving against a one-way rule is possible, at a high cost.
+
 There are two more ways to explain a fix. A state may stay where it is, which absorbs jitter and
 outliers. Or the vehicle may be off the network, which cuts the journey.
 """
 
 import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Ints, Longs, Ragged
-from ..compiled import bare_kernel, borrowed
-from .graph import RoadGraph
+from ...arrays import Array, Longs, Ragged
+from ...compiled import bare_kernel, borrowed
+from ..graph import Costs, RoadGraph
 
 Record = Any  # one item of a structured array, whose fields Numba reads as attributes
 
@@ -24,16 +28,11 @@ Record = Any  # one item of a structured array, whose fields Numba reads as attr
 OFF_ROAD = 7.0  # of each fix taken off the network
 OUTLIER = 12.0  # of ignoring a fix
 IGNORED_RUN_M = 100.0  # ignoring the next fix too costs OUTLIER again for each such distance
-FORK = 0.2  # of passing a junction where another way could be taken
-TURN_M = 3.0  # the detour that turning by one radian is worth
 GAUSSIAN_NOISES = 2.0  # GPS errors larger than this are far commoner than a Gaussian's
-# A path is made of whole edges. The part that was not driven costs up to this much for each metre
-# of noise, and half of that at OVERHANG_M: a noisy fix is weak evidence for adding a long edge.
-OVERHANG = 0.15
+# A path is made of whole edges. The part that was not driven costs half its most at this length.
 OVERHANG_M = 100.0
-# States this much worse than the best are given up. A journey in which one fix costs more than
-# DOUBT is decoded again with the wide beam, beyond which cutting is cheaper anyway.
-NARROW_BEAM = 6.0
+# States worse than the best by more than the beam are given up. A journey in which one fix costs
+# more than DOUBT is decoded again with the wide beam, beyond which cutting is cheaper anyway.
 DOUBT = 9.0
 WIDE_BEAM = 40.0
 
@@ -49,34 +48,44 @@ FIX = np.dtype(
         ("border", "f8"),  # the cost of leaving the network here, and of entering it
         ("u_turn", "f8"),  # the cost of having turned round since the fix before
         ("trust", "f8"),  # below 1 for a spike, which is cheaper to ignore
+        ("overhang", "f8"),  # the most that the part of an edge that was not driven can cost
+        ("toll", "f8"),  # what driving here from the fix before usually costs; so does not driving
+        ("wait", "f8"),  # seconds since the fix before
+        ("early", "f8"),  # 1 / the seconds by which a vehicle may beat the usual time; 0 if unknown
+        ("late", "f8"),  # the same for taking longer
     ]
 )
 
 # A path is a chain of links. `fix` is the one matched `offset` metres along the edge, or NONE.
-LINK = np.dtype([(name, "i4") for name in ("edge", "fix", "kind", "before")] + [("offset", "f4")])
+# `margin` is how much more the next best way to the same place costs.
+LINK = np.dtype(
+    [(name, "i4") for name in ("edge", "fix", "kind", "before")]
+    + [(name, "f4") for name in ("offset", "margin")]
+)
 OPENS_PIECE, ENTERS_EDGE, SAME_EDGE = range(3)
 NONE = -1
 
 # `source` is the state of the fix before that this one comes from, by way of the edge `via`.
-# `spare` is the reach left over from fixes for which the state stayed where it was.
+# `spare` and `waited` are the reach and time left over from fixes at which the state stayed where
+# it was. `rival` is the cost of the next best way to it.
 _STATE = np.dtype(
-    [(name, "f8") for name in ("cost", "x", "y", "offset", "emission", "spare")]
+    [(name, "f8") for name in ("cost", "x", "y", "offset", "emission", "spare", "waited", "rival")]
     + [(name, "i4") for name in ("edge", "link", "source", "via", "ignored")],
     align=True,
 )
 # The best way found to an edge's head, and the edge's place among the new states. `reached`,
 # `settled` and `wanted` are true while they equal the number of the current search.
 _LABEL = np.dtype(
-    [("cost", "f8"), ("metres", "f8")]
+    [(name, "f8") for name in ("cost", "rival", "metres", "seconds")]
     + [(name, "i4") for name in ("source", "via", "reached", "settled", "wanted", "state")]
 )
 _QUEUED = np.dtype([("key", "f8"), ("edge", "i8")])
 # The number of the search, the counts of the arrays' used places, and the least cost found.
 _TALLY = np.dtype(
     [(name, "i8") for name in ("search", "old", "new", "queued", "links")]
-    + [("best", "f8"), ("beam", "f8")]
+    + [(name, "f8") for name in ("best", "beam", "narrow_beam")]
 )
-MOST_CANDIDATES = 12  # roads near a fix
+MOST_CANDIDATES = 24  # roads near a fix
 _MOST_STATES = 4 * MOST_CANDIDATES  # two directions of each, and as many states that stay
 _LINKS_PER_FIX = 32  # a first guess
 _DOUBTFUL, _OUT_OF_ROOM = -2, -3
@@ -84,7 +93,8 @@ _DOUBTFUL, _OUT_OF_ROOM = -2, -3
 
 class _Work(NamedTuple):
     edges: Array
-    onward: Ints
+    roads: Array
+    turns: Array
     labels: Array
     queue: Array
     links: Array
@@ -93,13 +103,26 @@ class _Work(NamedTuple):
     tally: Array
 
 
-def likeliest_paths(graph: RoadGraph, journeys: Ragged, candidates: Ragged) -> Array:
-    """The `LINK`s of all `journeys` (rows of `FIX`), in travel order."""
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """The `LINK`s of some journeys in travel order, and what they were found from."""
+
+    links: Array
+    costs: Costs
+    journeys: Ragged  # rows of FIX
+    tables: Longs  # the table of the costs that each journey goes by
+    candidates: Ragged  # a row per fix
+
+
+def likeliest_paths(
+    graph: RoadGraph, costs: Costs, journeys: Ragged, tables: Longs, candidates: Ragged, beam: float
+) -> Decoded:
     fixes, room = journeys.values, _LINKS_PER_FIX * (len(journeys.values) + _MOST_STATES)
     while True:
         work = _Work(
             graph.edges,
-            graph.onward,
+            costs.roads,
+            costs.turns,
             np.zeros(len(graph.edges), _LABEL),
             np.empty(4 * len(graph.edges) + 2 * _MOST_STATES, _QUEUED),
             np.empty(room, LINK),
@@ -107,30 +130,43 @@ def likeliest_paths(graph: RoadGraph, journeys: Ragged, candidates: Ragged) -> A
             np.empty(_MOST_STATES, _STATE),
             np.zeros(1, _TALLY),
         )
+        work.tally["narrow_beam"] = beam
         paths = np.empty(room, LINK)
         first = _decode_all(
-            work, journeys.starts, fixes, candidates.starts, candidates.values, paths
+            work, journeys.starts, tables, fixes, candidates.starts, candidates.values, paths
         )
         if first != _OUT_OF_ROOM:
-            return paths[first:]
+            return Decoded(paths[first:], costs, journeys, tables, candidates)
         room *= 4
 
 
 @bare_kernel
 def _decode_all(
-    work: _Work, starts: Longs, fixes: Array, rows: Longs, places: Array, paths: Array
+    whole: _Work,
+    starts: Longs,
+    tables: Longs,
+    fixes: Array,
+    rows: Longs,
+    places: Array,
+    paths: Array,
 ) -> int:
     """Fill `paths` from its end, and return the first place used."""
-    work = _Work(
-        borrowed(work.edges), borrowed(work.onward), borrowed(work.labels), borrowed(work.queue),
-        borrowed(work.links), borrowed(work.old), borrowed(work.new), borrowed(work.tally),
-    )  # fmt: skip
     fixes, rows, places = borrowed(fixes), borrowed(rows), borrowed(places)
     first = len(paths)
     for journey in range(len(starts) - 2, -1, -1):
-        for beam in (NARROW_BEAM, WIDE_BEAM):
-            work.tally[0].beam = beam
-            link = _decode(work, starts[journey], starts[journey + 1], fixes, rows, places)
+        work = _Work(
+            borrowed(whole.edges),
+            borrowed(whole.roads[tables[journey]]),
+            borrowed(whole.turns[tables[journey]]),
+            borrowed(whole.labels),
+            borrowed(whole.queue),
+            borrowed(whole.links),
+            borrowed(whole.old),
+            borrowed(whole.new),
+            borrowed(whole.tally),
+        )
+        for wide in (False, True):
+            link = _decode(work, starts[journey], starts[journey + 1], fixes, rows, places, wide)
             if link != _DOUBTFUL:
                 break
         while link != NONE:
@@ -143,22 +179,26 @@ def _decode_all(
 
 
 @bare_kernel
-def _decode(work: _Work, start: int, stop: int, fixes: Array, rows: Longs, places: Array) -> int:
+def _decode(
+    work: _Work, start: int, stop: int, fixes: Array, rows: Longs, places: Array, wide: bool
+) -> int:
     """Viterbi's recursion over one journey. Returns the last link of its best path."""
     tally = work.tally[0]
     tally.old = tally.links = 0
+    tally.beam = WIDE_BEAM if wide else tally.narrow_beam
     on_road, on_link, off_road, off_link, unstarted = np.inf, NONE, 0.0, NONE, 0.0
     for index in range(start, stop):
         fix = fixes[index]
         if on_road + fix.border < off_road:
             off_road, off_link = on_road + fix.border, on_link
+        off_road, unstarted = off_road + fix.toll, unstarted + fix.toll
         entry, entry_link = off_road + fix.border, off_link
         if unstarted < entry:  # every fix so far was an outlier
             entry, entry_link = unstarted, NONE
         _propose(work, places, rows[index], rows[index + 1], fix, entry)
         if tally.new:
             _connect(work, fix, entry)
-        if tally.beam == NARROW_BEAM and tally.best - on_road > fix.weight * DOUBT:
+        if not wide and tally.best - on_road > fix.weight * DOUBT + fix.toll:
             return _DOUBTFUL
         if not _link(work, index, entry_link):
             return _OUT_OF_ROOM
@@ -170,6 +210,13 @@ def _decode(work: _Work, start: int, stop: int, fixes: Array, rows: Longs, place
 
 
 @bare_kernel
+def _timing(late: float, fix: Record) -> float:
+    """Of arriving `late` seconds after the usual time: Student's t, as a vehicle may have stood."""
+    z = late * (fix.late if late > 0 else -fix.early)
+    return math.log1p(z * z) if z else 0.0
+
+
+@bare_kernel
 def _emission(distance: float, fix: Record) -> float:
     """z² / 2 for z = distance / noise (their Eq. 1), but linear far out, as GPS errors are."""
     z: float = distance / fix.noise
@@ -178,7 +225,7 @@ def _emission(distance: float, fix: Record) -> float:
 
 @bare_kernel
 def _overhang(metres: float, fix: Record) -> float:
-    return float(OVERHANG * fix.noise * metres / (metres + OVERHANG_M))
+    return float(fix.overhang * metres / (metres + OVERHANG_M))
 
 
 @bare_kernel
@@ -195,49 +242,55 @@ def _propose(work: _Work, places: Array, start: int, stop: int, fix: Record, ent
         place = places[index]
         road = work.edges[place.edge]
         emission = fix.weight * _emission(math.sqrt(place.squared), fix)
-        for edge, offset in (
-            (place.edge, place.offset),
-            (road.reverse, road.length - place.offset),
-        ):
-            if edge != NONE:
-                state, label = work.new[tally.new], work.labels[edge]
-                state.x, state.y, state.edge, state.offset = place.x, place.y, edge, offset
-                state.cost = entry + emission + _overhang(offset, fix)
-                state.emission, state.source, state.spare, state.ignored = emission, NONE, 0, 0
-                label.wanted, label.state = tally.search, tally.new
-                tally.new += 1
+        other_way = road.opposite, road.length - place.offset
+        for edge, offset in ((place.edge, place.offset), other_way):
+            state, label, costs = work.new[tally.new], work.labels[edge], work.roads[edge]
+            if costs.barrier * fix.border > tally.beam:
+                continue
+            opening = costs.terminal + costs.barrier * fix.border + _overhang(offset, fix)
+            state.x, state.y, state.edge, state.offset = place.x, place.y, edge, offset
+            state.cost, state.emission, state.rival = entry + emission + opening, emission, np.inf
+            state.source, state.spare, state.waited, state.ignored = NONE, 0, 0, 0
+            label.wanted, label.state = tally.search, tally.new
+            tally.new += 1
 
 
 @bare_kernel
 def _connect(work: _Work, fix: Record, entry: float) -> None:
     """Give each new state its cheapest way from an old one, by A* towards the fix."""
-    tally, nowhere = work.tally[0], np.int32(NONE)
+    tally = work.tally[0]
     for slot in range(tally.old):
         state, source = work.old[slot], np.int32(slot)
         edge, cost = work.edges[state.edge], state.cost - _distance(state, fix) / fix.detour
-        _enter(work, state.edge, nowhere, source, cost, -state.offset, fix)
+        _leave(work, state.edge, source, cost, state.offset, fix)
         # The vehicle may also turn round where it is, short of the edge's head.
         if edge.reverse != NONE and state.cost + fix.u_turn < tally.best + tally.beam:
             cost += fix.u_turn + 2 * _overhang(edge.length - state.offset, fix)
-            _enter(work, edge.reverse, nowhere, source, cost, state.offset - edge.length, fix)
+            _leave(work, edge.reverse, source, cost, edge.length - state.offset, fix)
     while tally.queued and work.queue[0].key < min(tally.best + tally.beam, entry):
+        key = work.queue[0].key
         via = np.int32(_pop(work.queue, tally))
         edge, label = work.edges[via], work.labels[via]
         if label.settled == tally.search:
             continue
         label.settled = tally.search
-        for index in range(edge.first_onward, edge.stop_onward):
-            onto = work.onward[index]
-            turn = fix.u_turn if onto == edge.reverse else _turn(edge, work.edges[onto], fix)
-            _enter(work, onto, via, label.source, label.cost + turn, label.metres, fix)
+        for index in range(edge.first_turn, edge.stop_turn):
+            turn = work.turns[index]
+            price = turn.cost + turn.metres / fix.detour + turn.barrier * fix.border
+            price += fix.u_turn if turn.onto == edge.reverse else 0
+            if key + price <= tally.best + tally.beam:
+                cost = label.cost + price
+                _enter(work, turn.onto, via, label.source, cost, label.metres, label.seconds, fix)
 
 
 @bare_kernel
-def _turn(edge: Record, onto: Record, fix: Record) -> float:
-    """Drivers favour straight roads with few junctions. A road's own bends count half."""
-    angle = math.sqrt((edge.end_x - onto.start_x) ** 2 + (edge.end_y - onto.start_y) ** 2)
-    forks = edge.stop_onward - edge.first_onward > 1 + (edge.reverse != NONE)
-    return float((angle + onto.bend / 2) * TURN_M / fix.detour + FORK * forks)
+def _leave(
+    work: _Work, edge: np.int32, source: np.int32, cost: float, offset: float, fix: Record
+) -> None:
+    """Set out from `offset` metres along an edge."""
+    road = work.roads[edge]
+    cost -= offset * road.stretch / fix.detour
+    _enter(work, edge, np.int32(NONE), source, cost, -offset, -offset * road.pace, fix)
 
 
 @bare_kernel
@@ -248,29 +301,37 @@ def _enter(
     source: np.int32,
     cost: float,
     metres: float,
+    seconds: float,
     fix: Record,
 ) -> None:
-    """Drive along an edge whose tail lies `metres` from the source state."""
+    """Drive along an edge whose tail lies `metres` and `seconds` from the source state."""
     tally, edge, label = work.tally[0], work.edges[onto], work.labels[onto]
-    reach = fix.reach + work.old[source].spare
+    road, origin = work.roads[onto], work.old[source]
+    reach, per_m = fix.reach + origin.spare, road.stretch / fix.detour
     if label.wanted == tally.search:
         state = work.new[label.state]
-        driven = metres + state.offset
-        total = max(cost + driven / fix.detour, work.old[source].cost) + state.emission
-        if 0 <= driven <= reach and total < state.cost:
-            state.cost, state.source, state.via = total, source, via
-            tally.best = min(tally.best, total)
-    metres += edge.length
-    at_least = metres + _distance(edge, fix)
-    key = cost + at_least / fix.detour
-    if key > tally.best + tally.beam or at_least > reach or tally.queued == len(work.queue):
+        total = max(cost + state.offset * per_m, origin.cost) + state.emission
+        if 0 <= metres + state.offset <= reach and total < state.rival:
+            total += _timing(origin.waited + fix.wait - seconds - state.offset * road.pace, fix)
+            if via != state.via and via != NONE and state.via != NONE and state.source != NONE:
+                state.rival = min(state.rival, max(total, state.cost))
+            if total < state.cost:
+                state.cost, state.source, state.via = total, source, via
+                tally.best = min(tally.best, total)
+    metres, cost = metres + edge.length, cost + edge.length * per_m
+    ahead = _distance(edge, fix)
+    key = cost + ahead / fix.detour
+    if key > tally.best + tally.beam or metres + ahead > reach or tally.queued == len(work.queue):
         return
-    if label.reached == tally.search and (
-        label.settled == tally.search or (label.cost - cost) * fix.detour <= metres - label.metres
-    ):
-        return
+    if label.reached != tally.search:
+        label.rival = np.inf
+    else:
+        if via != label.via and via != NONE and label.via != NONE:
+            label.rival = min(label.rival, max(cost, label.cost))
+        if label.settled == tally.search or label.cost <= cost:
+            return
     label.reached, label.cost, label.metres = tally.search, cost, metres
-    label.source, label.via = source, via
+    label.source, label.via, label.seconds = source, via, seconds + edge.length * road.pace
     _push(work.queue, tally, key, onto)
 
 
@@ -284,15 +345,18 @@ def _link(work: _Work, index: int, entry_link: int) -> bool:
         if state.cost > tally.best + tally.beam:
             continue
         state.link, edge, via = tally.links, state.edge, state.via
+        margin = state.rival - state.cost
         while True:
             if tally.links == len(work.links):
                 return False
             link = work.links[tally.links]
             tally.links += 1
             link.edge, link.fix, link.kind, link.before = edge, NONE, ENTERS_EDGE, tally.links
+            link.margin = margin
             if state.source == NONE or via == NONE:
                 break
-            edge, via = via, work.labels[via].via
+            label = work.labels[via]
+            edge, via, margin = via, label.via, label.rival - label.cost
         if state.source == NONE:
             link.kind, link.before = OPENS_PIECE, entry_link
         else:
@@ -312,7 +376,11 @@ def _stay(work: _Work, fix: Record) -> None:
         state = work.old[source]
         ignoring = fix.trust * OUTLIER * (1 + state.ignored * fix.step / IGNORED_RUN_M)
         emission = _emission(_distance(state, fix), fix)
-        state.cost += fix.weight * min(emission, ignoring)
+        state.cost += fix.weight * min(emission, ignoring) + fix.toll
+        if emission > ignoring:
+            state.waited += fix.wait
+        else:
+            state.cost += _timing(fix.wait, fix)
         state.ignored, state.spare = emission > ignoring, state.spare + fix.reach
         if state.cost > tally.best + tally.beam:
             continue
@@ -336,6 +404,7 @@ def _advance(work: _Work, fix: Record) -> tuple[float, int]:
     for slot in range(tally.new):
         state = work.old[slot] = work.new[slot]
         cost = state.cost + _overhang(work.edges[state.edge].length - state.offset, fix)
+        cost += work.roads[state.edge].terminal
         if cost < best:
             best, link = cost, state.link
     return best, link

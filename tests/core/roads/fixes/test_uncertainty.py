@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from pathlens.core.roads.fixes.uncertainty import NOISE_BIAS, estimate_noise
 from pathlens.core.roads.graph import RoadGraph
-from pathlens.core.roads.uncertainty import NOISE_BIAS, estimate_noise
 from support.drives import Streets, drive, lonlat
 
 

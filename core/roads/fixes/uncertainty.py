@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, Ragged
-from .candidates import SegmentGrid, steps_along
-from .viterbi import FIX
+from ...arrays import Array, Bools, Floats, Ints, Ragged
+from ..search.candidates import SegmentGrid, steps_along
+from ..search.viterbi import FIX
 
 USUAL_NOISE_M = 7.0
 USUAL_NOISE_FIXES = 4  # what that guess is worth against a trip's own fixes
@@ -40,6 +40,13 @@ SPIKE_NOISES = 4.0
 LEAST_TRUST = 0.2
 LONGEST_BURST = 8  # fixes
 
+OVERHANG_PER_NOISE = 0.15  # a noisy fix is weak evidence for adding a long edge to a path's end
+
+# Past any of these, a trip's own fixes leave much open that the rest of the fleet can settle.
+CLEAR_NOISE_M = 16.0
+CLEAR_INTERVAL_S = 35.0
+CLEAR_STEP_M = 300.0  # where there are no times
+
 
 def typical(values: Floats, row: Ints, counted: Bools) -> Floats:
     """For each value, the geometric mean of its row's counted, positive ones; NaN if none is."""
@@ -52,8 +59,13 @@ def typical(values: Floats, row: Ints, counted: Bools) -> Floats:
 def estimate_noise(grid: SegmentGrid, points: Floats, trip: Ints, trips: int) -> Floats:
     """Each trip's GPS error in metres, from how far its `points` lie from the nearest road."""
     sample = (np.arange(len(trip)) - np.searchsorted(trip, trip)) % 2 == 0  # half says as much
-    nearest = grid.near(points[sample], np.full(sample.sum(), FARTHEST_NOISE_M), 1)
-    trip, squared = trip[sample][nearest.sizes > 0], nearest.values["squared"]
+    points, trip = points[sample], trip[sample]
+    squared = np.full(len(trip), np.inf)
+    for radius in (2 * USUAL_NOISE_M, FARTHEST_NOISE_M):  # the quick, narrow search finds most
+        sought = np.flatnonzero(np.isinf(squared))
+        nearest = grid.near(points.take(sought, axis=0), np.full(len(sought), radius), 1)
+        squared[sought[nearest.sizes > 0]] = nearest.values["squared"]
+    trip, squared = trip[np.isfinite(squared)], squared[np.isfinite(squared)]
     count = np.bincount(trip, minlength=trips) + USUAL_NOISE_FIXES
     variance = np.full(trips, USUAL_NOISE_M**2)
     for _ in range(CLIPPING_ROUNDS):
@@ -62,12 +74,22 @@ def estimate_noise(grid: SegmentGrid, points: Floats, trip: Ints, trips: int) ->
     return np.asarray(np.maximum(NOISE_BIAS * np.sqrt(variance), LEAST_NOISE_M))
 
 
+def are_uncertain(fixes: Array, trip: Ints, interval: Floats, trips: int) -> Bools:
+    """Whether each trip is sparse or noisy, given each `FIX`'s trip and its usual interval."""
+    is_sparse = np.where(
+        np.isnan(interval), fixes["step"] > CLEAR_STEP_M, interval > CLEAR_INTERVAL_S
+    )
+    votes = np.where(is_sparse | (fixes["noise"] > CLEAR_NOISE_M), 1, -1) * (fixes["step"] > 0)
+    return np.bincount(trip, votes, trips) > 0
+
+
 def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:
     """Rows of points as rows of `FIX`. `waits` are seconds since the point before, or NaN."""
     step = np.roll(steps_along(journeys), 1)
     usual = np.nan_to_num(typical(step, journeys.owners, step > 0))
     ends = np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]
-    fixes = np.empty(len(step), FIX)
+    fixes = np.zeros(len(step), FIX)
+    fixes["overhang"] = OVERHANG_PER_NOISE * noise
     fixes["x"], fixes["y"] = journeys.values.T
     fixes["noise"], fixes["step"] = noise, np.minimum(step, LONG_STEPS * usual)
     fixes["detour"] = DETOUR_NOISES * noise + DETOUR_SHARE * np.fmax(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.roads.candidates import SegmentGrid, cut_for_grid
+from pathlens.core.roads.search.candidates import SegmentGrid, cut_for_grid
 
 
 @given(st.integers(0, 10_000), st.floats(5, 300), st.integers(1, 12))

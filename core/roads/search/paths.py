@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, Ragged, starts_of
-from .graph import RoadGraph
+from ...arrays import Array, Bools, Floats, Ints, Ragged, starts_of
+from ..graph import RoadGraph
 from .viterbi import NONE, OPENS_PIECE, SAME_EDGE
 
 CUT_NOISES = 6.0  # a path that stops this far short of its journey's end was cut
@@ -14,10 +14,16 @@ LONGEST_STUB_M = 200.0  # more than this is a real visit, however long the edge
 
 @dataclass(frozen=True, eq=False)
 class TracedPaths:
+    """Legal paths. A way that ran against a one-way rule is a path before it and one after."""
+
     paths: Ragged
-    first_fix: Ints  # of each path
+    first_fix: Ints  # of each path: the first on it or, failing that, the last before it
     last_fix: Ints
     metres: Floats  # of each path, from its first fix to its last
+    wrong_way_m: Floats  # driven against one-way rules since the path before
+    resumes: Bools  # whether the way from the path before is known: it was against such a rule
+    wrong_way: Ints  # the one-way edges of which at least half was driven the wrong way
+    wrong_way_fix: Ints  # the last fix before each
 
 
 def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths:
@@ -32,7 +38,8 @@ def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths
     turns[last] = False
 
     offsets = np.where(links["fix"] == NONE, np.nan, links["offset"])
-    driven = _driven(paths, length, turns, Ragged(np.append(entering, len(links)), offsets))
+    on_edge = Ragged(np.append(entering, len(links)), offsets)
+    driven = _driven(paths, length, turns, on_edge)
     stub = driven < np.minimum(length / 2, LONGEST_STUB_M)
     journey = journeys.owners[fixes.firsts]
     loose_start = turns[first] | _apart(journeys.values[fixes.firsts], journeys.firsts[journey])
@@ -41,9 +48,28 @@ def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths
     kept = ~_spurs(turns & stub, first, last)
     for end, loose in ((first, loose_start), (last, loose_end)):
         kept[end] &= ~(loose & stub[end] & (np.add.reduceat(kept, first) > 1))
-    metres = np.add.reduceat(driven, first)
-    whole = Ragged(starts_of(kept)[paths.starts], paths.values[kept])
-    return TracedPaths(whole, fixes.firsts, fixes.lasts, metres)
+
+    legal = paths.values < len(graph.network)
+    changes = legal != np.roll(legal, 1)
+    changes[first] = True
+    runs = np.append(np.flatnonzero(changes), len(legal))
+    metres = np.add.reduceat(driven, runs[:-1])
+    kept &= legal
+    ends = starts_of(kept)[runs]
+    run = np.flatnonzero(np.diff(ends))
+    way = np.searchsorted(first, runs[run], side="right")
+    latest_fix = np.maximum.accumulate(links["fix"])
+    against = ~legal & ~stub
+    return TracedPaths(
+        Ragged(np.append(ends[run], ends[-1]), paths.values[kept]),
+        latest_fix[entering[runs[run]]],
+        latest_fix[on_edge.starts[runs[run + 1]] - 1],
+        metres[run],
+        np.where(first[way - 1] == runs[run], 0, metres[run - 1]),
+        np.diff(way, prepend=-1) == 0,
+        graph.edges["opposite"][paths.values[against]],
+        latest_fix[entering[against]],
+    )
 
 
 def _driven(paths: Ragged, length: Array, turns: Bools, offsets: Ragged) -> Floats:

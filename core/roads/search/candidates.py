@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array, Floats, Longs, Ragged, starts_of
-from ..compiled import bare_kernel, borrowed
+from ...arrays import Array, Floats, Longs, Ragged, starts_of
+from ...compiled import bare_kernel, borrowed
 
 # The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
 # it makes few segments, so memory follows the number of points in the network, not its length.

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from pathlens.core.roads import remote
+from pathlens.core.roads import workers
 from pathlens.core.roads.matching import match_batches, match_trips
 from support.drives import Streets, chessboard, listed, logged, wander
 
@@ -33,11 +33,12 @@ def cluster():
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(remote, "FIXES_PER_TASK", 300)
+    monkeypatch.setattr(workers, "FIXES_PER_TASK", 300)
 
 
-def test_workers_give_exactly_the_result_of_one_machine(cluster):
-    gps = logged(*wander(200))
+@pytest.mark.parametrize("interval", [10, 60])
+def test_workers_give_exactly_the_result_of_one_machine(cluster, interval):
+    gps = logged(*wander(200), interval=interval)
     there = match_trips(NETWORK, gps, scheduler=cluster.scheduler_address)
     assert listed(there) == listed(match_trips(NETWORK, gps))
 

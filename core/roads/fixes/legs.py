@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, Longs, Ragged
-from .trips import blank_records
+from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged
+from ..trips import blank_records
 
 # Less is a manoeuvre or noise: not a piece of a path, not a trip, and not a way off the map.
 SHORTEST_DRIVE_M = 200.0

@@ -1,0 +1,1 @@
+"""Raw fixes made ready to match."""

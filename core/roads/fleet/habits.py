@@ -1,0 +1,104 @@
+"""How a fleet drives and how well it is tracked, and what follows for a trip's fixes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Array, Floats, Longs, Ragged
+from ..fingerprints import fingerprints
+from ..fixes.uncertainty import DETOUR_NOISES, LEAST_NOISE_M
+from ..graph import Costs
+
+# Costs now say more than a road's length does, so a detour as such counts for less.
+DETOUR_SHARE = 0.2
+SLOW_M_S = 4.5
+# Driving pays for rare roads and turns. Ignoring a fix must not be a way to avoid that.
+TOLL_PER_DETOUR = 1.8
+SPIKE_POWER = 0.25  # between sparse fixes, what looks like a spike was mostly driven
+END_TRUST = 1.5
+BORDER_SHARE = 0.55
+OVERHANG = 0.8
+OVERHANG_PER_NOISE = 0.035
+NOISE_SHARE = 0.92  # of the measured error, which has a longer tail than the model's
+LATE_WEIGHT = 1.5
+
+# What is assumed of a fleet until more than this many of its steps say otherwise.
+GRANTED_STEPS = 30
+USUAL_SPREAD = (0.5, 0.9)
+LEAST_SPREAD = 0.03
+CLIPPED_NOISES = 3.0
+
+
+@dataclass(frozen=True)
+class Receivers:
+    """A fleet's GPS error, as `scale * guess ** power` of a trip's own guess.
+
+    The guess is from the nearest road, which in a town is never far, however large the error.
+    """
+
+    scale: float = 1.0
+    power: float = 1.0
+
+    def noise(self, guess: Floats) -> Floats:
+        return np.maximum(self.scale * guess**self.power, LEAST_NOISE_M)
+
+    def refitted(self, guess: Floats, squared: Floats) -> Self:
+        """Fit to fixes with these guesses, at these `squared` distances from their roads."""
+        squared = np.minimum(squared, (CLIPPED_NOISES * self.noise(guess)) ** 2)
+        guesses, trip, fixes = np.unique(guess, return_inverse=True, return_counts=True)
+        measured = np.sqrt(np.bincount(trip, squared) / fixes + 4)
+        x, y = (np.log(a) - np.average(np.log(a), weights=fixes) for a in (guesses, measured))
+        power = np.clip(((fixes * x * y).sum() + 1) / ((fixes * x * x).sum() + 1), 0, 1)
+        shape = guess ** (2 * power)
+        granted = GRANTED_STEPS / len(guess)
+        variance = (NOISE_SHARE**2 * squared.sum() + granted * (guess**2).sum()) / (1 + granted)
+        return type(self)(float(np.sqrt(variance / shape.sum())), float(power))
+
+
+@dataclass(frozen=True)
+class Punctuality:
+    """By what share of its time a step is usually `early` or `late`, at the fleet's `pace`."""
+
+    early: float
+    late: float
+    pace: float
+
+    @classmethod
+    def of(cls, steps: Array) -> Self:
+        """Measure timed `STEP`s."""
+        delay = np.log(np.maximum(steps["seconds"], 1) / np.maximum(steps["usual_s"], 1))
+        spread = np.abs(np.quantile(delay, (0.16, 0.84)) - np.median(delay))
+        weights = (len(steps), GRANTED_STEPS)
+        early, late = np.average([spread, USUAL_SPREAD], 0, weights).clip(LEAST_SPREAD)
+        pace = np.median(steps["seconds"] / np.maximum(steps["metres"], 1))
+        return cls(float(early), float(late), float(pace))
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    costs: Costs  # a table for each fold of the fleet
+    receivers: Receivers = Receivers()
+    punctuality: Punctuality | None = None
+
+    def folds(self, journeys: Ragged) -> Longs:
+        """The fold of each journey, which depends only on where it starts and ends."""
+        ends = [end[axis] for end in (journeys.firsts, journeys.lasts) for axis in "xy"]
+        return fingerprints(np.column_stack(ends), 1) % len(self.costs.roads)
+
+    def applied_to(self, journeys: Ragged) -> Ragged:
+        """Rows of `FIX`, described again for matching by these habits."""
+        fixes = journeys.values.copy()
+        noise = fixes["noise"] = self.receivers.noise(fixes["noise"])
+        step, wait = fixes["step"], fixes["wait"]
+        fixes["detour"] = DETOUR_NOISES * noise + DETOUR_SHARE * np.maximum(step, SLOW_M_S * wait)
+        fixes["toll"] = TOLL_PER_DETOUR * step / fixes["detour"]
+        fixes["overhang"] = OVERHANG + OVERHANG_PER_NOISE * noise
+        fixes["border"] *= BORDER_SHARE
+        fixes["trust"] **= SPIKE_POWER
+        fixes["trust"][np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]] *= END_TRUST
+        if usual := self.punctuality:
+            blur_s = noise * usual.pace + 1
+            fixes["early"] = (wait > 0) / np.hypot(usual.early * wait, blur_s)
+            fixes["late"] = (wait > 0) * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
+        return Ragged(journeys.starts, fixes)

@@ -1,0 +1,1 @@
+"""The search for the roads that a trip took."""

@@ -1,0 +1,73 @@
+"""From the raw fixes of a chunk to the likeliest ways through them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Bools, Floats, Longs, Ragged, starts_of
+from ..fixes.chunks import Chunk
+from ..fixes.journeys import Journeys, split_into_journeys
+from ..fleet.habits import Habits
+from ..graph import RoadGraph
+from .viterbi import MOST_CANDIDATES, Decoded, likeliest_paths
+
+FARTHEST_M = 1e8  # the flat frame sends the far side of the Earth to infinity
+SEARCH_NOISES = 4.0
+LEAST_SEARCH_M = 50.0
+# The roads tried for each fix, and how much worse than the best a state may be and be kept.
+CLEAR_CANDIDATES, CLEAR_BEAM = 12, 6.0
+UNCERTAIN_BEAM = 7.0
+# Much road depends on a fix that is far from the next, so a road is sought farther from it.
+SEARCH_SHARE = 0.1
+WIDEST_SEARCH_M = 200.0
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The usable fixes of a chunk. A row with only one has none here."""
+
+    usable: Longs  # how many each row has
+    used: Ragged  # their places in the chunk, row by row
+    journeys: Journeys
+
+
+def read_chunk(graph: RoadGraph, chunk: Chunk) -> Reading:
+    flat = graph.network.to_metres(chunk.lonlat.values)
+    used = np.flatnonzero(np.abs(flat[:, 0]) + np.abs(flat[:, 1]) < FARTHEST_M)
+    usable = np.diff(np.searchsorted(used, chunk.lonlat.starts))
+    used = used[np.repeat(usable > 1, usable)]
+    points = Ragged(np.searchsorted(used, chunk.lonlat.starts), flat.take(used, axis=0))
+    times, occupied = chunk.times[used], None if chunk.occupied is None else chunk.occupied[used]
+    journeys = split_into_journeys(graph.grid, points, times, occupied, chunk.are_logs)
+    return Reading(usable, Ragged(points.starts, used), journeys)
+
+
+def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = None) -> Decoded:
+    """Decode rows of `FIX`, each by itself. The `skipped` fixes are given no road."""
+    fixes = journeys.values
+    if skipped is not None and skipped.any():
+        some = _near(graph, fixes[~skipped], _search_m(fixes[~skipped]), CLEAR_CANDIDATES)
+        candidates = Ragged(some.starts[starts_of(~skipped)], some.values)
+    else:
+        candidates = _near(graph, fixes, _search_m(fixes), CLEAR_CANDIDATES)
+    folds = np.zeros(len(journeys), np.int64)
+    return likeliest_paths(graph, graph.plain_costs, journeys, folds, candidates, CLEAR_BEAM)
+
+
+def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Decoded:
+    """Decode rows of `FIX` by the habits of their fleet."""
+    journeys = habits.applied_to(journeys)
+    fixes = journeys.values
+    step = np.maximum(fixes["step"], np.roll(fixes["step"], -1))
+    radius = np.maximum(_search_m(fixes), np.minimum(SEARCH_SHARE * step, WIDEST_SEARCH_M))
+    candidates = _near(graph, fixes, radius, MOST_CANDIDATES)
+    folds = habits.folds(journeys)
+    return likeliest_paths(graph, habits.costs, journeys, folds, candidates, UNCERTAIN_BEAM)
+
+
+def _search_m(fixes: Array) -> Floats:
+    return np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M)
+
+
+def _near(graph: RoadGraph, fixes: Array, radius: Floats, most: int) -> Ragged:
+    return graph.grid.near(np.column_stack([fixes["x"], fixes["y"]]), radius, most)

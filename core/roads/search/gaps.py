@@ -1,0 +1,92 @@
+"""Where trips went that the map does not allow."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged, starts_of
+from ..graph import NO_EDGE, RoadGraph
+from ..network import RoadNetwork
+from .bridges import LONGEST_GAP_M
+from .paths import TracedPaths
+from .viterbi import NONE, Decoded
+
+# A way that passes by this many fixes, and is this much longer than they are, went round a gap.
+PASSED_FIXES = 2
+ROUND_M = 150.0
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """Short stretches that were driven, and that the paths do not hold."""
+
+    fix: Longs  # one at each gap
+    conflicts: Ints  # a row of `MatchedTrips.conflicts` for each
+    wrong_m: Floats  # what is missed there, and what the decoder added to go round it
+    is_rounded: Bools  # by the decoder
+    before_pieces: Bools  # of each piece that was kept: whether a short gap leads to it
+
+    @classmethod
+    def of(
+        cls, graph: RoadGraph, decoded: Decoded, steps: Array, traced: TracedPaths, kept: Longs
+    ) -> Self:
+        """Find them, given each fix's `STEP` and the pieces of `traced` that are `kept`."""
+        network, fixes = graph.network, decoded.journeys.values
+        steps_m = np.sqrt(np.diff(fixes["x"]) ** 2 + np.diff(fixes["y"]) ** 2)
+        odometer = starts_of(np.rint(steps_m).astype(np.int64))  # exact, so the same in any chunk
+        gap_m, is_off_road = _between(traced, kept, decoded.journeys, odometer)
+        cut = np.flatnonzero((gap_m <= LONGEST_GAP_M) & is_off_road)
+        left, resumed, missed_m = _rounded(len(network), decoded.links, steps, odometer)
+
+        against = traced.wrong_way
+        breaks_off = np.r_[network.head[traced.paths.lasts[kept[cut - 1]]], _node_at(network, left)]
+        resumes = np.r_[network.tail[traced.paths.firsts[kept[cut]]], _node_at(network, resumed)]
+        conflicts = (
+            np.r_[network.head[against], breaks_off],
+            np.r_[network.tail[against], resumes],
+            np.r_[against, np.full_like(resumes, NO_EDGE)],
+        )
+        round_m = missed_m + steps["metres"][resumed["fix"]]
+        fix = np.r_[traced.wrong_way_fix, traced.first_fix[kept[cut]], resumed["fix"]]
+        return cls(
+            fix,
+            np.column_stack(conflicts),
+            np.r_[network.length_m[against], gap_m[cut], round_m],
+            np.arange(len(fix)) >= len(against) + len(cut),
+            gap_m <= LONGEST_GAP_M,
+        )
+
+
+def _node_at(network: RoadNetwork, links: Array) -> Ints:
+    """The junction nearest to each link's fix."""
+    edges = links["edge"]
+    is_early = links["offset"] < network.length_m[edges] / 2
+    return np.where(is_early, network.tail[edges], network.head[edges])
+
+
+def _between(
+    traced: TracedPaths, kept: Longs, journeys: Ragged, odometer: Longs
+) -> tuple[Floats, Bools]:
+    """The metres to each kept piece from the one before, and whether some were on no road.
+
+    The first piece of a journey lies infinitely far from the one before.
+    """
+    off_road = odometer[traced.first_fix] - odometer[np.roll(traced.last_fix, 1)]
+    off_road[traced.resumes] = 0
+    length, wrong_way = (np.rint(m).astype(np.int64) for m in (traced.metres, traced.wrong_way_m))
+    ends = np.cumsum(off_road + wrong_way + length)[kept]
+    metres = ends - length[kept] - np.roll(ends, 1)
+    opens = np.diff(journeys.owners[traced.first_fix[kept]], prepend=-1) != 0
+    return np.where(opens, np.inf, metres), np.diff(np.cumsum(~traced.resumes)[kept], prepend=0) > 0
+
+
+def _rounded(legal: int, links: Array, steps: Array, odometer: Longs) -> tuple[Array, Array, Longs]:
+    """The links before and after each gap that the decoder went round, and the gap's metres."""
+    at_fixes = np.flatnonzero(links["fix"] != NONE)
+    passing = np.flatnonzero(np.diff(links["fix"][at_fixes]) > PASSED_FIXES)
+    left, resumed = links[at_fixes[passing]], links[at_fixes[passing + 1]]
+    metres = odometer[resumed["fix"]] - odometer[left["fix"]]
+    is_gap = (steps["metres"][resumed["fix"]] > metres + ROUND_M) & (metres <= LONGEST_GAP_M)
+    is_gap &= np.maximum(left["edge"], resumed["edge"]) < legal
+    return left[is_gap], resumed[is_gap], metres[is_gap]

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from pathlens.core.roads import workers
+from pathlens.core.roads.fleet import learning
+from pathlens.core.roads.matching import match_batches, match_trips
+from pathlens.core.roads.review import review_match
+from pathlens.core.roads.trips import GpsTrips, MatchedTrips
+from support.drives import Streets, chessboard, drive, listed, logged, wander
+
+# Two ways between the same junctions, of which the southern is a little longer.
+NORTH, SOUTH = [(500, 0), (1000, 150), (1500, 0)], [(500, 0), (1000, -220), (1500, 0)]
+FORK = Streets([[(0, 0), (500, 0)], NORTH, SOUTH, [(1500, 0), (2000, 0)]])
+BY_NORTH, BY_SOUTH = [0, 1, 3], [0, 2, 3]
+ENDS_ONLY = np.array([(100.0, 0), (1900, 0)])
+
+
+def fleet(trips, intervals):
+    times = [np.arange(len(trip)) * wait for trip, wait in zip(trips, intervals, strict=True)]
+    return logged(*trips, times=np.concatenate(times))
+
+
+def southern(seed, every):
+    return drive((50 + 9 * seed, 0), *SOUTH, (1900, 0), every=every, noise=5, seed=seed)
+
+
+def test_a_sparse_trip_alone_takes_the_shorter_way():
+    assert match_trips(FORK.network, fleet([ENDS_ONLY], [180])).paths[0].tolist() == BY_NORTH
+
+
+@pytest.mark.parametrize(("every", "interval"), [(100, 10), (900, 90)])
+def test_a_sparse_trip_takes_the_way_that_its_fleet_does(every, interval):
+    others = [southern(seed, every) for seed in range(30)]
+    matched = match_trips(FORK.network, fleet([ENDS_ONLY, *others], [180] + [interval] * 30))
+    assert matched.paths[0].tolist() == BY_SOUTH
+
+
+def test_a_fix_outweighs_the_fleet():
+    trips = [np.array([(100, 0), NORTH[1], (1900, 0)]), *(southern(n, 100) for n in range(30))]
+    assert match_trips(FORK.network, fleet(trips, [90] + [10] * 30)).paths[0].tolist() == BY_NORTH
+
+
+def test_a_sparse_trip_alone_prefers_a_main_road():
+    classes = pl.Series(["primary", "residential", "primary", "primary"] * 2)
+    network = replace(FORK.network, classes=classes)
+    assert match_trips(network, fleet([ENDS_ONLY], [180])).paths[0].tolist() == BY_SOUTH
+
+
+def test_a_guess_has_less_confidence_than_a_way_that_was_seen():
+    guessed, seen = match_trips(
+        FORK.network, fleet([ENDS_ONLY, southern(0, 100)], [180, 10])
+    ).confidence
+    assert guessed < 0.95 < seen
+
+
+def test_order_batches_chunks_and_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr(learning, "SAMPLE_FIXES", 1000)
+    network, trips = Streets(chessboard()).network, wander(400)
+
+    def batch(rows):
+        gps = fleet([trips[n] for n in rows], [(5, 90)[n % 2] for n in rows])
+        return GpsTrips(pl.DataFrame({"trip_id": rows.astype(str)}), gps.fixes, gps.times)
+
+    whole = match_trips(network, batch(np.arange(400)))
+    monkeypatch.setattr(workers, "FIXES_PER_CHUNK", 900)
+    monkeypatch.setenv("PATHLENS_THREADS", "3")
+    parts = np.split(np.random.default_rng(0).permutation(400), [30, 31, 250])
+    streamed = list(match_batches(network, map(batch, parts)))
+    for rows, part in zip(parts, streamed, strict=True):
+        ids = part.source_ids.unique(maintain_order=True).to_list()
+        assert ids == [name for name in rows.astype(str) if name in ids]
+    again = MatchedTrips.join(streamed)
+    assert list(map(sorted, listed(again))) == list(map(sorted, listed(whole)))
+    shown = [review_match(network, trips).trips for trips in (whole, again)]
+    assert shown[0].table.equals(shown[1].table)
+    assert np.array_equal(shown[0].fixes.values, shown[1].fixes.values)
+    assert (np.diff(shown[0].confidence) >= 0).all()
