@@ -3,6 +3,7 @@ import * as compare from "./compare/callbacks.js";
 import { frameWhenMapsMount } from "./compare/framing.js";
 import { listenForFiles } from "./data/dropping.js";
 import * as routes from "./routes/callbacks.js";
+import * as goals from "./routes/goals.js";
 import * as lines from "./routes/lines/callbacks.js";
 import * as routeTable from "./routes/table.js";
 import { change, followLinks, here, visit } from "./shell/address.js";
@@ -15,6 +16,7 @@ import * as area from "./widgets/area.js";
 import * as dates from "./widgets/dates.js";
 import * as files from "./widgets/file_picker.js";
 import * as jobs from "./widgets/job_watch.js";
+import * as laterLine from "./widgets/later_line.js";
 import { focusOpenedMenus } from "./widgets/menu.js";
 import { cancelRenamesOnEscape } from "./widgets/renaming.js";
 import { mapCallbacks, mountRoadMaps } from "./widgets/road_map.js";
@@ -29,7 +31,9 @@ Object.assign(dash_clientside, {
   compare,
   dates,
   files,
+  goals,
   jobs,
+  laterLine,
   lines,
   map: mapCallbacks,
   routes,
@@ -53,5 +57,6 @@ mountScenes();
 frameWhenMapsMount();
 listenForFiles();
 listenToOpenCell();
+lines.listenToLines();
 
 new DashRenderer();

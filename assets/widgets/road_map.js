@@ -76,6 +76,8 @@ export class RoadMap {
   hovered;
   /** @type {(() => void) | undefined} Set while the user draws an area. */
   stopDrawing;
+  /** @type {((point: L.Point) => { name: string, note: string } | undefined) | undefined} */
+  noteAt; // what a screen has to say of a place, instead of the name of the route there
 
   /**
    * @param {L.Map} map
@@ -212,8 +214,9 @@ export class RoadMap {
     const route = type === "mousemove" ? this.routeAt(layerPoint) : undefined;
     if (route?.key !== this.hovered) this.emphasise(route?.key);
     this.map.getContainer().classList.toggle("on-route", Boolean(route));
-    if (route) {
-      const lines = [element("strong", {}, route.name), element("div", {}, route.note)];
+    const about = (type === "mousemove" && this.noteAt?.(layerPoint)) || route;
+    if (about) {
+      const lines = [element("strong", {}, about.name), element("div", {}, about.note)];
       const content = element("div", {}, ...lines);
       this.tip.setLatLng(latlng).setContent(content).openOn(this.map);
     } else this.tip.close();

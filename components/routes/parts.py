@@ -1,27 +1,66 @@
 """Pieces of the lists and cards that describe routes and their trips."""
 
 import dash_leaflet as dl
+import dash_mantine_components as dmc
 import numpy as np
-from dash import html, remount
+from dash import ctx, html, remount
 from dash.development.base_component import Component
+from numpy.typing import ArrayLike
 
 from ...core.analysis.routes.trip_groups import TripGroup
-from ...core.drawing.captions import RouteRow, counted
+from ...core.drawing.captions import RouteRow, counted, filter_phrases
 from ...core.drawing.mercator import on_map
 from ...core.roads.network import RoadNetwork
+from ...core.routes.filters import TripFilter
 from ..widgets.charts import chart, figure
+from ..widgets.icons import icon
+from ..widgets.widget import attributes
 
 MOST_CROSSINGS = 30
+HELD_OUT = "Judged on trips that were held out of the search."
 
 
-def route_number(row: RouteRow) -> Component:
+def route_number(number: int, colour: str) -> Component:
     """A route's number in a ring, as on the map."""
-    return html.Span(row.number, className="route-number", style={"--route": row.colour})
+    return html.Span(number, className="route-number", style={"--route": colour})
 
 
 def route_line(row: RouteRow, *figures: Component) -> Component:
     name = html.Span(row.name, title=row.name, className="route-name")
-    return html.Div([route_number(row), name, *figures], className="route-item")
+    return html.Div([route_number(row.number, row.colour), name, *figures], className="route-item")
+
+
+def name_field(id: dict[str, int], number: int, colour: str, name: str, label: str) -> Component:
+    """A card's title, which can be typed over. The one value in `id` is the route's key."""
+    field = dmc.TextInput(
+        id=id,
+        value=name,
+        debounce=True,
+        rightSection=icon("edit", 14),
+        rightSectionPointerEvents="none",
+        variant="filled",
+        size="xs",
+        flex=1,
+        **attributes(aria_label=label, data_saved=name),
+    )
+    return html.Div([route_number(number, colour), field], className="card-title")
+
+
+def typed_name(rows: list[dict[str, object]]) -> tuple[int, str] | None:
+    """In a callback of `name_field`s: the route's key and its name, if that is not the table's.
+
+    Dash also calls such a callback when a field appears.
+    """
+    if not (ctx.triggered_id and ctx.inputs_list[0]):
+        return None
+    field = ctx.inputs_list[0][0]
+    (key,), name = field["id"].values(), field["value"]
+    return (key, name) if any(row["key"] == key and row["name"] != name for row in rows) else None
+
+
+def filter_line(trip_filter: TripFilter) -> list[Component]:
+    phrases = " · ".join(filter_phrases(trip_filter))
+    return [html.P(f"Only trips: {phrases}", className="headline-filter")] if phrases else []
 
 
 def off_map_note(group: TripGroup) -> Component | None:
@@ -51,17 +90,17 @@ def crossing_marks(network: RoadNetwork, group: TripGroup) -> Component:
     return layer
 
 
-def hours_chart(group: TripGroup, colour: str) -> Component | None:
-    if group.by_hour is None:
+def hours_chart(by_hour: ArrayLike | None, colour: str, what: str = "trips") -> Component | None:
+    if by_hour is None:
         return None
     bars = {
         "type": "bar",
-        "y": group.by_hour.tolist(),
+        "y": np.asarray(by_hour).tolist(),
         "offset": 0.08,
         "width": 0.84,
         "marker": {"color": colour},
-        "hovertemplate": "%{x}:00 · %{y:,} trips<extra></extra>",
+        "hovertemplate": f"%{{x}}:00 · %{{y:,}} {what}<extra></extra>",
     }
     axes = {"xaxis": {"dtick": 6, "range": [0, 24]}, "yaxis": {"visible": False}}
     plot = figure([bars], margin={"l": 6, "r": 8, "t": 2, "b": 18}, **axes)
-    return html.Div([html.H3("Trips by hour"), chart(plot, 78)])
+    return html.Div([html.H3(f"{what.title()} by hour"), chart(plot, 78)])

@@ -17,6 +17,8 @@ from ..widgets.maps.density import density_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.route_search import search
 from ..widgets.widget import attributes
+from . import riders
+from .parts import filter_line
 from .state import BASE_QUERY, MAP, METHOD, RENAMED, SETTLED, SHOWN, K, Shown, final_query, query_of
 from .tabs import table
 
@@ -42,7 +44,8 @@ WATCH.marks_outdated(Input(BASE_QUERY, "data"), Input(K, "value"))
 def headline(query: RouteQuery, known: Solution | None) -> Component:
     waiting = _lines("Finding routes…", "The first result for a dataset takes longest.")
     lines = _summary(query, known) if known else waiting
-    return html.Div(lines, id=HEADLINE, className="headline", **attributes(aria_live="polite"))
+    parts = [html.Div(lines, id=HEADLINE), riders.layout()]
+    return html.Div(parts, className="headline", **attributes(aria_live="polite"))
 
 
 @callback(
@@ -94,7 +97,7 @@ def show(
         **UNCHANGED,
         **nothing,
         "status": status,
-        "headline": _lines("No routes", status["text"]) + _filter_line(query),
+        "headline": _lines("No routes", status["text"]) + filter_line(query.filter),
     }
 
 
@@ -137,13 +140,8 @@ def _summary(query: RouteQuery, solution: Solution) -> list[Component]:
     matching = counts and captions.matching_line(counts, bool(query.filter))
     if workspace().datasets.get(query.dataset).counts_pieces:
         matching = COUNTS_PIECES
-    lines += _filter_line(query) + ([html.P(matching)] if matching else [])
+    lines += filter_line(query.filter) + ([html.P(matching)] if matching else [])
     return [html.Div(lines, className="result")]
-
-
-def _filter_line(query: RouteQuery) -> list[Component]:
-    phrases = " · ".join(captions.filter_phrases(query.filter))
-    return [html.P(f"Only trips: {phrases}", className="headline-filter")] if phrases else []
 
 
 def _lines(title: str, text: str) -> list[Component]:

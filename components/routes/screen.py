@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from ...core.drawing.mercator import corners_of
 from ...core.routes.finder import check_k
+from ...core.routes.lines.settings import DEFAULT_WALK_M, check_walk
 from ...core.routes.settings import DEFAULT_MAX_K
 from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
@@ -16,12 +17,16 @@ from ..shell import address
 from ..shell.screen import Screen, View
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.controls.fields import Number
+from ..widgets.controls.line_settings import walk_slider
 from ..widgets.controls.route_settings import MAX_K, slider_end
+from ..widgets.line_search import is_about_lines
 from ..widgets.maps.density import density_url, roads_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.panel import compare_button, tabs
 from . import elbow, export, pins, result, save, to_compare
 from .details import card
+from .frames.goal_bar import GoalBar
+from .lines import screen as lines
 from .state import (
     ADVANCED,
     BASE_QUERY,
@@ -37,6 +42,7 @@ from .state import (
     SHOWN,
     SOURCE,
     TAB,
+    WALK,
     K,
     Shown,
     query_of,
@@ -45,10 +51,20 @@ from .tabs import changes, convergence, quality, table
 
 
 def layout(view: View) -> Component:
+    return (lines.layout if is_about_lines(view.params.items()) else _corridors)(view)
+
+
+def _corridors(view: View) -> Component:
     query = _query_in(view)
+    check_walk(walk_m := view.params.get("walk", DEFAULT_WALK_M, float))
     max_k = slider_end(view.params.get(MAX_K), query.k)
     known = workspace().routes.known(query)  # drawn at once, before any callback has run
-    panel = [result.headline(query, known), elbow.layout(query, max_k), _tabs(view, query, max_k)]
+    panel = [
+        GoalBar("routes").layout(walk_slider(WALK, walk_m)),
+        result.headline(query, known),
+        elbow.layout(query, max_k),
+        _tabs(view, query, max_k),
+    ]
     actions = html.Div(
         [compare_button(to_compare.BUTTON), save.FORM.layout(), export.layout()],
         className="stage-actions",
@@ -131,15 +147,24 @@ clientside(
     Input(ADVANCED.max_k, "value"),
     Input(MAP.selected, "data"),
     Input(ROAD, "data"),
+    Input(WALK, "value"),
     State(SHOWN, "data"),
     prevent_initial_call=True,
 )
 def write_url(
-    base: Params, k: int, max_k: Number, selected: list[int], road: list[int], shown: Shown | None
+    base: Params,
+    k: int,
+    max_k: Number,
+    selected: list[int],
+    road: list[int],
+    walk_m: float,
+    shown: Shown | None,
 ) -> dict[str, str]:
     params = query_of(base, k).to_params()
     if slider_end(max_k) != DEFAULT_MAX_K:
         params.append((MAX_K, str(slider_end(max_k))))
+    if walk_m != DEFAULT_WALK_M:
+        params.append(("walk", f"{walk_m:g}"))
     params += [("route", str(key)) for key in selected] or [("road", str(edge)) for edge in road]
     # On arrival the URL is only spelled out in full, which is no step for Back to undo.
     return address.remember(address.link(PATH, params), replace=shown is None)

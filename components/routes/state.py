@@ -12,13 +12,16 @@ from ...core.workspace.route_query import RouteQuery
 from ..widgets.controls.filters import Filters
 from ..widgets.controls.route_settings import Advanced
 from ..widgets.maps.road_map import RoadMap
+from .frames.k_control import KControl
 
 PATH = "/routes"
 
 MAP = RoadMap("routes")
 FILTERS = Filters("routes")
 ADVANCED = Advanced("routes")
-K = "routes-k"  # the slider
+K_CONTROL = KControl("routes")
+K = K_CONTROL.slider
+WALK = "routes-walk"  # the slider
 TAB = "routes-tab"
 
 # Stores.

@@ -1,5 +1,6 @@
 """Finding bus lines in the background, and turning a screen's controls into a query for them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,6 +21,10 @@ PREVIEW_FROM_LINES = 3
 
 def params_of(query: LineQuery) -> Params:
     return [GOAL, *query.to_params()]
+
+
+def is_about_lines(params: Iterable[Sequence[str]]) -> bool:
+    return GOAL in map(tuple, params)
 
 
 def trips_of(query: LineQuery) -> RouteQuery:

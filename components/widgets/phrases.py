@@ -3,8 +3,10 @@
 from ...core.drawing.captions import counted, filter_phrases
 from ...core.options import options_of
 from ...core.routes.filters import TripFilter
+from ...core.routes.lines.settings import LineSettings
 from ...core.routes.settings import RouteSettings
 from ...core.tracks.settings import TrackSettings
+from ...core.workspace.line_query import LineQuery
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.track_query import TrackQuery
 from .controls.cell_sliders import short
@@ -32,6 +34,23 @@ def route_choices(query: RouteQuery) -> list[str]:
     return [str(phrase) for phrase in phrases if phrase]
 
 
+def line_choices(query: LineQuery) -> list[str]:
+    """What is not as usual, apart from k and the filter."""
+    settings, usual = query.settings, LineSettings()
+    phrases = [
+        query.edits and "edited by hand",
+        query.existing and "with today’s lines",
+        *_unusual_choices(settings),
+        settings.walk_m != usual.walk_m and f"walk {settings.walk_m:g} m",
+        settings.min_length_m and f"lines from {settings.min_length_m / 1000:g} km",
+        settings.max_length_m != usual.max_length_m
+        and f"lines to {settings.max_length_m / 1000:g} km",
+        settings.keep_out and "keeping out of an area",
+        settings.pinned and counted(len(settings.pinned), "pinned line"),
+    ]
+    return [str(phrase) for phrase in phrases if phrase]
+
+
 def track_cell(query: TrackQuery) -> list[str]:
     phrases = [
         query.w is not None and f"w {short(query.w)}",
@@ -49,7 +68,7 @@ def track_choices(settings: TrackSettings) -> list[str]:
     return phrases
 
 
-def _unusual_choices(settings: RouteSettings | TrackSettings) -> list[str]:
+def _unusual_choices(settings: RouteSettings | LineSettings | TrackSettings) -> list[str]:
     usual = type(settings)()
     return [
         option.form.choices[value]

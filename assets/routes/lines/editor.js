@@ -17,6 +17,10 @@ import { lonLat, Requests } from "./requests.js";
 const ALL_STOPS_FROM_ZOOM = 14.5;
 const KEY_STEP = 24; // pixels
 const STOP_REACH = 6;
+const MARGIN = 24;
+// What `.stage-card` and `.stage-actions` cover of the map.
+const CARD_WIDTH = 312;
+const BUTTONS_HEIGHT = 60;
 /** @type {Record<string, L.PointTuple>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const DRAWING_HINT =
@@ -28,6 +32,8 @@ export class Editor {
   isDragging = false;
   /** @type {number | undefined} The point that had the focus when a key changed the line. */
   focused;
+  /** @type {number | undefined} The key of the line that was last brought into view. */
+  revealed;
 
   /** @param {RoadMap} roadMap */
   constructor(roadMap) {
@@ -61,7 +67,28 @@ export class Editor {
     return this.lines.filter(({ key }) => (selected.length ? selected.includes(key) : isClose));
   }
 
+  /** Moves the map, if the card or the map's edge hides a point of a newly selected line. */
+  reveal() {
+    const { line, map } = this;
+    const isNew = line?.key !== this.revealed;
+    this.revealed = line?.key;
+    if (!line || !isNew) return;
+    const size = map.getSize();
+    const left = size.x > 1.6 * CARD_WIDTH ? CARD_WIDTH : 0;
+    const free = L.bounds([left + MARGIN, BUTTONS_HEIGHT], size.subtract([2 * MARGIN, MARGIN]));
+    const hidden = line.via.filter((place) => !free.contains(map.latLngToContainerPoint(place)));
+    // A user who has zoomed in on a part of the line wants to stay there.
+    const isZoomedIn = map.getZoom() > (this.roadMap.homeZoom ?? Infinity) + 1;
+    if (!hidden.length || isZoomedIn) return;
+    map.fitBounds(L.latLngBounds([...line.via, ...line.stops.map(([place]) => place)]), {
+      paddingTopLeft: free.getTopLeft(),
+      paddingBottomRight: size.subtract(free.getBottomRight()),
+      maxZoom: map.getZoom(),
+    });
+  }
+
   draw() {
+    this.reveal();
     this.drawStops();
     if (this.isDragging) return;
     this.points.clearLayers();

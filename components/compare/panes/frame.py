@@ -58,6 +58,10 @@ class Pane(Widget):
             **attributes(aria_label=f"Pane {letter}"),
         )
 
+    def marks_outdated(self) -> None:
+        """For the panes of one `screen`. With any screen, the pattern would fit every watch."""
+        self.watch.marks_outdated(Input(self.query, "data"))
+
     def _buttons(self, letter: str, count: int) -> list[Component]:
         is_full, is_needed = count == len(LETTERS), count == FEWEST_PANES
         keep = dmc.Button(
@@ -118,8 +122,6 @@ def whereabouts(result: PaneResult, pick: Picked) -> list[Component | str]:
 
 
 EVERY, _any = Pane(ALL, ALL), Pane(MATCH, MATCH)
-
-_any.watch.marks_outdated(Input(_any.query, "data"))
 
 for _store, _parts in ((ASKED, EVERY.query), (SHOWN, EVERY.shown)):
     clientside(

@@ -79,6 +79,7 @@ def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
 
 
 _pane, _map, _advanced = Pane(SCREEN, MATCH), RoadMap(SCREEN, MATCH), Advanced(SCREEN, MATCH)
+_pane.marks_outdated()
 
 clientside(
     "compare.routeQuery",

@@ -50,6 +50,7 @@ def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
 
 
 _pane, _sliders, _scenes = Pane(SCREEN, MATCH), CellSliders(SCREEN, MATCH), SceneView(SCREEN, ALL)
+_pane.marks_outdated()
 
 clientside(
     "compare.trackQuery",

@@ -3,7 +3,7 @@
 from functools import partial
 
 import dash_leaflet as dl
-from dash import Input, Output, State, html
+from dash import Input, Output, State
 from dash.development.base_component import Component
 
 from ....core.analysis.routes.trip_groups import road_at
@@ -11,21 +11,19 @@ from ....core.drawing.spots import aimed_at
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
 from ...shell.wiring import callback, clientside, workspace
-from ...widgets.icons import icon_button
 from ...widgets.job_watch import JobWatch, Tick, follow, status_of
-from ..state import BASE_QUERY, MAP, ROAD, SHOWN, Shown, final_query, indices_of
+from ..frames.card import MapCard
+from ..state import BASE_QUERY, MAP, ROAD, SHOWN, WALK, Shown, final_query, indices_of
 from . import road_card, route_card
 
 WATCH = JobWatch("routes", "detail")
-CARD, BODY, CLOSE, LAYER = "routes-card", "routes-card-body", "routes-card-close", "routes-trips"
+CARD = MapCard("routes")
+LAYER = "routes-trips"
 
 
 def layout() -> Component:
-    close = icon_button("close", "Close", id=CLOSE, size="sm", className="card-close")
-    parts = [html.Div(id=BODY), WATCH.layout(), close]
-    card = html.Section(parts, id=CARD, hidden=True, className="stage-card floating result")
     hint = "Click a route or a road. Shift-click adds routes; right-click asks the road beneath."
-    return html.Div([card, html.P(hint, className="stage-hint hint")])
+    return CARD.layout(hint, WATCH.layout())
 
 
 def layer() -> Component:
@@ -48,16 +46,19 @@ def pick_road(click: dict[str, float], base: Params) -> tuple[list[int], list[in
 
 @callback(
     Output(WATCH.status, "data"),
-    Output(CARD, "hidden"),
-    Output(BODY, "children"),
+    Output(CARD.box, "hidden"),
+    Output(CARD.body, "children"),
     Output(LAYER, "children"),
     Input(SHOWN, "data"),
     Input(MAP.selected, "data"),
     Input(ROAD, "data"),
+    Input(WALK, "value"),
     Input(WATCH.tick, "data"),
     prevent_initial_call=True,
 )
-def show(shown: Shown | None, keys: list[int], road: list[int], tick: Tick) -> tuple[object, ...]:
+def show(
+    shown: Shown | None, keys: list[int], road: list[int], walk_m: float, tick: Tick
+) -> tuple[object, ...]:
     service, query = workspace().routes, final_query(shown)
     routes = indices_of(service.solve(query), keys) if query and keys else []
     if query is None or not (routes or road):
@@ -68,16 +69,15 @@ def show(shown: Shown | None, keys: list[int], road: list[int], tick: Tick) -> t
     status, group = status_of(job), job.result
     if group is None:
         return status, False, None, []
-    return status, False, about.card(query, picked, group), about.layers(query, picked, group)
+    card = (
+        route_card.card(query, routes, group, walk_m)
+        if routes
+        else road_card.card(query, road, group)
+    )
+    return status, False, card, about.layers(query, picked, group)
 
 
-clientside(
-    "routes.clear",
-    Input(CLOSE, "n_clicks"),
-    State(MAP.selected, "id"),
-    State(ROAD, "id"),
-    prevent_initial_call=True,
-)
+CARD.closes_by_emptying(MAP.selected, ROAD)
 clientside(
     "routes.forgetRoad",
     Input(MAP.selected, "data"),

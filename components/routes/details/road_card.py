@@ -50,7 +50,7 @@ def card(query: RouteQuery, edges: list[int], group: TripGroup) -> list[Componen
         _places("They come from", "map-start", named(starts), starts, group.count),
         _places("They go to", "map-end", named(ends), ends, group.count),
         off_map_note(group),
-        hours_chart(group, ACCENT),
+        hours_chart(group.by_hour, ACCENT),
     ]
 
 

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from werkzeug.datastructures import MultiDict
 
 from ....core.analysis.routes.trip_groups import TripGroup, route_trips
-from ....core.drawing.captions import RouteRow, route_rows
+from ....core.drawing.captions import LEFTOVER_NOTE, RouteRow, counted, route_rows
 from ....core.drawing.mercator import on_map
 from ....core.drawing.palette import ACCENT, colour_of
 from ....core.drawing.roads import RoadLayer
@@ -22,9 +22,8 @@ from ...widgets.icons import icon
 from ...widgets.maps.density import fixed
 from ...widgets.maps.tiles import tile_layer, tile_source
 from ...widgets.panel import facts
-from ...widgets.widget import attributes
 from .. import pins
-from ..parts import crossing_marks, hours_chart, off_map_note, route_number
+from ..parts import crossing_marks, hours_chart, name_field, off_map_note, typed_name
 from ..state import PINS, RENAMED, SHOWN, Shown, final_query
 from ..tabs import table
 
@@ -33,22 +32,29 @@ def trips(service: RouteService, query: RouteQuery, routes: list[int]) -> TripGr
     return route_trips(service.analysis(query), service.solve(query), routes)
 
 
-def card(query: RouteQuery, routes: list[int], group: TripGroup) -> list[Component | None]:
+def card(
+    query: RouteQuery, routes: list[int], group: TripGroup, walk_m: float
+) -> list[Component | None]:
     service = workspace().routes
     solution = service.solve(query)
     picked = [solution.routes[index] for index in routes]
     row = route_rows(solution, service.names(query, solution.routes))[routes[0]]
     covers = sum(route.covered_m for route in picked) / (sum(r.travel_m for r in picked) or 1)
     is_one = len(routes) == 1
+    name = name_field({"rename": row.key}, row.number, row.colour, row.name, "Name of the route")
+    riders = service.analysis(query).riders(solution, walk_m).by_route[routes[0]]
+    rides = f"{counted(riders, 'trip')} could ride it from door to door, within {walk_m:,.0f} m."
     return [
-        _name_field(row) if is_one else html.H2(f"{len(routes)} routes"),
+        name if is_one else html.H2(f"{len(routes)} routes"),
         facts(
             trips=f"{group.count:,}",
             long=f"{sum(route.length_m for route in picked) / 1000:.1f} km",
             of_their_distance=f"{covers:.0%}",
         ),
+        html.P(rides, className="hint") if is_one else None,
+        html.P(LEFTOVER_NOTE, className="hint") if is_one and row.is_leftover else None,
         off_map_note(group),
-        hours_chart(group, _colour(solution, routes)),
+        hours_chart(group.by_hour, _colour(solution, routes)),
         html.P(
             f"Shading: all these trips. Thin lines: {group.sample_size} of them.",
             className="hint",
@@ -82,21 +88,6 @@ def _colour(solution: Solution, routes: list[int]) -> str:
     return colour_of(solution.routes[routes[0]].key) if len(routes) == 1 else ACCENT
 
 
-def _name_field(row: RouteRow) -> Component:
-    name = dmc.TextInput(
-        id={"rename": row.key},
-        value=row.name,
-        debounce=True,
-        rightSection=icon("edit", 14),
-        rightSectionPointerEvents="none",
-        variant="filled",
-        size="xs",
-        flex=1,
-        **attributes(aria_label="Name of the route", data_saved=row.name),
-    )
-    return html.Div([route_number(row), name], className="card-title")
-
-
 def _pin_button(row: RouteRow, index: int) -> Component:
     button: Component = dmc.Button(
         "Unpin" if row.pinned else "Pin this route",
@@ -115,13 +106,8 @@ def _pin_button(row: RouteRow, index: int) -> Component:
     State(SHOWN, "data"),
     prevent_initial_call=True,
 )
-def rename(names: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
-    """Rename the route. Dash also calls this when the field appears, with the same name."""
-    if not names:
-        return no_update
-    key = ctx.inputs_list[0][0]["id"]["rename"]
-    is_new = any(row["key"] == key and row["name"] != names[0] for row in rows)
-    return table.rename(shown, key, names[0]) if is_new and ctx.triggered_id else no_update
+def rename(_: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
+    return table.rename(shown, *typed) if (typed := typed_name(rows)) else no_update
 
 
 @callback(

@@ -16,8 +16,8 @@ class MapCard(Widget):
     def layout(self, hint: str, *below: Component) -> Component:
         """The `hint` shows while the card does not."""
         close = icon_button("close", "Close", id=self.close, size="sm", className="card-close")
-        parts = [html.Div(id=self.body, className="result"), *below, close]
-        card = html.Section(parts, id=self.box, hidden=True, className="stage-card floating")
+        parts = [html.Div(id=self.body), *below, close]
+        card = html.Section(parts, id=self.box, hidden=True, className="stage-card floating result")
         return html.Div([card, html.P(hint, className="stage-hint hint")])
 
     def closes_by_emptying(self, *stores: str | dict[str, object]) -> None:

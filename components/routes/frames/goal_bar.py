@@ -22,6 +22,7 @@ class GoalBar(Widget):
             id=self.goal,
             data=[{"value": goal, "label": title} for goal, title in GOALS.items()],
             value=self.screen,
+            color="indigo",
             size="xs",
             **attributes(aria_label="Goal"),
         )

@@ -23,6 +23,7 @@ class KControl(Widget):
     slider = Part()
     plot = Part()  # `children`: from `curve`
     suggested = Part()  # `data`: the k to offer, or None
+    beyond_end = Part()  # `data`: changes when a suggestion takes k past the slider's end
     graph = Part()
     suggest = Part()
 
@@ -52,6 +53,7 @@ class KControl(Widget):
                 html.Div([html.Div(id=self.plot), self.watch.layout()], className="elbow-plot"),
                 slider,
                 dcc.Store(self.suggested),
+                dcc.Store(self.beyond_end),
             ],
             className="elbow",
         )
@@ -99,9 +101,11 @@ clientside(
 )
 clientside(
     "routes.takeSuggestion",
+    Output(_any.slider, "value", allow_duplicate=True),
+    Output(_any.beyond_end, "data"),
     Input(_any.suggest, "n_clicks"),
     State(_any.suggested, "data"),
-    State(_any.slider, "id"),
+    State(_any.slider, "max"),
     prevent_initial_call=True,
 )
 clientside(

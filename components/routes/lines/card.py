@@ -58,7 +58,7 @@ def _one_line(query: LineQuery, line: LineFigures) -> list[Component | None]:
         facts(**figures),
         html.P(warning, className="hint refusal"),
         _load_chart(line, colour),
-        hours_chart("rider", line.riders_by_hour, colour),
+        hours_chart(line.riders_by_hour, colour, "riders"),
         html.P(EDITING_HINT, className="hint"),
         html.Div(_buttons(query, line.number), className="line-buttons"),
     ]

@@ -17,12 +17,12 @@ from ....core.workspace.lines import LineService
 from ....core.workspace.params import Params
 from ...shell.wiring import callback, workspace
 from ...widgets.job_watch import JobWatch, Status, Tick
-from ...widgets.later_line import LaterLine, say, silence
+from ...widgets.later_line import LaterLine, Sentence
 from ...widgets.line_search import line_count, params_of, search_lines, trips_of
 from ...widgets.maps.density import density_url
 from ...widgets.maps.road_map import drawn_lines
 from ...widgets.widget import attributes
-from ..parts import filter_line
+from ..parts import HELD_OUT, filter_line
 from ..state import Shown
 from . import table
 from .state import MAP, QUERY, RENAMED, SETTLED, SHOWN, final_query, key_of
@@ -49,7 +49,7 @@ def picture_outputs(*, allow_duplicate: bool = False) -> dict[str, Output]:
 
 def headline() -> Component:
     waiting = [html.H2("Finding lines…"), html.P("The first result for a dataset takes longest.")]
-    parts = [html.Div(waiting, id=HEADLINE, className="result"), EXPECTED.layout()]
+    parts = [html.Div(waiting, id=HEADLINE, className="result"), EXPECTED.layout(HELD_OUT)]
     return html.Div(parts, className="headline", **attributes(aria_live="polite"))
 
 
@@ -138,19 +138,16 @@ def _points(network: RoadNetwork, line: LineFigures) -> dict[str, Any]:
     }
 
 
-@callback(
-    EXPECTED.outputs,
-    Input(SHOWN, "data"),
-    Input(EXPECTED.watch.tick, "data"),
-    prevent_initial_call=True,
-)
-def say_what_to_expect(shown: Shown | None, tick: Tick) -> tuple[object, object]:
+def what_to_expect(shown: Shown | None) -> Sentence | None:
     """Where no search has seen the trips, there is nothing to hold them out of."""
     if (query := final_query(shown)) is None or not query.k:
-        return silence(tick)
-    sentence = partial(_expected, workspace().lines, query)
-    return say(tick, query, sentence, "Working out what to expect on other trips…")
+        return None
+    work = partial(_expected, workspace().lines, query)
+    return Sentence(query, work, "Working out what to expect on other trips…")
 
 
 def _expected(service: LineService, query: LineQuery) -> str:
     return words.expected_line(service.expected_share(query))
+
+
+EXPECTED.says(what_to_expect, Input(SHOWN, "data"))

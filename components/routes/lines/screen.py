@@ -96,7 +96,8 @@ def _query_in(view: View) -> LineQuery:
 def write_url(
     query: Params, end: Number, keys: list[int], shows_left_out: bool, shown: Shown | None
 ) -> dict[str, str]:
-    params = [*query, *(("line", str(key + 1)) for key in keys)]
+    params = [(name, text) for name, text in query]
+    params += [("line", str(key + 1)) for key in keys]
     if curve.slider_end(end) != DEFAULT_MAX_K:
         params.append((MAX_K, str(curve.slider_end(end))))
     if shows_left_out:

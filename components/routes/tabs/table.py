@@ -5,85 +5,30 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-import dash_ag_grid as dag
-from dash import Input, Output, State, html
+from dash import Input, Output, State
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import route_rows
 from ....core.errors import InputError
 from ....core.routes.solution import Solution
-from ...shell.wiring import callback, clientside, workspace
-from ...widgets.widget import attributes
+from ...shell.wiring import callback, workspace
+from ..frames import table
+from ..frames.table import figure_column, name_column
 from ..state import MAP, RENAMED, SHOWN, Shown, final_query, indices_of
 
 GRID = "routes-table"
 
-
-def _figure(field: str, title: str, shape: str, width: int, hint: str) -> dict[str, Any]:
-    return {
-        "field": field,
-        "headerName": title,
-        "headerTooltip": hint,
-        "type": "numericColumn",
-        "width": width,
-        "valueFormatter": {"function": f"d3.format('{shape}')(params.value)"},
-    }
-
-
 COLUMNS = [
-    {
-        "field": "number",
-        "headerName": "#",
-        "width": 44,
-        "cellClass": "route-row-number",
-        "cellStyle": {"function": "routeColour(params.data)"},
-    },
-    {
-        "field": "name",
-        "headerName": "Route",
-        "flex": 1,
-        "editable": True,
-        "wrapText": True,
-        "tooltipField": "name",
-        "cellClassRules": {"route-row-pinned": "params.data.pinned"},
-    },
-    _figure("trips", "Trips", ",", 66, "Trips that it serves"),
-    _figure("share", "Share", ".1%", 52, "Its share of all trips"),
-    _figure("length_km", "km", ".1f", 42, "Its length"),
-    _figure("covers", "Covers", ".0%", 64, "How much of its trips’ distance lies on it"),
+    name_column("Route"),
+    figure_column("trips", "Trips", ",", 66, "Trips for which it is the nearest route"),
+    figure_column("share", "Share", ".1%", 52, "Its share of all trips"),
+    figure_column("length_km", "km", ".1f", 42, "Its length"),
+    figure_column("covers", "Covers", ".0%", 64, "How much of its trips’ distance lies on it"),
 ]
 
 
 def layout() -> Component:
-    grid = dag.AgGrid(
-        id=GRID,
-        columnDefs=COLUMNS,
-        defaultColDef={"resizable": False, "suppressMovable": True, "minWidth": 30},
-        getRowId="'' + params.data.key",
-        eventListeners={
-            "selectionChanged": ["routeRowsSelected(params)"],
-            "cellClicked": ["routeCellClicked(params)"],
-            "cellDoubleClicked": ["routeCellDoubleClicked(params)"],
-        },
-        dashGridOptions={
-            "rowSelection": {
-                "mode": "multiRow",
-                "checkboxes": False,
-                "headerCheckbox": False,
-                "enableClickSelection": True,
-            },
-            "context": {"selected": MAP.selected},
-            "rowHeight": 36,
-            "headerHeight": 30,
-            "animateRows": False,
-            "ensureDomOrder": True,
-            "suppressOverlays": ["loading", "noRows"],
-            "stopEditingWhenCellsLoseFocus": True,
-            "tooltipShowDelay": 500,
-        },
-        style={"height": "100%"},
-    )
-    return html.Div(grid, className="routes-table result", **attributes(data_rows_of=MAP.name))
+    return table.layout(GRID, MAP, COLUMNS)
 
 
 def rows(solution: Solution, names: Sequence[str]) -> list[dict[str, Any]]:
@@ -111,11 +56,4 @@ def rename_in_table(edits: list[dict[str, Any]], shown: Shown | None) -> float:
     return rename(shown, edits[-1]["data"]["key"], edits[-1]["data"]["name"] or "")
 
 
-clientside(
-    "routes.selectRows",
-    Output(GRID, "selectedRows"),
-    Input(MAP.selected, "data"),
-    Input(GRID, "rowData"),
-    State(GRID, "id"),
-    prevent_initial_call=True,
-)
+table.select_with(GRID, MAP)

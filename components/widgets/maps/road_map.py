@@ -25,6 +25,8 @@ from ..widget import Part, Widget, attributes
 from .online_tiles import OnlineTiles
 from .tiles import MAX_ZOOM, tile_layer
 
+LINE_SCALE = 0.6  # a bus line takes two lanes, and is longer than a corridor
+
 
 class RoadMap(Widget):
     """A map of roads and routes. It fills its parent, which must have a height."""
@@ -101,7 +103,7 @@ class RoadMap(Widget):
 
 
 def drawn_routes(
-    network: RoadNetwork, routes: Sequence[Route], names: Sequence[str]
+    network: RoadNetwork, routes: Sequence[Route], names: Sequence[str], scale: float = 1
 ) -> list[dict[str, Any]]:
     """The `data` of a map's `routes`."""
     return [
@@ -111,8 +113,8 @@ def drawn_routes(
             "name": name,
             "note": f"{route.trips:,} trips · {route.length_m / 1000:.1f} km",
             "colour": lane.colour,
-            "width": round(lane.width, 1),
-            "points": _shifted(lane.points, lane.shifts),
+            "width": round(lane.width * scale, 1),
+            "points": _shifted(lane.points, lane.shifts * scale),
             "flow": _shifted(lane.arrow_points, lane.arrow_shifts),
         }
         for route, name, lane in zip(routes, names, lay_lanes(network, routes), strict=True)
@@ -122,7 +124,8 @@ def drawn_routes(
 def drawn_lines(network: RoadNetwork, lines: Sequence[LineFigures]) -> list[dict[str, Any]]:
     """The `data` of a map's `routes`, with one for each direction of each bus line."""
     owners = [line for line in lines for _ in line.directions]
-    routes = drawn_routes(network, as_routes(lines), [line.name for line in owners])
+    names = [line.name for line in owners]
+    routes = drawn_routes(network, as_routes(lines), names, LINE_SCALE)
     return [
         route | {"note": f"{counted(line.riders, 'rider')} · {line.length_m / 1000:.1f} km"}
         for route, line in zip(routes, owners, strict=True)
