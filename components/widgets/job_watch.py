@@ -56,6 +56,7 @@ class JobWatch(Widget):
 
         Meanwhile elements of the class "result" fade, and those of "needs-result" refuse to act.
         This holds in the watch's `.pane`, or else in the whole page.
+        Name the watch's screen: `MATCH` in its place would take in every watch there is.
         """
         clientside(
             "jobs.markAsked",
@@ -82,7 +83,7 @@ class JobWatch(Widget):
                 html.Div(line, className="job-line"),
                 html.Div(html.Div(id=self.bar), className="job-bar"),
                 html.Span(id=self.mark),
-                dcc.Store(self.tick, data=new_tick(), storage_type=storage),
+                dcc.Store(self.tick, data=dict(new_tick()), storage_type=storage),
                 dcc.Store(self.status),
             ],
             id=self.box,

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-_DROP = """(files) => {
+DROP = """(files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, content] of files) {
         const bytes = Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
@@ -20,7 +20,7 @@ def drop_files(page, *paths):
     expect(page.locator(".workbench.data")).to_be_visible()
     files = [(path.name, base64.b64encode(path.read_bytes()).decode()) for path in paths]
     with _new_preview(page):
-        page.evaluate(_DROP, files)
+        page.evaluate(DROP, files)
 
 
 def pick_files(page, button, *paths):

@@ -46,7 +46,7 @@ def typed_day(text: str) -> date | None:
     if not (text := text.strip()):
         return None
     if not (parts := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text)):
-        raise InputError("Write the day as 2024-03-31.")
+        raise InputError("Write the year first: YYYY-MM-DD.")
     with suppress(ValueError):
         return date(*map(int, parts.groups()))
     raise InputError("There is no such day.")

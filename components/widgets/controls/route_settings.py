@@ -101,4 +101,4 @@ def collect(shown: dict[str, Any], capacity: Number, before: Params) -> dict[str
 @callback(Output(_any.max_k, "error"), Input(_any.max_k, "value"), prevent_initial_call=True)
 def check_slider_end(max_k: Number) -> str | None:
     is_taken = number(max_k) in (None, slider_end(max_k))
-    return None if is_taken else refusal(f"Give 2 to {ROUTES.most:,}.")
+    return None if is_taken else f"The slider ends between 2 and {ROUTES.most:,}."
