@@ -85,6 +85,7 @@ export class Scene {
   /** @type {Set<Layer>} The layers that the next frame draws again. */
   stale = new Set();
   resting = 0;
+  margin = 0; // pixels around the whole scene
 
   /**
    * @param {L.Map} map
@@ -142,7 +143,7 @@ export class Scene {
   }
 
   fit() {
-    this.map.fitBounds(this.bounds, { animate: false });
+    this.map.fitBounds(this.bounds, { animate: false, padding: [this.margin, this.margin] });
     this.view.isFitted = true;
     this.view.lead();
   }

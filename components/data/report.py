@@ -73,8 +73,9 @@ def _actions(dataset: Dataset) -> Component:
         className="menu-button data-open",
         underline="never",
     )
-    append = pick_button("Append trips", append_to=dataset.id, leftSection=icon("plus"))
-    return html.Div([opener, append if dataset.kind == "trips" else None], className="data-actions")
+    words = "Append trips" if dataset.kind == "trips" else "Add a recording"
+    append = pick_button(words, append_to=dataset.id, leftSection=icon("plus"))
+    return html.Div([opener, append], className="data-actions")
 
 
 def _picture(dataset: Dataset) -> Component:
@@ -89,7 +90,7 @@ def _revision(dataset: Dataset, revision: int) -> Component:
     batch = dataset.batches[revision - 1]
     title = f"{'Imported' if revision == 1 else 'Appended'} {day_of(batch.added)}"
     if batch.takes_back:
-        gone = f"{counted(batch.size, 'trip')} left the dataset."
+        gone = f"{counted(batch.size, dataset.kind.removesuffix('s'))} left the dataset."
         kept = html.P(f"{gone} Runs that were saved with them keep them.", className="hint")
         return section(f"Taken back {day_of(batch.added)}", some_of(batch.sources), kept)
     return section(

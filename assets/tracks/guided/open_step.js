@@ -45,6 +45,7 @@ const ACTIONS = {
   ArrowUp: "back",
   ArrowLeft: "back",
 };
+const MARGIN = 16; // pixels, for gates and arrowheads at the edge of the scene
 const FILTER_NAMES = ["class", "from", "until", "recording"];
 
 class OpenStep {
@@ -85,6 +86,8 @@ class OpenStep {
     const { root, setup } = this;
     this.scene = await mountedScene(setup.scene, root);
     if (!this.scene) return;
+    this.scene.margin = MARGIN;
+    this.scene.resize();
     if (setup.step === "gates") {
       this.editor = new GateEditor(this.scene.map, find(document, ".gate-list"), {
         save: (edit) =>

@@ -110,5 +110,6 @@ def arrive(arrival: Arrival, under_review: str | None) -> None:
         upload.take(arrived)
     upload.sort()
     if dataset := arrival["append_to"]:
-        upload.correct({"roads": dataset, "append": "yes"})
+        is_camera = workspace().datasets.get(dataset).kind == "tracks"
+        upload.correct({"camera": dataset} if is_camera else {"roads": dataset, "append": "yes"})
     address.go(review_link(upload.id))

@@ -12,6 +12,7 @@ from ....core.io.tracks import FORMATS as TRACK_FORMATS
 from ....core.io.trips import FORMATS as TRIP_FORMATS
 from ....core.workspace.importing.preview import Loss, Preview
 from ....core.zones import zone_info, zone_names
+from ...shell.wiring import workspace
 from ..parts import callout, notes, section
 from ..wording import DATE_ORDERS, FORMATS, crs_name
 from .choices import Choice, column_choices, crs_choice, form
@@ -72,7 +73,15 @@ def _of_tracks(seen: Preview) -> list[Choice]:
     understood = seen.data.understood
     main = ["id", *understood.columns, *seen.draft.options.columns]
     columns = column_choices("tracks", understood, main)
-    return [*columns, _format("tracks", TRACK_FORMATS, understood)]
+    cameras = {one.id: one.name for one in workspace().datasets.all() if one.kind == "tracks"}
+    camera = Choice("camera", "Add to a camera", "No, a new dataset", cameras, is_main=True)
+    return [
+        *columns,
+        Choice("fps", "Frames a second", "From the file, or later", is_main=True),
+        Choice("start", "Start, as 2024-05-01 08:00", "From the file, or later", is_main=True),
+        *([camera] if cameras else []),
+        _format("tracks", TRACK_FORMATS, understood),
+    ]
 
 
 def _format(kind: str, formats: Iterable[str], understood: Understood) -> Choice:

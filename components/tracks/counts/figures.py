@@ -15,6 +15,7 @@ from ....core.arrays import Bools
 from ....core.drawing.captions import counted
 from ....core.drawing.tracks import COLOURS
 from ....core.tracks.counts import NO_LABEL, Counts, read_time
+from ....core.tracks.labelling.gates import TO
 from ....core.tracks.labelling.labels import TrackLabels
 from ...widgets.charts import chart, figure, plain
 from ...widgets.maps.scene import NO_GROUP, NO_GROUP_COLOUR
@@ -23,6 +24,7 @@ from ..parts import kinds_of
 COLOURED_LABELS = 9
 MOST_BARS = 2000
 MOST_ROWS, MOST_PLACES = 100, 30
+TICKS = 6
 PARTLY_RECORDED = 0.45  # a bar's opacity
 
 
@@ -76,7 +78,7 @@ def by_interval(found: Counted, interval: str) -> list[Component]:
         barmode="stack",
         bargap=0.15,
         shapes=[{**line, "x0": x, "x1": x, "line": dashes} for x in (pauses + 0.5).tolist()],
-        xaxis={"type": "category", "nticks": 7, "tickangle": 0, "automargin": True},
+        xaxis={"type": "category", "tickangle": 0, "automargin": True, **_ticks(starts.to_list())},
     )
     notes = [
         None if counts.is_dated else "The date is not known: give a start under Recordings.",
@@ -87,9 +89,19 @@ def by_interval(found: Counted, interval: str) -> list[Component]:
     return [title, chart(shown, "100%"), note]
 
 
+def _ticks(starts: list[str]) -> dict[str, object]:
+    """A few times of day, with the date wherever it is new."""
+    places, texts, day_before = list(range(0, len(starts), -(-len(starts) // TICKS))), [], ""
+    for place in places:
+        day, _, time = starts[place].rpartition("T")
+        texts.append(":".join(time.split(":")[:2]) + (f"<br>{day}" if day != day_before else ""))
+        day_before = day
+    return {"tickvals": places, "ticktext": texts}
+
+
 def _bars(found: Counted, opacities: list[float]) -> list[dict[str, object]]:
     table, starts = found.counts.table, found.counts.intervals["start"]
-    names = ["<br>".join(start.split("T")[::-1]).replace(":00<", "<") for start in starts]
+    names = starts.str.replace("T", " ").to_list()
     is_coloured = pl.col("label").is_in(list(found.keys))
     rest = "Others" if found.keys else NO_LABEL
     bars = []
@@ -108,7 +120,7 @@ def _bars(found: Counted, opacities: list[float]) -> list[dict[str, object]]:
 
 
 def tables(found: Counted) -> list[Component]:
-    sections = {"Origins and destinations": _origins(found.counts), "Movements": _by_label(found)}
+    sections = {"Origins and destinations": _origins(found), "Movements": _by_label(found)}
     return [html.Section([html.H3(title), *parts]) for title, parts in sections.items()]
 
 
@@ -119,8 +131,8 @@ def _by_label(found: Counted) -> list[Component]:
     classes = sorted(set(table["class"])) if table["class"].n_unique() > 1 else []
     rows = [
         _row(
-            [html.I(style={"background": found.colour(label)}), label],
-            [*(by_class.get((label, name), 0) for name in classes), total],
+            [_swatch(found, label), label],
+            [*(_cell(by_class.get((label, name), 0)) for name in classes), _cell(total)],
         )
         for label, total in totals[:MOST_ROWS]
     ]
@@ -129,7 +141,8 @@ def _by_label(found: Counted) -> list[Component]:
     return [_table(["Label", *classes, "Total"], rows), *note]
 
 
-def _origins(counts: Counts) -> list[Component]:
+def _origins(found: Counted) -> list[Component]:
+    counts = found.counts
     cells = {(a, b): count for a, b, count in counts.origins_and_destinations().rows()}
     origins, ends = (sorted({pair[side] for pair in cells}) for side in (0, 1))
     if not cells:
@@ -140,11 +153,17 @@ def _origins(counts: Counts) -> list[Component]:
             html.P("There are too many places to show. See the Excel export.", className="hint")
         ]
     grid = np.array([[cells.get((origin, end), 0) for end in ends] for origin in origins])
+
+    def movement(origin: str, end: str) -> Component:
+        count, label = cells.get((origin, end), 0), origin + TO + end
+        swatch = _swatch(found, label) if label in found.keys else None
+        return html.Td([swatch, f"{count:,}"], style={"--shade": f"{count / grid.max():.2f}"})
+
     rows = [
-        _row(origin, [*row, sum(row)], (grid[number] / grid.max()).tolist())
-        for number, (origin, row) in enumerate(zip(origins, grid.tolist(), strict=True))
+        _row(origin, [*(movement(origin, end) for end in ends), _cell(total)])
+        for origin, total in zip(origins, grid.sum(axis=1), strict=True)
     ]
-    rows.append(_row("Total", [*grid.sum(axis=0).tolist(), int(grid.sum())]))
+    rows.append(_row("Total", [*map(_cell, grid.sum(axis=0)), _cell(grid.sum())]))
     other = counts.total - int(grid.sum())
     text = f"Left out: {counted(other, 'track')} whose label does not read “A to B”."
     note = [html.P(text, className="hint")] if other else []
@@ -156,9 +175,13 @@ def _table(titles: Sequence[str], rows: list[Component], kind: str = "") -> Comp
     return html.Table([head, html.Tbody(rows)], className=kind)
 
 
-def _row(
-    title: str | Sequence[Component | str], counts: Sequence[int], shades: Sequence[float] = ()
-) -> Component:
-    styles = {column: {"--shade": f"{shade:.2f}"} for column, shade in enumerate(shades)}
-    cells = [html.Td(f"{count:,}", style=styles.get(n)) for n, count in enumerate(counts)]
+def _row(title: str | Sequence[Component | str], cells: Sequence[Component]) -> Component:
     return html.Tr([html.Th(title, scope="row"), *cells])
+
+
+def _cell(count: int) -> Component:
+    return html.Td(f"{count:,}")
+
+
+def _swatch(found: Counted, label: str) -> Component:
+    return html.I(style={"background": found.colour(label)})

@@ -70,6 +70,8 @@ def _state(rows: list[Row], number: int, what: str) -> dict[str, Any]:
 )
 def give(values: list[str], dataset: str, author: str) -> object:
     """Keep every field that differs: Dash may have dropped the call for an earlier change."""
+    if not values:  # the fields have left the page
+        return no_update
     service = workspace().labelling
     before, refused = service.recordings(dataset).to_dicts(), []
     ids = [field["id"] for field in ctx.inputs_list[0]]
@@ -87,7 +89,7 @@ def give(values: list[str], dataset: str, author: str) -> object:
         state = _state(after, id["recording"], id["timing"])
         if id not in refused:
             set_props(id, state if state["value"] not in (text, "") else {"error": state["error"]})
-    return secrets.token_hex(4) if ctx.triggered_id else no_update
+    return secrets.token_hex(4)
 
 
 def _rate(text: str) -> float:

@@ -3,7 +3,7 @@
 from functools import partial
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html, no_update
+from dash import Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
@@ -55,7 +55,9 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         navigation.layout(query, "counts"),
         html.Div(html.H2("Counting"), id=HEADLINE, className="headline result"),
         tabs("counts-tab", pages, "Count" if _is_timed(dataset) else "Recordings"),
-        html.Div(navigation.add_recording(dataset), className="panel-foot"),
+        html.Div(
+            [navigation.add_recording(dataset), export.layout(dataset)], className="panel-foot"
+        ),
     ]
     scene = SCENE.layout(dataset_source(dataset), attribution=view.dataset.credit)
     stage = [
@@ -63,7 +65,6 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         html.Div(scene, className="counts-scene"),
         html.Div(id=TABLES, className="counts-tables result", tabIndex=0),
         html.Div(id=COVER, className="counts-cover"),
-        html.Div(export.layout(dataset), className="stage-actions"),
         html.Div(WATCH.layout(), className="stage-progress floating"),
         dcc.Store(CELL, data=query.to_params()),
     ]
@@ -107,7 +108,6 @@ WATCH.marks_outdated(Input(EVERY, "value"), Input(FILTER, "data"), Input(TIMED, 
     Output(COVER, "children"),
     Output(CHART, "children"),
     Output(TABLES, "children"),
-    Output(SCENE.groups, "data"),
     Input(EVERY, "value"),
     Input(FILTER, "data"),
     Input(TIMED, "data"),
@@ -119,12 +119,12 @@ def show(
 ) -> tuple[object, ...]:
     if not _is_timed(dataset):
         done = {"state": "done", "text": "", "share": None}
-        return done, html.H2("No counts yet"), _ask_for_timing(), None, None, None
+        return done, html.H2("No counts yet"), _ask_for_timing(), None, None
     chosen = Filter.from_params(params)
     job = follow(tick, (every, chosen, timed), partial(_count, workspace(), dataset, every, chosen))
     status, found = status_of(job), job.result
     if found is None:
-        return status, *[no_update] * 5
+        return status, *[no_update] * 4
     headline = [
         html.H2(f"{counted(found.counts.total, 'track')} counted"),
         chosen.note(dataset),
@@ -134,9 +134,11 @@ def show(
     ]
     if not found.counts.total:
         cover = empty_state("info", "No track passes the filter", "Widen it, in the panel.")
-        return status, headline, cover, None, None, None
+        return status, headline, cover, None, None
     chart = figures.by_interval(found, INTERVALS[every])
-    return status, headline, None, chart, figures.tables(found), found.colour_keys
+    # As an Output, the scene would call this in the other steps too.
+    set_props(SCENE.groups, {"data": found.colour_keys})
+    return status, headline, None, chart, figures.tables(found)
 
 
 def _ask_for_timing() -> Component:

@@ -17,7 +17,7 @@ class Kind:
 
 
 KINDS = {
-    "doubtful": Kind("Doubtful", "It is unlike the labelled tracks, or between two labels.", "Yes"),
+    "doubtful": Kind("Doubtful", "No one label fits it well.", "Accept"),
     "label": Kind("Wrong label", "The tracks most like {count} here are “{label}”.", "Relabel"),
     "broken": Kind("Broken", "It seems to go on as track {other}, in amber.", "Join", True),
     "duplicate": Kind("Duplicate", "It repeats track {other}, in amber.", "Drop the copy", True),

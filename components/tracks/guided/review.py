@@ -56,7 +56,7 @@ def show(asked: Asked) -> Shown:
     words = [_reason(case), " ", *label_words(labels, track)]
     title = f"{KINDS[case.kind].title} · {track_name(asked.dataset, track)}"
     asking = prompt(title, *words, picture=close_ups(asked.dataset, track))
-    names = suggested.alternatives(track)
+    names = suggested.alternatives(track) if suggested.names else []
     return Shown(headline, listing, asking, _buttons(case), labels, focus, peers, names)
 
 

@@ -29,12 +29,14 @@ def show(asked: Asked) -> Shown:
         return Shown(headline, listing, prompt("Nothing is left to ask", words), [], labels)
     track = labels.ids.index(place.case)
     alike = question.alike.tolist() if question and question.track == track else []
-    names = suggested.alternatives(track)
+    names = suggested.alternatives(track) if suggested.names else []
     words = label_words(labels, track) or ["Type a name for its movement, and press Enter. "]
     if len(alike) > 1:
         words.append(f"Your answer also speaks for {counted(len(alike) - 1, 'track')} like it.")
     buttons = [
-        button("confirm", "Yes", "Enter", kind="primary") if labels.is_suggested[track] else None,
+        button("confirm", "Accept", "Enter", kind="primary")
+        if labels.is_suggested[track]
+        else None,
         button("skip", "Skip", "Space"),
     ]
     asking = prompt(
@@ -57,7 +59,7 @@ def _headline(suggested: Suggested, question: Question | None) -> list[Component
         title, text = "You can stop here", "No label is doubtful."
     accept = button(
         "confirm-all",
-        f"Accept the {tally['sure']:,} that are sure",
+        f"Accept {counted(tally['sure'], 'sure suggestion')}",
         "Shift Enter",
         kind="primary" if is_enough else "",
     )
@@ -86,12 +88,11 @@ def label(asked: Asked) -> str:
 
 
 def confirm(asked: Asked) -> str:
-    """The user has looked at this one track, so its label counts as given."""
-    labels, track = workspace().labelling.labels(asked.dataset), asked.place.case
-    if not (suggestion := labels.by_id().get(track)):
-        return "Nothing is suggested. Type a label."
-    asked.value = suggestion
-    return label(asked)
+    track = asked.place.case
+    if not workspace().labelling.accept(asked.dataset, asked.author, [track]):
+        return "Nothing is suggested here. Type a label."
+    asked.place.case = ""
+    return f"Accepted the label of track {track}."
 
 
 def confirm_all(asked: Asked) -> str:
