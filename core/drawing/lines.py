@@ -87,7 +87,7 @@ def riders_line(plan: PlanFigures) -> str:
 def expected_line(share: float | None) -> str:
     if share is None:
         return "The trips are too few to tell what to expect on others."
-    return f"Expect about {share:.0%} on other trips, judging by trips held out of the search."
+    return f"Expect about {share:.0%} on other trips."
 
 
 def shortfall_line(plan: PlanFigures, k: int) -> str | None:

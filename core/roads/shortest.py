@@ -13,7 +13,7 @@ from ..arrays import Array, Bools, Ints, Longs, Ragged, starts_of
 from ..compiled import kernel
 from ..parallel.threads import map_threads
 from .network import RoadNetwork
-from .pieces import FARTHEST_M
+from .search.decoding import FARTHEST_M
 from .trips import GpsTrips, MatchedTrips, blank_records, distinct_ids
 
 OFF_MAP_M = 500  # an end further from a junction lies off the map

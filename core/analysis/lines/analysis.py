@@ -32,6 +32,7 @@ from ..routes.analysis import RouteAnalysis
 from ..routes.trip_demand import TripDemand
 
 PREVIEW_TRIPS = 4_000
+_WAIT_S = 0.1
 
 
 class LineAnalysis:
@@ -46,7 +47,7 @@ class LineAnalysis:
             "lines", trips.data.digest, trips.filter, settings, digest_of_content(existing)
         )
         self._check(settings.pinned_lines)
-        self._busy = threading.Lock()
+        self._searching, self._searching_halves = threading.Lock(), threading.Lock()
 
     def solve(self, k: int, edits: Sequence[LineEdit] = ()) -> PlanFigures:
         """The k lines that add the most riders, after any edits by hand. k = 0 is today's network.
@@ -70,12 +71,16 @@ class LineAnalysis:
 
     def plan(self, k: int) -> Plan:
         """The lines and their riders, without the figures of each."""
-
-        def search() -> Plan:
-            with self._searching():
-                return self._planner.plan(k)
-
-        return self.cache.record((self.key, k), Plan, search)
+        key = (self.key, k)
+        # While another thread draws the curve, the plan may turn up before the lock is free.
+        while (plan := self.cache.known(key, Plan)) is None:
+            if self._searching.acquire(timeout=_WAIT_S):
+                try:
+                    return self.cache.record(key, Plan, lambda: self._planner.plan(k))
+                finally:
+                    self._searching.release()
+            report("Searching for lines")  # lets a job that waits be cancelled
+        return plan
 
     def curve(self, max_k: int) -> list[Plan]:
         """`plan(k)` from k = 0. It ends early if no further line would carry anyone."""
@@ -103,9 +108,11 @@ class LineAnalysis:
         some = TripDemand.of(self.trips.data, rows[:: len(rows) // PREVIEW_TRIPS + 1])
         ridership = Ridership(self.network, some.demand, self.settings.walk_m, self._courses)
         roads = BusRoads.of(self.network, some.road_use.trips_near_ends, self.settings.keep_out)
-        lines = self.settings.numbered(
-            LinePlanner(roads, ridership, self.settings, QUICK).plan(k).lines
-        )
+        try:
+            found = LinePlanner(roads, ridership, self.settings, QUICK).plan(k).lines
+        except InputError:  # the full search may yet find a line, and otherwise says why not
+            found = ()
+        lines = self.settings.numbered(found)
         return PlanScorer(ridership, self.existing, None, some.hours).score(lines)
 
     def expected_share(self, k: int, edits: Sequence[LineEdit] = ()) -> float | None:
@@ -115,8 +122,9 @@ class LineAnalysis:
         """
 
         def held_out() -> tuple[float | None]:
-            with self._searching(), one_step("Trying the search on held-out trips", 0, 0):
-                return (self._held_out.share(k),)
+            plan = self.plan(k)
+            with self._on_halves("Trying the search on held-out trips") as halves:
+                return (halves.share(plan),)
 
         (share,) = self.cache.record((self.key, "held out", k), tuple[float | None], held_out)
         if share is None or not edits:
@@ -130,8 +138,8 @@ class LineAnalysis:
         """
 
         def compute() -> tuple[float | None]:
-            with self._searching(), one_step("Searching two halves of the trips", 0, 0):
-                plans = self._held_out.plans_of_halves(k)
+            with self._on_halves("Searching two halves of the trips") as halves:
+                plans = halves.plans_of_halves(k)
             routes = [
                 as_routes(self.score(self.settings.numbered(plan.lines)).lines) for plan in plans
             ]
@@ -224,13 +232,14 @@ class LineAnalysis:
         return HeldOutScore(self._planner)
 
     @contextmanager
-    def _searching(self) -> Iterator[None]:
-        while not self._busy.acquire(timeout=0.1):
-            report("Searching for lines")  # lets a job that waits be cancelled
+    def _on_halves(self, stage: str) -> Iterator[HeldOutScore]:
+        while not self._searching_halves.acquire(timeout=_WAIT_S):
+            report(stage)
         try:
-            yield
+            with one_step(stage, 0, 0):
+                yield self._held_out
         finally:
-            self._busy.release()
+            self._searching_halves.release()
 
     def _replace_all(self, k: int, edits: Sequence[LineEdit]) -> bool:
         """Whether the edits leave none of the lines that a search would find."""

@@ -44,14 +44,15 @@ class Demand:
 
     def too_long_to_walk(self, walk_m: float) -> Bools:
         """Whether a trip's ends lie at least two walks apart. Only such trips can be riders."""
-        return np.asarray(self._apart_m >= 2 * walk_m)
+        return np.asarray(self.apart_m >= 2 * walk_m)
 
     def shuffled(self, seed: int) -> Longs:
         """The rows in a random order that depends on what the trips are, not on their order."""
         return np.random.default_rng(seed).permutation(self._sorted_rows)
 
     @cached_property
-    def _apart_m(self) -> Floats:
+    def apart_m(self) -> Floats:
+        """The straight distance between each trip's ends."""
         east, north = (self.destinations - self.origins).T
         return np.asarray(np.sqrt(east * east + north * north))
 

@@ -24,10 +24,10 @@ class HeldOutScore:
     def __init__(self, planner: LinePlanner) -> None:
         self._planner = planner
 
-    def share(self, k: int) -> float | None:
-        """None if the trips are too few to tell."""
+    def share(self, plan: Plan) -> float | None:
+        """The share to expect of one of the planner's plans; None if the trips are too few."""
         planner, rows = self._planner, self._planner.shuffled_rows
-        plan = planner.plan(k)
+        k = len(plan.lines)
         if not plan.lines:
             return plan.share
         if len(rows) >= 2 * FULL.likely_trips:

@@ -42,7 +42,11 @@ class LinePlanner:
     """The plan for a k is the same whichever were asked for before. For one thread at a time."""
 
     def __init__(
-        self, roads: BusRoads, ridership: Ridership, settings: LineSettings, effort: Effort = FULL
+        self,
+        roads: BusRoads,
+        ridership: Ridership,
+        settings: LineSettings,
+        effort: Effort = FULL,
     ) -> None:
         if not ridership.trips:
             raise InputError(
@@ -110,6 +114,7 @@ class LinePlanner:
         counter = RiderCounter(likely, settings.walk_m)
         pinned = [course for line in settings.pinned_lines for course in ridership.courses(line)]
         waiting = counter.can_ride & ~counter.carried([*ridership.existing, *pinned])
+        waiting &= likely.apart_m <= settings.max_length_m + 2 * settings.walk_m
         roads = KDTree(self.roads.network.flat_lines.values)
         for ends in (likely.origins, likely.destinations):
             to_road = roads.query(ends[waiting], distance_upper_bound=2 * settings.walk_m)[0]
@@ -119,7 +124,7 @@ class LinePlanner:
 
     def _without_new_lines(self) -> Plan:
         plan, settings = self.scored(()), self.settings
-        if plan.riders and self._search is None:
+        if not self.ridership.left_out(settings.pinned_lines).any():
             return plan
         kind = "loop" if settings.shape == "loop" else "line"
         area = " that keeps out of the area" if settings.keep_out else ""

@@ -49,6 +49,7 @@ REVISIT = Round(2, 700, 0.03)
 CLOSING = Round(2, 400, 0.05)
 _LOOP_SHARES = {"any": 0.25, "two-way": 0.0, "loop": 1.0}  # of the first candidates
 _TRIES_PER_LOOP = 3
+_USUAL_WINDING = 1.3  # metres of road per straight metre
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,13 @@ class LineSearch:
         trips, count = self._trips, self._effort.first_candidates
         # Few such loops keep the rules, since most turn back on themselves, so more are tried.
         loops = round(count * self._loop_share * _TRIES_PER_LOOP)
-        rows = rng.choice(waiting.row, loops + round(count * (1 - self._loop_share)))
+        apart = (
+            trips.centres[trips.origin[waiting.row]] - trips.centres[trips.destination[waiting.row]]
+        )
+        # A trip too long for a line makes a poor start, though a line may still serve it.
+        chances = np.where(np.hypot(*apart.T) * _USUAL_WINDING < self._rules.max_length_m, 1, 0.02)
+        size = loops + round(count * (1 - self._loop_share))
+        rows = rng.choice(waiting.row, size, p=chances / chances.sum())
         start, end = trips.centres[trips.origin[rows]], trips.centres[trips.destination[rows]]
         aside = (end - start)[:, ::-1] * (1, -1) * rng.uniform(-0.6, 0.6, (len(rows), 1))
         places = np.stack([start, end, (start + end) / 2 + aside], axis=1)
