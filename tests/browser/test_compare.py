@@ -110,7 +110,8 @@ def test_a_route_picked_on_a_map_or_in_the_chart_is_lit_in_the_other_pane(page, 
 
 
 def test_panes_are_duplicated_filled_from_a_run_and_removed(page, workspace, town):
-    workspace.routes.save_run(MARKUP, RouteQuery.from_params([("dataset", town.id), ("k", "5")]))
+    for name in (MARKUP, "Its twin"):
+        workspace.routes.save_run(name, RouteQuery(town.id, 5))
     open_panes(page, RouteQuery(town.id, 2), RouteQuery(town.id, 3))
     page.get_by_role("button", name="Duplicate A").click()
     expect(figures(page, "Routes (k)")).to_have_text(["2", "3", "2"])
@@ -141,7 +142,8 @@ def test_a_slow_pane_shows_a_preview_and_can_be_cancelled(page, workspace, town,
     page.goto(compare_link(quick.to_params(), slow.to_params()))
     expect(drawn_routes(pane(page, "B"))).to_have_count(4)
     pane(page, "B").get_by_role("button", name="Keep").click()
-    expect(page.get_by_text("B has no result to keep yet.")).to_be_visible()
+    expect(page.get_by_text("The result is not up to date.")).to_be_visible()
+    expect(page.locator("#compare-figures")).not_to_have_css("opacity", "1")
     pane(page, "B").get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("heading", name="Waiting for B")).to_be_visible()
     again = pane(page, "B").get_by_role("button", name="Try again")

@@ -59,8 +59,12 @@ def test_a_shapefile_then_its_trips_become_a_dataset_with_a_report(page, workspa
     drop_files(page, *tmp_path.glob("town.*"))
     expect(page.locator(".data-file")).to_have_count(1)
     expect(button(page, "Import")).to_be_disabled()
+    page.get_by_role("textbox", name="Name of the dataset").fill("Taxis")
     drop_files(page, gps)
+    expect(page.get_by_role("textbox", name="Name of the dataset")).to_have_value("Taxis")
     expect(page.locator("path.data-trips")).to_be_visible()
+    expect(page.get_by_role("figure")).to_contain_text("Portugal")
+    expect(page.get_by_role("note")).to_contain_text(f"2 of the {len(FIXES) + 3:,} rows")
     expect(page.get_by_role("textbox", name="Time zone")).to_have_attribute(
         "placeholder", "Europe/Lisbon"
     )
@@ -189,8 +193,12 @@ def test_an_import_outlives_a_reload_and_can_be_cancelled(page, workspace, town,
     button(page, "Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
     assert len(list((workspace.path / "datasets").iterdir())) == 1
+    button(page, "Import").click()
+    expect(page.get_by_text("Taking its time")).to_be_visible()
+    page.goto("/data")
+    expect(page.get_by_text("Importing…")).to_be_visible()
     release.set()
-    finish_import(page)
+    expect(page.get_by_role("link", name="gps")).to_contain_text("40 trips")
     assert len(workspace.routes.network("gps")) == len(TOWN)
 
 
@@ -199,6 +207,10 @@ def test_renaming_and_deleting_work_from_the_keyboard(page, workspace, town):
     page.goto(f"/data?dataset={town.id}")
     button(page, "Rename").press("Enter")
     expect(name := page.get_by_role("textbox", name="Name of the dataset")).to_be_focused()
+    name.fill("a slip")
+    page.keyboard.press("Escape")
+    button(page, "Rename").press("Enter")
+    expect(name).to_have_value("town")
     name.fill("city")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="city")).to_be_visible()

@@ -26,6 +26,9 @@ def test_a_saved_run_is_named_starred_repeated_reopened_and_deleted(page, worksp
     card = page.locator("article.run").last
     facts = ["Town · 300 trips", "07:00–19:00", "k 3", "41", older.version]
     expect(card.get_by_role("definition")).to_contain_text(facts)
+    card.get_by_role("textbox").fill("A slip")
+    card.get_by_role("textbox").press("Escape")
+    expect(card.get_by_role("textbox")).to_have_value("Older")
     card.get_by_role("textbox").fill(MARKUP)
     card.get_by_role("textbox").press("Enter")
     expect(page.get_by_text("Renamed.")).to_be_visible()
