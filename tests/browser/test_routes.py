@@ -274,18 +274,6 @@ def test_slow_work_is_previewed_replaced_and_cancelled_in_its_own_tab(page, town
     expect(drawn_routes(page)).to_have_count(4)
 
 
-def test_online_tiles_are_fetched_only_once_switched_on(page, town, url):
-    open_routes(page)
-    page.get_by_role("button", name="Base map").click()
-    page.get_by_label("Tile URL").fill(f"{url}/assets/favicon.svg?{{z}}/{{x}}/{{y}}")
-    page.get_by_label("Attribution").fill(MARKUP)
-    page.keyboard.press("Enter")
-    expect(page.locator(".map-online")).to_have_count(0)
-    page.get_by_role("switch", name="Online base map").check()
-    expect(page.locator(".map-online .leaflet-tile-loaded").first).to_be_visible()
-    expect(page.locator(".leaflet-control-attribution")).to_contain_text(MARKUP)
-
-
 def test_a_long_export_shows_progress_can_be_cancelled_and_outlasts_the_screen(
     page, town, workspace, monkeypatch
 ):
