@@ -12,7 +12,6 @@ import polars as pl
 
 from ..arrays import Array, Longs, Ragged, starts_of
 from ..errors import PathlensError
-from .fixes.chunks import Chunk
 from .pieces import REASONS, FirstMatch, Pieces
 from .review import sampled
 from .trips import GpsTrips, MatchedTrips, distinct_ids
@@ -52,10 +51,35 @@ class Draft:
 
 
 def _rows_of(gps: GpsTrips, rows: Longs) -> GpsTrips:
-    chunk, started = Chunk.of(gps).take(rows), None if gps.started is None else gps.started[rows]
-    return GpsTrips(
-        gps.table[rows], chunk.lonlat, chunk.times, chunk.occupied, started, gps.are_logs
+    lonlat = gps.fixes.take(rows)
+    fixes = _ranges(gps.fixes.starts[rows], lonlat.sizes)
+    return replace(
+        gps,
+        table=gps.table[rows],
+        fixes=lonlat,
+        times=gps.times[fixes],
+        occupied=None if gps.occupied is None else gps.occupied[fixes],
+        started=None if gps.started is None else gps.started[rows],
+        own_row=None if gps.own_row is None else gps.own_row[fixes],
     )
+
+
+def _ranges(firsts: Longs, sizes: Longs) -> Longs:
+    """The indices of ranges of these sizes, end to end."""
+    starts = starts_of(sizes)
+    return np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+
+
+def _own_columns(gps: GpsTrips, row: Longs, first_fix: Longs) -> pl.DataFrame:
+    """For trips of these rows. One that starts within a log has the columns of its first fix."""
+    if gps.own_rows is None or gps.own_row is None:
+        return gps.table[row]
+    later = np.flatnonzero(first_fix > gps.fixes.starts[row])
+    later = later[gps.own_row[first_fix[later]] >= 0]
+    changed = gps.own_rows[gps.own_row[first_fix[later]]]
+    source = row.copy()
+    source[later] = len(gps) + np.arange(len(later))
+    return pl.concat([gps.table, changed])[source].with_columns(gps.table["trip_id"][row])
 
 
 def _assemble(gps: GpsTrips, parts: list[Pieces]) -> tuple[MatchedTrips, Longs, Longs]:
@@ -73,7 +97,7 @@ def _assemble(gps: GpsTrips, parts: list[Pieces]) -> tuple[MatchedTrips, Longs, 
         is_given = (place[:, 0] == 0) & np.isfinite(gps.started[row])
         started = np.where(is_given, gps.started[row], started)
 
-    table = gps.table[row]
+    table = _own_columns(gps, row, first)
     if gps.occupied is not None:
         occupied = np.zeros(len(row), bool)
         occupied[has_fixes] = gps.occupied[first[has_fixes]]
@@ -84,9 +108,8 @@ def _assemble(gps: GpsTrips, parts: list[Pieces]) -> tuple[MatchedTrips, Longs, 
     trips = replace(trips, records=joined("records"), conflicts=conflicts)
     shown, sizes = sampled(trips.records, trips.paths.sizes > 0), np.zeros(len(row), np.int64)
     sizes[shown] = (stop - first)[shown]
-    starts = starts_of(sizes)
-    fixes = gps.fixes.values[np.repeat(first - starts[:-1], sizes) + np.arange(starts[-1])]
-    return replace(trips, fixes=Ragged(starts, fixes)), row, joined("reason")
+    fixes = Ragged(starts_of(sizes), gps.fixes.values[_ranges(first, sizes)])
+    return replace(trips, fixes=fixes), row, joined("reason")
 
 
 class Waiting:

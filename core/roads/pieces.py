@@ -13,7 +13,6 @@ from .fleet.evidence import observe
 from .fleet.habits import Habits
 from .graph import RoadGraph
 from .search.bridges import bridge_gaps
-from .search.decoding import FARTHEST_M as FARTHEST_M
 from .search.decoding import Reading, decode_alone, decode_by_habits, read_chunk
 from .search.doubt import doubt_of_fixes
 from .search.gaps import Gaps

@@ -59,6 +59,8 @@ class GpsTrips:
     started: Floats | None = None  # of each trip, where the file gives it apart from the fixes
     are_logs: bool = True  # False if the file calls them trips: a stop then does not end one
     are_traced: bool = True  # False if each has only its start and its end as fixes
+    own_rows: pl.DataFrame | None = None  # like `table`, for the columns as they change in a log
+    own_row: Array | None = None  # of each fix: its row of those, or -1
 
     def __len__(self) -> int:
         return len(self.fixes)

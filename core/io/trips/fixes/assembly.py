@@ -1,6 +1,7 @@
 """Group fixes, which may come in any order, into trips."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..context import ReadContext, id_order, require_cell
 from ..growing_array import GrowingArray
 from ..inputs import RowBatch
 from .ordering import place_repeated_times, travel_order
+from .own_columns import runs_of
 from .positions import positions_of
 from .spill import spilling
 
@@ -76,12 +78,14 @@ class _FixCollector:
             "dated": GrowingArray(np.bool_),  # whether `when` is a time
             "repeats_after": GrowingArray(np.uint8),  # in quarters of an hour
             "occupied": GrowingArray(np.int8),  # -1 where unknown
+            "run": GrowingArray(np.int32),  # its row of `runs`, or -1
         }
         self.count = 0
         self.earliest = np.empty(0)  # this and the next: by the part's number
         self.sizes = np.empty(0, np.int64)
         self.first_keys: list[pl.DataFrame] = []
         self.first_rows: list[pl.DataFrame] = []
+        self.runs: list[pl.DataFrame] = []  # a row for each run of equal own columns in a log
         self.timed = self.tells_occupied = False
 
     def add(self, batch: RowBatch) -> None:
@@ -106,6 +110,7 @@ class _FixCollector:
             np.full(len(batch), dated),
             repeats_after / QUARTER_HOUR,
             occupied,
+            self._note_runs(batch, trip, when),
         ]
         for array, column in zip(self.arrays.values(), columns, strict=True):
             array.add(column if usable.all() else column[usable])
@@ -147,6 +152,14 @@ class _FixCollector:
         self.first_rows.append(batch[rows].trip_table)
         return np.asarray(part)
 
+    def _note_runs(self, batch: RowBatch, part: Array, when: Floats) -> Array:
+        table = batch.trip_table
+        if table.width == 1 or not (self.context.are_logs or "occupied" in batch.cells):
+            return np.full(len(batch), -1, np.int32)
+        run, firsts = runs_of(table, part, when)
+        self.runs.append(firsts)
+        return run + sum(map(len, self.runs[:-1]))
+
     def _keys(self, batch: RowBatch, times: Floats) -> pl.DataFrame:
         """What the rows of one part share."""
         names = batch.cells["id"]
@@ -164,7 +177,8 @@ class _FixCollector:
         keys = pl.concat(self.first_keys).with_row_index()
         keys = keys.sort("number", "when", "started", "x", "y", maintain_order=True)
         keys = keys.filter(pl.col("number").is_first_distinct())
-        table = stack(self.first_rows)[keys["index"]]
+        rows = stack([*self.first_rows, *self.runs])  # together, so that their types agree
+        table, self.runs = rows[keys["index"]], [rows[sum(map(len, self.first_rows)) :]]
         order = id_order(table["trip_id"], *keys["name", "started", "when", "x", "y"])
         keys, number = keys[order], keys["number"].to_numpy()[order]
         row = np.zeros(len(self.earliest), np.int32)
@@ -199,7 +213,10 @@ class _FixCollector:
         occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
         started = started.copy()
         started[sizes > 0] = kept["when"][fixes.starts[:-1][sizes > 0]]
-        return GpsTrips(table, fixes, kept["when"], occupied, started, self.context.are_logs)
+        trips = GpsTrips(table, fixes, kept["when"], occupied, started, self.context.are_logs)
+        if not len(self.runs[0]):
+            return trips
+        return replace(trips, own_rows=self.runs[0], own_row=kept["run"])
 
 
 def _first_parts(parts: pl.DataFrame, part: Array, columns: dict[str, Array]) -> Array:
