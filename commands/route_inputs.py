@@ -104,6 +104,7 @@ def opened_files(
 ) -> Iterator[tuple["TripData", "ImportCounts"]]:
     from ..core.drawing.captions import counted
     from ..core.io.networks import read_network
+    from ..core.workspace.importing.import_report import remarks_on_match
     from ..core.workspace.importing.loose_files import open_trips
     from ..core.workspace.store.datasets import count_reasons
 
@@ -118,6 +119,10 @@ def opened_files(
             logs, trips = counted(counts.split, "log"), counts.split + counts.added
             notice(f"Splitting {logs} at stops gave {trips:,} trips.")
         tell_losses(counts.cut, count_reasons(counts.left_out))
+        for remark in remarks_on_match(
+            counts.error, counts.bridged, counts.wrong_way, counts.matched
+        ):
+            notice(remark)
         yield data, counts
 
 

@@ -27,7 +27,7 @@ from ..widgets.maps.scene import dataset_source
 from ..widgets.panel import facts
 from . import manage
 from .parts import callout, notes, section
-from .state import DATASET, report_link
+from .state import DATASET, check_link, report_link
 from .upload.dropping import pick_button
 from .upload.preview import MAP, SCENE
 from .wording import (
@@ -98,6 +98,7 @@ def _revision(dataset: Dataset, revision: int) -> Component:
         some_of(batch.sources),
         _figures(batch, dataset.kind),
         notes(remarks_on(batch)),
+        None if batch.match_error is None else _check_link(dataset),
         _take_back_button(revision) if revision in dataset.undoable else None,
         *(_set_aside(batch, dataset.kind, revision) if batch.set_aside else []),
         _suitability(batch),
@@ -110,6 +111,11 @@ def _figures(batch: ImportBatch, kind: str) -> Component:
     made = {"more by splitting": batch.extra} if batch.extra else {}
     counts = {f"{kind} read": batch.read, **made, **batch.outcomes}
     return facts(**{name: f"{count:,}" for name, count in counts.items()})
+
+
+def _check_link(dataset: Dataset) -> Component:
+    link: Component = dmc.Anchor("Check the match", href=check_link(dataset.id), size="xs")
+    return link
 
 
 def _take_back_button(revision: int) -> Component:

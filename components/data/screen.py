@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 from ...core.errors import InputError
 from ...core.workspace.importing.uploads import Upload
 from ..shell.screen import Screen, View
-from . import library, report
-from .state import UPLOAD, upload_of
+from . import library, match_check, report
+from .state import CHECK, UPLOAD, upload_of
 from .upload import dropping, review
 
 
@@ -17,7 +17,8 @@ def layout(view: View) -> Component:
     if upload := _upload_in(view):
         parts = review.layout(upload)
     else:
-        stage = report.layout(view.chosen) if view.chosen else dropping.invitation()
+        page = match_check if CHECK in view.params else report
+        stage = page.layout(view.chosen) if view.chosen else dropping.invitation()
         parts = [*library.layout(view.chosen), html.Div(stage, className="stage")]
     return html.Div(
         [

@@ -8,6 +8,7 @@ from ..shell.address import link
 from ..shell.wiring import workspace
 
 PATH = "/data"
+CHECK = "check"  # the param that shows a dataset's match in place of its report
 
 # Stores.
 UPLOAD = "data-upload"  # the id of the upload under review, or None
@@ -40,3 +41,7 @@ def review_link(upload_id: str) -> str:
 
 def report_link(dataset_id: str) -> str:
     return link(PATH, [("dataset", dataset_id)])
+
+
+def check_link(dataset_id: str) -> str:
+    return link(PATH, [("dataset", dataset_id), (CHECK, "match")])

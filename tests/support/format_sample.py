@@ -23,7 +23,7 @@ from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION
 from pathlens.core.workspace.track_query import TrackQuery
-from support.files import fan_of_tracks, write_matched
+from support.files import fan_of_tracks, gps_table, write_matched, write_network
 from support.towns import grid_town, random_trips
 
 SAMPLES = Path(__file__).parents[1] / "workspaces"
@@ -40,6 +40,8 @@ def fill(workspace, scratch):
     append_trips(workspace, "town", [write_matched(scratch / "oops.csv", random_trips(town, 5, 2))])
     workspace.datasets.take_back("town")
 
+    _add_fleet(workspace, town, scratch)
+
     fan_of_tracks(per_direction=3).write_csv(scratch / "scene.csv")
     Image.new("RGB", (600, 600), "tan").save(scratch / "scene.png")
     import_files(workspace, [scratch / "scene.csv"], background=scratch / "scene.png")
@@ -48,6 +50,13 @@ def fill(workspace, scratch):
     workspace.tracks.save_run("four", cell)
     _add_counting(workspace, scratch)
     workspace.tracks.labels("scene").label(["0-00", "0-01"], "east", "tab")
+
+
+def _add_fleet(workspace, town, scratch):
+    """Trips that were matched from fixes, which keep them and their confidence."""
+    gps_table(town, random_trips(town, 6)).write_csv(scratch / "fleet.csv")
+    roads = write_network(scratch / "roads.csv", town)
+    import_files(workspace, [scratch / "fleet.csv"], network=[roads])
 
 
 def _add_counting(workspace, scratch):

@@ -14,7 +14,7 @@ RIVAL_NOISES = 15.0
 # A long step that took longer than usual may hide a detour.
 LATE_SHARE_PER_KM = 0.1
 LONGEST_LATE_KM = 2.0
-IGNORED_SHARE = 0.45  # of the step to a fix that lies near roads but was given none
+IGNORED_SHARE = 0.45  # of the step from a matched fix to one near roads that was given none
 ENDS_M = 8.0  # of each journey
 CERTAIN_MARGIN = 12.0
 
@@ -30,7 +30,8 @@ def doubt_of_fixes(decoded: Decoded, steps: Array) -> Floats:
     is_matched = np.isfinite(steps["metres"])
     metres = np.where(is_matched, steps["metres"], 0)
     doubt: Floats = rivals * (RIVAL_SHARE * metres + RIVAL_NOISES * fixes["noise"])
-    doubt += IGNORED_SHARE * fixes["step"] * (~is_matched & (decoded.candidates.sizes > 0))
+    is_ignored = ~is_matched & np.roll(is_matched, 1) & (decoded.candidates.sizes > 0)
+    doubt += IGNORED_SHARE * fixes["step"] * is_ignored
     doubt[decoded.journeys.starts[:-1]] += ENDS_M
 
     timed = np.flatnonzero(is_matched & (fixes["late"] > 0))

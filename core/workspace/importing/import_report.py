@@ -70,17 +70,19 @@ def remarks_on_match(error: float | None, bridged: int, wrong_way: int, trips: i
     if wrong_way >= max(NOT_CARS_SHARE * trips, LEAST_TRIPS):
         remarks.append(
             f"{counted(wrong_way, 'trip')} went against one-way rules. If they were not made by "
-            "car, import them again with their own mode of travel, as in --mode foot."
+            "car, import them again with their own mode of travel; for walks, add --mode foot."
         )
     return remarks
 
 
-def review_of(workspace: Workspace, dataset: str) -> MatchReview | None:
+def review_of(
+    workspace: Workspace, dataset: str, revision: int | None = None
+) -> MatchReview | None:
     """Some trips with their fixes, and where trips disagree with the map. None without fixes."""
     found = workspace.datasets.get(dataset)
     if found.kind != "trips":
         return None
-    names = [name for batch in found.batches_at() for name in batch.files]
+    names = [name for batch in found.batches_at(revision) for name in batch.files]
     trips = storage.load_for_review([workspace.datasets.path(found.id, name) for name in names])
     return None if trips is None else review_match(workspace.routes.network(found.id), trips)
 

@@ -11,6 +11,7 @@ import pytest
 
 from pathlens.core.errors import WorkspaceError
 from pathlens.core.workspace import Workspace
+from pathlens.core.workspace.importing.import_report import review_of
 from pathlens.core.workspace.importing.uploads import Upload
 from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
@@ -77,6 +78,17 @@ def test_the_sample_of_the_present_format_keeps_what_was_said_of_a_camera(tmp_pa
     assert workspace.datasets.get("scene").batches[1].prefix == "later"
 
 
+def test_the_sample_of_the_present_format_keeps_what_checking_a_match_needs(tmp_path):
+    fill(Workspace(tmp_path / "new"), tmp_path)
+    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
+    workspace = Workspace(tmp_path / "new")
+    trips = review_of(workspace, "fleet").trips
+    assert len(trips) == 6
+    assert (trips.fixes.sizes > 1).all() and (trips.confidence > 0).all()
+    assert workspace.datasets.get("fleet").batches[0].match_error > 0
+    assert review_of(workspace, "town") is None
+
+
 def test_an_upgraded_camera_takes_gates_and_mends_and_keeps_its_run(old):
     workspace = Workspace(old)
     workspace.tracks.labels("scene").set_gates(workspace.labelling.suggested_gates("scene"), "tab")
@@ -139,7 +151,8 @@ def test_a_read_only_workspace_is_read_and_left_as_it_was(old, monkeypatch):
 
 
 def assert_whole(workspace):
-    assert [(d.name, d.size) for d in workspace.datasets.all()] == [("scene", 12), ("town", 69)]
+    sizes = [(d.name, d.size) for d in workspace.datasets.all() if d.name != "fleet"]
+    assert sizes == [("scene", 12), ("town", 69)]
     assert len(*workspace.routes.data("town").load_parts()) == 69
 
     by_app, four, *_ = workspace.runs.all()

@@ -1,0 +1,92 @@
+"""What an import says of its match, and keeps for checking it."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from pathlens.core.io.options import ReadOptions
+from pathlens.core.io.trips.fixes import assembly
+from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.importing.files import import_files
+from pathlens.core.workspace.importing.import_report import remarks_on, review_of
+from support.drives import Streets, chessboard, drive, lonlat
+from support.files import write_network
+from support.towns import MIDNIGHT
+
+ONE_WAY = [(800, 600), (600, 600)]
+TOWN = Streets([street for street in chessboard() if street != ONE_WAY[::-1]], [ONE_WAY])
+
+
+def fixes(name, points, interval=5, start=0, **columns):
+    lon, lat = lonlat(points).T
+    times = MIDNIGHT + start + interval * np.arange(len(points))
+    table = pl.DataFrame({"trip_id": name, "time": times, "lon": lon, "lat": lat})
+    return table.with_columns(**{key: pl.lit(value) for key, value in columns.items()})
+
+
+def east(y, seed=0):
+    return drive((50, y), (1350, y), every=40, noise=4, seed=seed)
+
+
+@pytest.fixture
+def imported(workspace, tmp_path):
+    def run(tables, **options):
+        pl.concat(tables).write_csv(tmp_path / "gps.csv")
+        roads = write_network(tmp_path / "roads.csv", TOWN.network)
+        files, reading = [tmp_path / "gps.csv"], ReadOptions(**options)
+        return import_files(workspace, files, network=[roads], name="town", options=reading)
+
+    return run
+
+
+def test_the_report_and_the_review_tell_of_a_wrong_one_way_rule(workspace, imported):
+    against = [fixes(f"against{n}", east(600, n)) for n in range(3)]
+    dataset = imported([*against, *(fixes(f"legal{n}", east(0, n)) for n in range(5))])
+    (batch,) = dataset.batches
+    assert (batch.bridged, batch.wrong_way, batch.cut) == (3, 3, 0)
+    assert batch.match_error == pytest.approx(3 * 800 / (3 * 1800 + 5 * 1400), abs=0.04)
+    assert "of the paths' length is wrong" in " ".join(remarks_on(batch))
+    assert "--mode" not in " ".join(remarks_on(batch))
+
+    review = review_of(workspace, "town")
+    assert sorted(review.trips.table["trip_id"][:3]) == ["against0", "against1", "against2"]
+    row = review.trips.table["trip_id"].to_list().index("against1")
+    assert review.trips.fixes[row] == pytest.approx(lonlat(east(600, 1)), abs=1e-9)
+    assert [(place.trips, place.is_one_way) for place in review.places] == [(3, True)]
+
+
+def test_trips_that_mostly_ignore_one_way_rules_are_told_of_the_modes(imported):
+    dataset = imported([fixes(str(n), east(600, n)) for n in range(4)])
+    assert "--mode foot" in remarks_on(dataset.batches[0])[-1]
+
+
+@pytest.mark.parametrize("columns", [["trip_id", "time", "lon", "lat"], ["trip_id", "lon", "lat"]])
+def test_a_sparse_trip_is_held_though_other_company_changes_its_path(
+    workspace, imported, tmp_path, columns
+):
+    def company(name, corner):
+        ways = [drive((0, 0), corner, (400, 400), every=40, noise=3, seed=n) for n in range(20)]
+        trips = [fixes(f"{name}{n}", way) for n, way in enumerate(ways)]
+        return [t[columns] for t in (fixes("sparse", [(0, 0), (400, 400)], 90), *trips)]
+
+    imported(company("a", (400, 0)))
+    pl.concat(company("b", (0, 400))).write_csv(tmp_path / "more.csv")
+    batch = append_trips(workspace, "town", [tmp_path / "more.csv"]).batches[-1]
+    assert (batch.size, batch.repeated) == (20, 1)
+
+
+@pytest.mark.parametrize("interval", [5, 60])
+@pytest.mark.parametrize("fixes_per_batch", [20, 10**6])
+def test_each_trip_of_a_log_has_the_columns_of_its_own_first_fix(
+    workspace, imported, monkeypatch, interval, fixes_per_batch
+):
+    monkeypatch.setattr(assembly, "FIXES_PER_BATCH", fixes_per_batch)
+    shifts = [("van", "Ana"), ("van", "Bo"), ("van", "Ana"), ("bus", "Cy"), ("bus", None)]
+    tables = [
+        fixes(vehicle, east(200 * (n % 3)), interval, 20_000 * n, driver=driver, shift=n)
+        for n, (vehicle, driver) in enumerate(shifts)
+    ]
+    rows = pl.concat(tables, how="vertical_relaxed").rename({"trip_id": "vehicle_id"})
+    imported([rows.sample(fraction=1, shuffle=True, seed=0)], columns={"id": "vehicle_id"})
+    found = pl.concat([part.table for part in workspace.routes.data("town").load_parts()])
+    assert found.sort("shift")["driver"].to_list() == [driver for _, driver in shifts]
