@@ -12,6 +12,7 @@ NAMES = (
     "kpaths",
     "lines",
     "matching",
+    "fleet_gps",
     "tracks",
     "labelling",
     "measures",

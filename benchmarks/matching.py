@@ -14,21 +14,19 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pathlens.core.arrays import Array, Floats, Ints, Ragged, starts_of
+from pathlens.core.arrays import Array, Floats, Ints, Ragged
 from pathlens.core.io.networks import read_network
-from pathlens.core.io.trips import read_trips
 from pathlens.core.parallel.threads import thread_count
-from pathlens.core.roads.graph import RoadGraph
 from pathlens.core.roads.matching import match_batches, match_trips
 from pathlens.core.roads.network import RoadNetwork
-from pathlens.core.roads.trips import GpsTrips, MatchedTrips
+from pathlens.core.roads.trips import GpsTrips
 
 from .common import DATA, print_table
 from .inputs.simulate import simulate_city, simulate_gps, simulate_trips
+from .match_scoring import errors, read_gps, read_truth, row_of_trip, rows_inside, whole_trips
 from .measuring import timed
 from .peers.fastmm_matcher import run_fastmm
 
-INSIDE_M = 50.0  # a trip lies inside the network if every fix is this near a road
 DASK_BATCHES = 10  # the trips are sent this many times, to outweigh the cluster's start
 LARGE_CITY_SIDE = 500  # a million edges
 
@@ -43,29 +41,8 @@ class Inputs:
     truth: Ragged  # a row per trip of `gps`
 
 
-def path_error(network: RoadNetwork, found: Ints, truth: Ints) -> float:
-    """Metres missed plus metres added."""
-    edges, place = np.unique(np.r_[found, truth], return_inverse=True)
-    surplus = np.bincount(place, np.r_[np.ones(len(found)), -np.ones(len(truth))])
-    return float(np.abs(surplus) @ network.length_m[edges])
-
-
-def errors(network: RoadNetwork, found: Ragged, truth: Ragged) -> Floats:
-    return np.array([path_error(network, *pair) for pair in zip(found, truth, strict=True)])
-
-
 def total_error(network: RoadNetwork, found: Ragged, truth: Ragged) -> str:
     return f"{errors(network, found, truth).sum() / network.length_m[truth.values].sum():.2%}"
-
-
-def row_of_trip(gps: GpsTrips, matched: MatchedTrips) -> Array:
-    return matched.source_ids.replace_strict(gps.table["trip_id"], range(len(gps))).to_numpy()
-
-
-def whole_trips(gps: GpsTrips, matched: MatchedTrips) -> Ragged:
-    """A row per trip, with its pieces end to end."""
-    sizes = np.bincount(row_of_trip(gps, matched), matched.paths.sizes, len(gps))
-    return Ragged(starts_of(sizes.astype(int)), matched.paths.values)
 
 
 def timed_match(network: RoadNetwork, gps: GpsTrips) -> tuple[Ragged, float]:
@@ -116,10 +93,7 @@ def kubicka(inputs: Inputs) -> Iterator[Row]:
 def porto(inputs: Inputs) -> Iterator[Row]:
     network = inputs.network
     gps = read_gps(inputs.roads / "porto/trips_1500.csv.gz", network)
-    points = network.to_metres(gps.fixes.values)
-    roads = RoadGraph.of(network).grid.near(points, np.full(len(points), INSIDE_M), 1)
-    strays = np.bincount(gps.fixes.owners, roads.sizes == 0, len(gps))
-    inside = np.flatnonzero((strays == 0) & (gps.fixes.sizes > 1)).tolist()
+    inside = rows_inside(network, gps).tolist()
     matched = match_trips(network, gps)
     found = whole_trips(gps, matched), run_fastmm(network, gps).paths
     checks: dict[str, Callable[[Array], bool]] = {
@@ -175,13 +149,6 @@ def dask(inputs: Inputs) -> Iterator[Row]:
 PARTS = {part.__name__: part for part in (simulated, kubicka, porto, large, dask)}
 
 
-def read_gps(path: Path, network: RoadNetwork) -> GpsTrips:
-    gps = read_trips(path, network).trips
-    if not isinstance(gps, GpsTrips):
-        raise SystemExit(f"{path} holds no GPS fixes.")
-    return gps
-
-
 def load(args: argparse.Namespace) -> Inputs:
     roads = args.data / "road"
     network = read_network(roads / "porto/edges.csv.gz").network
@@ -189,8 +156,7 @@ def load(args: argparse.Namespace) -> Inputs:
         truth = simulate_trips(network, args.trips)
         return Inputs(roads, network, simulate_gps(network, truth), truth)
     gps = read_gps(args.gps, network)
-    lines = dict(line.split("\t") for line in args.truth.read_text().splitlines())
-    return Inputs(roads, network, gps, Ragged.of(lines[n].split(",") for n in gps.table["trip_id"]))
+    return Inputs(roads, network, gps, read_truth(args.truth, gps))
 
 
 def main() -> None:
