@@ -54,9 +54,9 @@ def in_a_cell(page: Page) -> Iterator[Row]:
     seconds = [seconds_to_change(page, "mouseup", DRAWN_GROUPS, slide) for slide in slides]
     yield "Alpha slider release to redrawn groups", spread(seconds), "0.3 s"
     page.keyboard.press("Space")
-    keys = [partial(page.keyboard.press, digit) for digit in "12121212"]
+    keys = [partial(page.keyboard.type, f"{digit}\n") for digit in "12121212"]
     seconds = [seconds_to_change(page, "keydown", SELECTED_CARD, key) for key in keys]
-    yield "A digit to its label on disk and the next group selected", spread(seconds), ""
+    yield "A digit and Enter to the label on disk and the next group selected", spread(seconds), ""
     yield "Serious axe-core findings", str(len(serious_violations(page))), "0"
 
 

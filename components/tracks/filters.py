@@ -1,5 +1,6 @@
 """Which tracks are shown: by object class, time and recording."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,11 +16,12 @@ from ...core.tracks.counts import TrackFilter
 from ...core.workspace.params import Params
 from ..shell.wiring import callback, workspace
 from ..shell.wording import for_screen
+from .parts import time_text
 from .state import DATASET, FILTER, TIMED
 
 CLASSES, RECORDING = "tracks-filter-classes", "tracks-filter-recording"
 SINCE, UNTIL, NOTE = "tracks-filter-since", "tracks-filter-until", "tracks-filter-note"
-TIME_HINT = "Write 08:00, or 2024-05-01 08:00. A track belongs to the time when it was first seen."
+TIME_HINT = "Write 2024-05-01 08:00, or 08:00 for that time on the first day."
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,12 @@ class Filter:
     def note(self, dataset: str) -> Component | None:
         """The filter in words, for a headline."""
         recordings = workspace().tracks.tracks(dataset).all_recordings
+        zone = workspace().datasets.get(dataset).time_zone
+        bounds = zip(("from", "until"), self.by_class_and_time(dataset).window, strict=True)
         phrases = [
             *(one.name for n, one in enumerate(recordings, 1) if str(n) == self.recording),
             " or ".join(self.classes),
-            self.since and f"from {self.since}",
-            self.until and f"until {self.until}",
+            *(f"{word} {time_text(time, zone)}" for word, time in bounds if math.isfinite(time)),
         ]
         text = ", ".join(filter(None, phrases))
         return html.P(f"Filter: {text}", className="headline-filter") if text else None

@@ -7,6 +7,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
+from ...core.tracks.counts import write_times
 from ...core.tracks.grouping.grid import Cell, mislabelled
 from ...core.tracks.labelling.camera import View
 from ...core.tracks.labelling.labels import TrackLabels
@@ -23,6 +24,11 @@ KINDS = KNOWN | {"sure": "suggested", "doubtful": "doubtful"}
 
 def cell_name(dataset: str, w: float, alpha: float) -> str:
     return f"w {short(w)}{block_unit(dataset)} · α {short(alpha)}"
+
+
+def time_text(seconds: float, zone: str) -> str:
+    text: str = write_times(np.array([seconds]), zone)[0]
+    return text.replace("T", " ")
 
 
 def mislabelled_count(cell: Cell, labels: LabelOfEach) -> int | None:

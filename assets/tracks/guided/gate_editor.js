@@ -1,5 +1,5 @@
 // Drawing, moving, naming and removing gates, on the scene and in the panel's list.
-import { element, find } from "../../shell/dom.js";
+import { element } from "../../shell/dom.js";
 import { freeName, layersOf, outlineOf, placeOf, pointAt } from "./gate_shapes.js";
 
 /**
@@ -7,6 +7,7 @@ import { freeName, layersOf, outlineOf, placeOf, pointAt } from "./gate_shapes.j
  * @typedef {object} Page
  * @property {(edit: (gates: Gate[]) => Gate[]) => void} save Edits the gates as they then are.
  * @property {(text: string | null) => void} say
+ * @property {() => void} focus Gives the keys back to the step.
  */
 
 const REACH = 10; // pixels within which a click is on a corner
@@ -92,11 +93,14 @@ export class GateEditor {
     };
     field.onkeydown = ({ key }) => {
       if (key === "Escape") field.value = field.defaultValue;
-      if (key === "Escape" || key === "Enter") find(document, ".step-prompt").focus();
+      if (key === "Escape" || key === "Enter") this.page.focus();
     };
     const ariaLabel = `Remove gate ${index + 1}`;
     const remove = element("button", { className: "tool", ariaLabel, title: "Remove" }, "✕");
-    remove.onclick = () => this.#remove(index);
+    remove.onclick = () => {
+      this.#remove(index);
+      this.page.focus();
+    };
     return element("div", {}, field, remove);
   }
 
@@ -108,9 +112,13 @@ export class GateEditor {
       const layers = layersOf(gate, index === selected, {
         onSelect: () => {
           this.#select(index);
-          find(document, ".step-prompt").focus();
+          this.page.focus();
         },
-        onMove: (points) => this.#change(index, () => ({ points })),
+        onMove: (points) => {
+          this.selected = index;
+          this.#change(index, () => ({ points }));
+          this.page.focus();
+        },
       });
       for (const layer of layers) this.shapes.addLayer(layer);
       this.list.children[index].classList.toggle("gate-selected", index === selected);

@@ -93,6 +93,7 @@ class OpenStep {
         save: (edit) =>
           this.queue(() => this.send("change", { gates: edit(this.answer?.gates ?? []) })),
         say: (text) => this.#say(text),
+        focus: () => this.focus(),
       });
     }
     this.scene.onClick = ({ track }) => {

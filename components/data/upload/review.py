@@ -6,7 +6,9 @@ from functools import partial
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, ctx, dcc, html, no_update, remount
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
+from ....core.errors import InputError
 from ....core.workspace.importing.drafts import Draft
 from ....core.workspace.importing.preview import Preview, preview_of
 from ....core.workspace.importing.uploads import Upload
@@ -14,7 +16,7 @@ from ...shell.wiring import callback, workspace
 from ...widgets.icons import icon
 from ...widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..parts import callout
-from ..state import UPLOAD, VERSION, upload_of
+from ..state import UPLOAD, VERSION, import_key, upload_of
 from ..wording import choices_named, problem_text
 from . import download, files, preview, reading, roads, submit
 from .choices import answers, choice_id
@@ -59,7 +61,7 @@ def correct(
     """A form that was just drawn triggers every control, and may be older than the draft."""
     is_redrawn = len(ctx.triggered_prop_ids) == len(keys) > 1
     touched = {} if is_redrawn else answers(keys, values)
-    version = upload_of(upload_id).correct(touched).version
+    version = _under_review(upload_id).correct(touched).version
     return no_update if version == shown else version
 
 
@@ -75,7 +77,7 @@ def correct(
     State(UPLOAD, "data"),
 )
 def show(_: str, tick: Tick, upload_id: str) -> tuple[object, ...]:
-    upload = upload_of(upload_id)
+    upload = _under_review(upload_id)
     draft = upload.draft
     job = follow(tick, draft.version, partial(preview_of, workspace(), upload, draft))
     status = status_of(job)
@@ -83,6 +85,16 @@ def show(_: str, tick: Tick, upload_id: str) -> tuple[object, ...]:
         return status, *[no_update] * 5
     stage = remount(preview.layout(seen, upload_id))
     return None, _title(draft), files.layout(draft), _form(seen), stage, submit.readiness(seen)
+
+
+def _under_review(upload_id: str) -> Upload:
+    """A quick import may use up the files before the field that was left for it is heard from."""
+    try:
+        return upload_of(upload_id)
+    except InputError:
+        if workspace().jobs.get(import_key(upload_id)):
+            raise PreventUpdate from None
+        raise
 
 
 def _title(draft: Draft) -> str:

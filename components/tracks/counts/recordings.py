@@ -36,7 +36,7 @@ def layout(dataset: str) -> Component:
         )
         start = dmc.TextInput(
             label="Start",
-            placeholder="2024-05-01 08:00",
+            placeholder="YYYY-MM-DD HH:MM",
             disabled=timing.has_dates,
             flex=1,
             **_field(rows, number, "start"),

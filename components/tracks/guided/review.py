@@ -30,6 +30,7 @@ from .step import (
 )
 
 ROWS_BEFORE, ROWS = 2, 40
+MANY_DOUBTFUL = 50
 DONE = {"broken": "Joined", "duplicate": "Dropped", "jump": "Split", "label": "Relabelled"}
 
 
@@ -43,7 +44,7 @@ def show(asked: Asked) -> Shown:
     headline = _headline(asked, labels, len(cases))
     listing = [
         _kinds(every, place.kind),
-        _mend_all(cases, place.kind),
+        _quicker_way(cases, place.kind),
         _rows(cases, place.position),
     ]
     if not cases:
@@ -85,7 +86,11 @@ def _kinds(cases: list[Case], chosen: str) -> Component:
     return html.Div(chips, className="review-kinds")
 
 
-def _mend_all(cases: list[Case], kind: str) -> Component | None:
+def _quicker_way(cases: list[Case], kind: str) -> Component | None:
+    if kind == "doubtful" and len(cases) > MANY_DOUBTFUL:
+        return html.P(
+            "With so many, Suggest is quicker: an answer settles several.", className="hint"
+        )
     if len(cases) < 2 or kind not in KINDS or not KINDS[kind].mends_all:
         return None
     return button("confirm-all", f"Mend all {len(cases):,}", "Shift Enter")

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
 from ....core.errors import MissingTimingError
 from ....core.tracks.classes import ANY_CLASS, classes_of
-from ....core.tracks.counts import Timeline, write_times
+from ....core.tracks.counts import Timeline
 from ....core.tracks.labelling.gates import Gate
 from ....core.tracks.labelling.labels import TrackLabels
 from ....core.workspace.labelling import LabellingService
@@ -17,7 +18,7 @@ from ....core.workspace.params import Params
 from ....core.workspace.store.labels import Labels
 from ...shell.wiring import workspace
 from ..labelling import key_frames
-from ..parts import KNOWN, badge, kinds_of
+from ..parts import KNOWN, badge, kinds_of, time_text
 
 
 @dataclass
@@ -87,10 +88,10 @@ def track_name(dataset: str, track: int) -> str:
     """Such as "Track 12 · car · 08:15:03", as far as those are known."""
     tracks, zone = workspace().tracks.tracks(dataset), workspace().datasets.get(dataset).time_zone
     parts = [f"Track {tracks.ids[track]}"]
-    if (name := classes_of(tracks)[track]) != ANY_CLASS:
+    if (name := classes_of(tracks.take(np.array([track])))[0]) != ANY_CLASS:
         parts.append(name)
     with suppress(MissingTimingError):
-        parts.append(write_times(Timeline.of(tracks).times[[track]], zone)[0].replace("T", " "))
+        parts.append(time_text(Timeline.of(tracks).times[track], zone))
     return " · ".join(parts)
 
 

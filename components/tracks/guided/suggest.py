@@ -50,7 +50,7 @@ def _headline(suggested: Suggested, question: Question | None) -> list[Component
     tally = suggested.labels.tally()
     is_enough = question is None or not question.is_worthwhile
     if not is_enough:
-        title, text = "Which movement is this?", "Each answer is the one that teaches most."
+        title, text = "Which movement is this?", "Keep going: answers still change the suggestions."
     elif not suggested.names:
         title, text = "Nothing is labelled", "Click a track, and type its label."
     elif tally["doubtful"]:

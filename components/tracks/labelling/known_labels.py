@@ -10,7 +10,7 @@ from dash import Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
-from ....core.io.tracks import labels_for
+from ....core.io.tracks import fitting_labels
 from ...shell.messages import notify
 from ...shell.wiring import callback, workspace
 from ...widgets.file_picker import ChosenFile, FilePicker, on_disk
@@ -28,6 +28,7 @@ class Waiting(TypedDict):
     """An import that waits for an answer."""
 
     labels: dict[str, str]
+    accepted: list[str]  # the tracks whose label was an accepted suggestion
     note: str
 
 
@@ -67,12 +68,12 @@ def _dialog() -> Component:
 )
 def import_file(file: ChosenFile, dataset: str, author: str) -> tuple[object, ...]:
     with on_disk(file) as path:
-        labels, note = labels_for(workspace().tracks.tracks(dataset), path)
-    if present := workspace().tracks.labels(dataset).differing_from(labels):
-        waiting = Waiting(labels=labels, note=note)
+        found = fitting_labels(workspace().tracks.tracks(dataset), path)
+    waiting = Waiting(labels=found.labels, accepted=sorted(found.accepted), note=found.note)
+    if present := workspace().tracks.labels(dataset).differing_from(found.labels):
         return no_update, no_update, True, _question(present, waiting), waiting
-    _import(dataset, labels, author, replacing=False)
-    return secrets.token_hex(4), note, False, None, None
+    _import(dataset, waiting, author, replacing=False)
+    return secrets.token_hex(4), found.note, False, None, None
 
 
 def _question(present: Mapping[str, str], waiting: Waiting) -> list[Component]:
@@ -105,12 +106,14 @@ def answer(
 ) -> tuple[object, object, bool]:
     if waiting is None or ctx.triggered_id == CANCEL:
         return no_update, no_update, False
-    _import(dataset, waiting["labels"], author, replacing=ctx.triggered_id == REPLACE)
+    _import(dataset, waiting, author, replacing=ctx.triggered_id == REPLACE)
     return secrets.token_hex(4), waiting["note"], False
 
 
-def _import(dataset: str, labels: Mapping[str, str], author: str, *, replacing: bool) -> None:
-    done = workspace().tracks.import_labels(dataset, labels, author, replacing=replacing)
+def _import(dataset: str, waiting: Waiting, author: str, *, replacing: bool) -> None:
+    done = workspace().tracks.import_labels(
+        dataset, waiting["labels"], author, replacing=replacing, accepted=set(waiting["accepted"])
+    )
     lines = [f"Imported {counted(done.taken, 'label')}."]
     if done.differing and replacing:
         lines.append(f"{done.differing:,} replaced another; Undo in a cell brings those back.")
