@@ -48,11 +48,12 @@ export function adjust(_clicks, { pane }, tabs) {
 /**
  * @param {number} k
  * @param {Params} filter
- * @param {Params} advanced
+ * @param {Params | null} advanced In a pane of corridors.
+ * @param {Params | null} limits In a pane of bus lines.
  * @param {Params} carried The rest of the query, which the pane has no field for.
  */
-export function routeQuery(k, filter, advanced, carried) {
-  return [...carried, ["k", String(k)], ...filter, ...advanced];
+export function routeQuery(k, filter, advanced, limits, carried) {
+  return [...carried, ["k", String(k)], ...filter, ...(advanced ?? limits ?? [])];
 }
 
 /**

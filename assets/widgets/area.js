@@ -41,7 +41,7 @@ function cornersInView(map) {
 /**
  * Gathers clicks until one is on the first or the last of at least `fewest` points, or until Enter.
  * @param {RoadMap} roadMap
- * @param {{ outline: L.Polyline, text: string, fewest: number }} drawing
+ * @param {{ outline: L.Polyline | L.Polygon, text: string, fewest: number }} drawing
  * @param {(corners: L.LatLng[], isClosed: boolean) => void} done
  */
 export function drawPoints(roadMap, { outline, text, fewest }, done) {
@@ -57,7 +57,7 @@ export function drawPoints(roadMap, { outline, text, fewest }, done) {
         (end) => end && map.latLngToContainerPoint(end).distanceTo(containerPoint) < CLOSING_REACH,
       );
       if (!isOnFirst && !isOnLast) corners.push(latlng);
-      else if (corners.length >= fewest) finish(isOnFirst);
+      else if (corners.length >= fewest) finish(Boolean(isOnFirst));
     },
     keydown({ originalEvent: { key } }) {
       if (key === "Enter") finish(false);

@@ -8,18 +8,19 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.errors import InputError
-from ...core.workspace.compared import PaneResult, RouteResult, pane_result
+from ...core.workspace.compared import LineResult, PaneResult, RouteResult, TrackResult, pane_result
 from ...core.workspace.params import Params
 from ...core.workspace.store.datasets import Dataset
 from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.icons import icon
-from ..widgets.phrases import route_choices, track_cell, track_choices, trip_filter
-from .kinds import KINDS
+from ..widgets.line_search import line_count
+from ..widgets.phrases import line_choices, route_choices, track_cell, track_choices, trip_filter
+from .kinds import kind_of
 from .panes.frame import EVERY, named_run
 from .state import ASKED, DIFFERENCE, NEXT, PAIR, PICK
-from .view import LETTERS, Arrangement, pane_of
+from .view import LETTERS, Arrangement, pane_of, run_link
 
 NAME_LENGTH = 100
 # The fields of an `Arrangement`.
@@ -49,8 +50,9 @@ def add_tile() -> Component:
     return html.Button(words, id={"add-pane": "tile"}, className="pane-tile")
 
 
-def saved_runs(dataset: Dataset, index: int) -> Component:
-    runs = [run for run in workspace().runs.all() if run.dataset == dataset.id]
+def saved_runs(dataset: Dataset, asked: Arrangement, index: int) -> Component:
+    kind = kind_of(dataset, asked.panes).name
+    runs = [run for run in workspace().runs.all() if (run.dataset, run.kind) == (dataset.id, kind)]
     select: Component = dmc.Select(
         id={"fill": index},
         label="Fill from a saved run",
@@ -66,7 +68,7 @@ def saved_runs(dataset: Dataset, index: int) -> Component:
 def add(clicks: list[int | None], *state: Any) -> None:
     if any(clicks):
         now = Arrangement(*state)
-        kind = KINDS[workspace().datasets.get(now.dataset).kind]
+        kind = kind_of(workspace().datasets.get(now.dataset), now.panes)
         _open(now.adding(kind.variation(now.panes[-1])))
 
 
@@ -134,14 +136,19 @@ def keep(clicks: list[int | None], asked: list[Params], shown: list[Params | Non
     run = named_run(asked[index]) or result.keep(" · ".join(_description(result))[:NAME_LENGTH])
     notify(f"Kept as “{run.name}”, under Runs.")
     # Tracks go on in the pane's own cell, where the groups can still be edited.
-    params = run.params if isinstance(result, RouteResult) else result.cell.query.to_params()
-    address.go(address.link(f"/{run.kind}", params))
+    is_tracks = isinstance(result, TrackResult)
+    address.go(
+        address.link("/tracks", result.cell.query.to_params()) if is_tracks else run_link(run)
+    )
 
 
 def _description(result: PaneResult) -> list[str]:
     if isinstance(result, RouteResult):
         size = counted(len(result.solution.routes), "route")
         return [size, *route_choices(result.query), *trip_filter(result.query.filter)]
+    if isinstance(result, LineResult):
+        size = counted(line_count(result.query), "bus line")
+        return [size, *line_choices(result.query), *trip_filter(result.query.filter)]
     cell = result.query.at(result.cell.w, result.cell.alpha)
     return [
         counted(result.cell.group_count, "group"),

@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 
 from ...core.analysis.compare.clusterings import GREY, road_difference
 from ...core.drawing.mercator import corners_of, on_map
-from ...core.workspace.compared import RouteResult
+from ...core.workspace.compared import TripResult
 from ...core.workspace.store.datasets import Dataset
 from ..shell.wiring import callback, workspace
 from ..widgets.maps.density import roads_url
@@ -41,10 +41,10 @@ def layout(dataset: Dataset) -> Component:
 )
 def draw(shown: PaneQueries | None, pair: str) -> tuple[list[Component], list[Component]]:
     a, b = map(results_of(shown).get, pair)
-    if not (isinstance(a, RouteResult) and isinstance(b, RouteResult)):
+    if not (isinstance(a, TripResult) and isinstance(b, TripResult)):
         return [], [html.Strong(f"Waiting for {' and '.join(pair)}")]
     network = workspace().routes.network(a.query.dataset)
-    found = road_difference(network, a.solution.routes, b.solution.routes)
+    found = road_difference(network, a.routes, b.routes)
     parts = [found.both, found.only_first, found.only_second]
     titles = ["Both", *(f"Only {letter}" for letter in pair)]
     colours = [GREY, *(PANE_COLOURS[LETTERS.index(letter)] for letter in pair)]

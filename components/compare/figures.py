@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
 from ...core.quality.indices import Validity
-from ...core.workspace.compared import PaneResult, Score, validity_scores
+from ...core.workspace.compared import LineResult, RouteResult, Score, TrackResult, validity_scores
 from ..shell.wiring import callback
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from .panes.frame import badge
@@ -37,20 +37,22 @@ def layout() -> Component:
 def show(shown: PaneQueries, tick: Tick) -> tuple[object, object]:
     if not (lettered := results_of(shown)):
         return None, None
-    results = tuple(lettered.values())
-    job = follow(tick, results, partial(_measure, results), PATIENCE_S)
-    status, measured = status_of(job), job.result
+    results = tuple(one for one in lettered.values() if not isinstance(one, LineResult))
     letters = [html.Th(badge(letter), scope="col") for letter in lettered]
     table = [
         html.Thead(html.Tr([html.Th("Figures", scope="col"), *letters])),
-        html.Tbody(_rows([result.scores() for result in results])),
-        html.Tbody(_rows(list(map(validity_scores, results, measured or repeat(None))))),
+        html.Tbody(_rows([result.scores() for result in lettered.values()])),
     ]
+    if not results:  # bus lines are no clustering, so they have no validity indices
+        return None, html.Table(table, className="figures")
+    job = follow(tick, results, partial(_measure, results), PATIENCE_S)
+    status, measured = status_of(job), job.result
+    table.append(html.Tbody(_rows(list(map(validity_scores, results, measured or repeat(None))))))
     note = measured and html.P(_note(results, measured), className="hint")
     return status, [html.Table(table, className="figures"), note]
 
 
-def _measure(results: Sequence[PaneResult]) -> list[Validity]:
+def _measure(results: Sequence[RouteResult | TrackResult]) -> list[Validity]:
     return [result.validity() for result in results]
 
 
@@ -72,7 +74,7 @@ def _row(scores: Sequence[Score]) -> Component:
     return html.Tr([html.Th(title, title=first.reading, scope="row"), *cells])
 
 
-def _note(results: Sequence[PaneResult], measured: Sequence[Validity]) -> str:
+def _note(results: Sequence[RouteResult | TrackResult], measured: Sequence[Validity]) -> str:
     sampled = [
         one.sample_size
         for result, one in zip(results, measured, strict=True)

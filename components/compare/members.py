@@ -9,11 +9,11 @@ from dash.development.base_component import Component
 
 from ...core.analysis.compare.clusterings import Agreement, agreement, ribbons, road_difference
 from ...core.drawing.captions import counted
-from ...core.workspace.compared import PaneResult, RouteResult
+from ...core.workspace.compared import PaneResult, TripResult
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.widget import attributes
-from . import sankey
+from . import chance, sankey
 from .panes.frame import badge
 from .state import MATCHED, PAIR, PICK, SHOWN, PaneQueries, picked, results_of
 
@@ -26,9 +26,8 @@ VERDICTS = {0.995: "agree", 0.8: "nearly agree", 0.4: "partly agree", -np.inf: "
 
 def headline() -> Component:
     lines = _lines("Comparing…", "The first result for a dataset takes longest.")
-    return html.Div(
-        lines, id=HEADLINE, className="headline result", **attributes(aria_live="polite")
-    )
+    parts = [html.Div(lines, id=HEADLINE, className="result"), chance.layout()]
+    return html.Div(parts, className="headline", **attributes(aria_live="polite"))
 
 
 def layout() -> Component:
@@ -102,9 +101,9 @@ def show(matched: PaneQueries | None, pair: str, pick: str | None) -> tuple[obje
 def _verdict(names: str, a: PaneResult, b: PaneResult, found: Agreement) -> list[Component]:
     members = counted(found.shared, a.member)
     roads = None
-    if isinstance(a, RouteResult) and isinstance(b, RouteResult):
+    if isinstance(a, TripResult) and isinstance(b, TripResult):
         network = workspace().routes.network(a.query.dataset)
-        shared = road_difference(network, a.solution.routes, b.solution.routes).shared
+        shared = road_difference(network, a.routes, b.routes).shared
         roads = f"{names} share {shared:.0%} of their roads"
     if (index := found.adjusted_rand) is None:
         few = f"only {members}" if found.shared else f"no {a.member}"

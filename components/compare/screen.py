@@ -13,7 +13,7 @@ from ..shell.screen import Screen, View
 from ..shell.wiring import callback
 from ..widgets.widget import attributes
 from . import actions, convergence, difference, figures, members
-from .kinds import KINDS
+from .kinds import kind_of
 from .panes import route_lights
 from .panes.frame import badge
 from .state import ASKED, DIFFERENCE, MATCHED, NEXT, PAIR, PICK, SHOWN, TAB
@@ -24,7 +24,7 @@ def layout(view: View) -> Component:
     dataset, asked = view.dataset, _arrangement_in(view)
     count = len(asked.panes)
     panes = [
-        KINDS[dataset.kind].pane(dataset, index, count, params)
+        kind_of(dataset, asked.panes).pane(dataset, index, count, params)
         for index, params in enumerate(asked.panes)
     ]
     if asked.difference:
@@ -46,7 +46,9 @@ def _arrangement_in(view: View) -> Arrangement:
     dataset = view.dataset
     asked = Arrangement.read(view.params, dataset.id)
     if len(asked.panes) < FEWEST_PANES:
-        panes = KINDS[dataset.kind].starting_queries(dataset, next(iter(asked.panes), None))
+        panes = kind_of(dataset, asked.panes).starting_queries(
+            dataset, next(iter(asked.panes), None)
+        )
         asked = replace(asked, panes=panes)
     pair = asked.pair if asked.pair in asked.pairs else Arrangement.pair
     return replace(asked, pair=pair, difference=asked.difference and dataset.kind == "trips")
@@ -59,9 +61,9 @@ def _tabs(dataset: Dataset, asked: Arrangement) -> Component:
     for index, params in enumerate(asked.panes):
         label = attributes(aria_label=f"Settings of {LETTERS[index]}")
         names.append(dmc.TabsTab(badge(LETTERS[index]), value=str(index), **label))
-        settings = KINDS[dataset.kind].settings(dataset, index, params)
+        settings = kind_of(dataset, asked.panes).settings(dataset, index, params)
         pages.append(
-            dmc.TabsPanel([actions.saved_runs(dataset, index), *settings], value=str(index))
+            dmc.TabsPanel([actions.saved_runs(dataset, asked, index), *settings], value=str(index))
         )
     bar = html.Div([dmc.TabsList(names), actions.add_button(len(asked.panes))], className="tab-bar")
     tabs: Component = dmc.Tabs([bar, *pages], id=TAB, value="findings", className="panel-tabs")
@@ -86,7 +88,9 @@ def _choices(dataset: Dataset, asked: Arrangement) -> Component:
         display="block" if dataset.kind == "trips" else "none",
         size="xs",
     )
-    row: Component = dmc.Group([pair, members.picker(KINDS[dataset.kind].cluster), switch], gap=10)
+    row: Component = dmc.Group(
+        [pair, members.picker(kind_of(dataset, asked.panes).cluster), switch], gap=10
+    )
     return row
 
 

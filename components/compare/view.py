@@ -81,7 +81,12 @@ def compare_link(*queries: Params) -> str:
 
 def pane_of(run: Run) -> Params:
     """A saved run's query. It names the run, as several may have been saved from one query."""
-    return list(dict.fromkeys([*run.params, ("run", run.id)]))
+    return list(dict.fromkeys([*run.view_params, ("run", run.id)]))
+
+
+def run_link(run: Run) -> str:
+    """The URL that opens a saved run. Bus lines are a goal of the Routes screen."""
+    return link("/tracks" if run.kind == "tracks" else "/routes", run.view_params)
 
 
 def write_pane(params: Params) -> str:

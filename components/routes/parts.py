@@ -1,9 +1,11 @@
 """Pieces of the lists and cards that describe routes and their trips."""
 
+from collections.abc import Callable
+
 import dash_leaflet as dl
 import dash_mantine_components as dmc
 import numpy as np
-from dash import ctx, html, remount
+from dash import ALL, Input, Output, State, html, no_update, remount
 from dash.development.base_component import Component
 from numpy.typing import ArrayLike
 
@@ -12,9 +14,11 @@ from ...core.drawing.captions import RouteRow, counted, filter_phrases
 from ...core.drawing.mercator import on_map
 from ...core.roads.network import RoadNetwork
 from ...core.routes.filters import TripFilter
+from ..shell.wiring import callback
 from ..widgets.charts import chart, figure
 from ..widgets.icons import icon
 from ..widgets.widget import attributes
+from .state import Shown
 
 MOST_CROSSINGS = 30
 HELD_OUT = "Judged on trips that were held out of the search."
@@ -46,16 +50,24 @@ def name_field(id: dict[str, int], number: int, colour: str, name: str, label: s
     return html.Div([route_number(number, colour), field], className="card-title")
 
 
-def typed_name(rows: list[dict[str, object]]) -> tuple[int, str] | None:
-    """In a callback of `name_field`s: the route's key and its name, if that is not the table's.
+def renames_with(
+    rename: Callable[[Shown | None, int, str], float], field: str, shown: str, renamed: str
+) -> None:
+    """Save what is typed in a `name_field` whose id has the key `field`, and tell `renamed`."""
 
-    Dash also calls such a callback when a field appears.
-    """
-    if not (ctx.triggered_id and ctx.inputs_list[0]):
-        return None
-    field = ctx.inputs_list[0][0]
-    (key,), name = field["id"].values(), field["value"]
-    return (key, name) if any(row["key"] == key and row["name"] != name for row in rows) else None
+    @callback(
+        Output(renamed, "data", allow_duplicate=True),
+        Input({field: ALL}, "value"),
+        State({field: ALL}, "data-saved"),
+        State({field: ALL}, "id"),
+        State(shown, "data"),
+        prevent_initial_call=True,
+    )
+    def save(
+        names: list[str], saved: list[str], ids: list[dict[str, int]], result: Shown | None
+    ) -> object:
+        # Dash also calls this when a field appears.
+        return no_update if names == saved else rename(result, ids[0][field], names[0])
 
 
 def filter_line(trip_filter: TripFilter) -> list[Component]:

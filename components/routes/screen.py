@@ -13,13 +13,13 @@ from ...core.routes.solution import Solution
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.starting_queries import possible_k
+from ...core.workspace.store.runs import is_about_lines
 from ..shell import address
 from ..shell.screen import Screen, View
 from ..shell.wiring import callback, clientside, workspace
 from ..widgets.controls.fields import Number
 from ..widgets.controls.line_settings import walk_slider
 from ..widgets.controls.route_settings import MAX_K, slider_end
-from ..widgets.line_search import is_about_lines
 from ..widgets.maps.density import density_url, roads_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.panel import compare_button, tabs

@@ -5,11 +5,12 @@ from dash import MATCH, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ...core.drawing.captions import counted
+from ...core.workspace.line_query import LineQuery
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.store.datasets import Dataset
 from ...core.workspace.store.runs import Run
 from ...core.workspace.track_query import TrackQuery
-from ..compare.view import compare_link, pane_of
+from ..compare.view import compare_link, pane_of, run_link
 from ..shell import address
 from ..shell.messages import notify
 from ..shell.wiring import callback, workspace
@@ -78,10 +79,14 @@ def _flag(run: Run) -> str:
 
 def _links(run: Run) -> list[Component]:
     """Not Mantine's anchors: they decode an address, which would undo the escapes in this one."""
-    compare, reopen = compare_link(pane_of(run)), address.link(f"/{run.kind}", run.params)
+    compare, reopen = compare_link(pane_of(run)), run_link(run)
     return [
         dcc.Link([icon("compare", 14), html.Span("Compare")], href=compare),
-        dcc.Link([icon(run.kind, 14), html.Span("Open")], href=reopen, className="open"),
+        dcc.Link(
+            [icon("tracks" if run.kind == "tracks" else "routes", 14), html.Span("Open")],
+            href=reopen,
+            className="open",
+        ),
     ]
 
 
@@ -92,6 +97,11 @@ def _facts(run: Run, dataset: Dataset) -> dict[str, str]:
         data, kept = counted(size, "trip"), phrases.trip_filter(query.filter)
         choices = ([] if query.capacity else [f"k {query.k}"]) + phrases.route_choices(query)
         seed = query.settings.seed
+    elif run.kind == "lines":
+        plan = LineQuery.from_params(run.params)
+        data = counted(dataset.size_at(plan.revision), "trip")
+        kept, seed = phrases.trip_filter(plan.filter), plan.settings.seed
+        choices = ["Bus lines", f"k {plan.k}", *phrases.line_choices(plan)]
     else:
         cell = TrackQuery.from_params(run.params)
         data, kept = counted(dataset.size, "track"), []

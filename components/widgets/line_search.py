@@ -1,6 +1,5 @@
 """Finding bus lines in the background, and turning a screen's controls into a query for them."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,22 +8,18 @@ from ...core.routes.lines.figures import PlanFigures
 from ...core.workspace.line_query import LineQuery
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
+from ...core.workspace.store.runs import LINES_GOAL
 from ..shell.messages import notify
 from ..shell.wiring import workspace
 from .job_watch import Tick
 from .route_search import SearchState, preview_then_solve
 
-GOAL = ("goal", "lines")
 # A search for fewer lines ends about as soon as a preview would.
 PREVIEW_FROM_LINES = 3
 
 
 def params_of(query: LineQuery) -> Params:
-    return [GOAL, *query.to_params()]
-
-
-def is_about_lines(params: Iterable[Sequence[str]]) -> bool:
-    return GOAL in map(tuple, params)
+    return [LINES_GOAL, *query.to_params()]
 
 
 def trips_of(query: LineQuery) -> RouteQuery:

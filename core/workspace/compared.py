@@ -1,5 +1,6 @@
-"""The result in one pane of Compare: routes or groups of tracks, with the same methods."""
+"""The result in one pane of Compare: routes, bus lines or groups of tracks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -9,14 +10,17 @@ import numpy as np
 from ..analysis.compare.clusterings import ABSENT, GREY, Clustering, NamedCluster
 from ..arrays import Bools, Longs
 from ..drawing.captions import number_of
+from ..drawing.lines import as_routes
 from ..drawing.palette import colour_of
 from ..drawing.tracks import COLOURS
 from ..quality.indices import INDICES, Validity, validity
-from ..routes.solution import UNSERVED, Solution
+from ..routes.lines.figures import PlanFigures
+from ..routes.solution import UNSERVED, Route, Solution
 from ..tracks.grouping.grid import mislabelled
+from .line_query import LineQuery
 from .params import Params
 from .route_query import RouteQuery
-from .store.runs import Run
+from .store.runs import Run, is_about_lines
 from .track_query import TrackQuery
 from .tracks import EditedCell
 from .workspace import Workspace
@@ -99,6 +103,15 @@ class RouteResult:
             Score("Detour per trip, km", detour_km, "{:.2f}", "The objective (EBD).", False),
         ]
 
+    @property
+    def routes(self) -> Sequence[Route]:
+        return self.solution.routes
+
+    def shared_by_halves(self) -> float | None:
+        """The share of road that the routes of two random halves of the trips have in common."""
+        k = self.query.k if self.query.capacity is None else len(self.routes)
+        return self.workspace.routes.analysis(self.query).shared_by_halves(k)
+
     def validity(self) -> Validity:
         analysis = self.workspace.routes.analysis(self.query)
         return analysis.validity([self.solution])[0]
@@ -108,6 +121,71 @@ class RouteResult:
         service = self.workspace.routes
         saved = self.workspace.runs.find(service.fixed(self.query).to_params())
         return saved or service.save_run(name, self.query)
+
+
+@dataclass(frozen=True)
+class LineResult:
+    workspace: Workspace
+    query: LineQuery
+
+    member: ClassVar = "trip"
+    cluster: ClassVar = "line"
+
+    @cached_property
+    def plan(self) -> PlanFigures:
+        return self.workspace.lines.solve(self.query)
+
+    @property
+    def routes(self) -> Sequence[Route]:
+        """A route for each direction of each line."""
+        return as_routes(self.plan.lines)
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        """A trip belongs to the first new line that it could ride."""
+        clusters = [
+            NamedCluster(one.number - 1, f"Line {one.number}", colour_of(one.number - 1), one.name)
+            for one in self.plan.lines
+        ]
+        others = ("Today’s lines", "No line", "Short enough to walk")
+        clusters += [NamedCluster(-n, title, GREY) for n, title in enumerate(others, 1)]
+        analysis = self.workspace.lines.analysis(self.query)
+        cluster_of = np.full(self.workspace.datasets.get(self.query.dataset).size, ABSENT, np.int32)
+        cluster_of[analysis.trips.rows] = analysis.first_lines(self.plan)
+        return Clustering(clusters, cluster_of)
+
+    @property
+    def size(self) -> int:
+        return int(self.clustering.present.sum())
+
+    def density(self, members: Bools) -> Longs:
+        """On each edge, how many of these trips this result holds."""
+        data = self.workspace.lines.analysis(self.query).trips.data
+        return data.density(np.flatnonzero(members & self.clustering.present))
+
+    def scores(self) -> list[Score]:
+        plan = self.plan
+        added = plan.riders - plan.existing_riders
+        return [
+            Score("New lines", len(plan.lines)),
+            Score("Trips too long to walk", plan.trips),
+            Score("Length, km", plan.total_m / 1000, "{:,.1f}", "Of all the new lines, both ways."),
+            Score("Could ride", plan.share, "{:.1%}", "On a new line or one of today’s.", True),
+            Score(
+                "Riders added",
+                added,
+                reading="Today’s lines leave them out.",
+                higher_is_better=True,
+            ),
+        ]
+
+    def shared_by_halves(self) -> float | None:
+        return self.workspace.lines.analysis(self.query).shared_by_halves(self.query.k)
+
+    def keep(self, name: str) -> Run:
+        """The saved run of this result. If there is none, it is saved under `name`."""
+        service = self.workspace.lines
+        return service.run_of(self.query) or service.save_run(name, self.query)
 
 
 @dataclass(frozen=True)
@@ -164,16 +242,19 @@ class TrackResult:
         return service.run_of(self.cell) or service.save_run(name, self.query)
 
 
-PaneResult = RouteResult | TrackResult
+TripResult = RouteResult | LineResult
+PaneResult = TripResult | TrackResult
 
 
 def pane_result(workspace: Workspace, params: Params) -> PaneResult:
+    if is_about_lines(params):
+        return LineResult(workspace, LineQuery.from_params(params))
     if workspace.datasets.get(dict(params).get("dataset", "")).kind == "trips":
         return RouteResult(workspace, RouteQuery.from_params(params))
     return TrackResult(workspace, TrackQuery.from_params(params))
 
 
-def validity_scores(result: PaneResult, found: Validity | None) -> list[Score]:
+def validity_scores(result: RouteResult | TrackResult, found: Validity | None) -> list[Score]:
     """The indices as rows of a table, blank while they are not `found`."""
     scores = []
     for index in INDICES:

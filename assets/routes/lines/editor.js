@@ -15,6 +15,7 @@ import { lonLat, Requests } from "./requests.js";
  */
 
 const ALL_STOPS_FROM_ZOOM = 14.5;
+const SMALL_STOPS_BELOW_ZOOM = 13;
 const KEY_STEP = 24; // pixels
 const STOP_REACH = 6;
 const MARGIN = 24;
@@ -100,7 +101,8 @@ export class Editor {
 
   drawStops() {
     this.stops.clearLayers();
-    const style = { className: "line-stop", radius: 2.6, pane: "stops", interactive: false };
+    const radius = this.map.getZoom() < SMALL_STOPS_BELOW_ZOOM ? 1.5 : 3;
+    const style = { className: "line-stop", radius, pane: "stops", interactive: false };
     for (const [place] of this.linesWithStops.flatMap(({ stops }) => stops)) {
       L.circleMarker(place, style).addTo(this.stops);
     }
@@ -133,7 +135,8 @@ export class Editor {
     const remove = () => this.requests.send({ action: "remove-point", number, index });
     const className = isEnd ? "line-point line-terminus" : "line-point";
     const marker = this.handle(via[index], className, label, move).addTo(this.points);
-    marker.on("dblclick", remove);
+    // With no listener here, a click would reach the map and unselect the line.
+    marker.on({ click: () => marker.getElement()?.focus(), dblclick: remove });
     marker.getElement()?.addEventListener("keydown", (event) => {
       const { key } = event;
       if (key in ARROWS) {

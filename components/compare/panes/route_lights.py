@@ -9,18 +9,18 @@ from flask import abort
 from ....core.drawing.mercator import on_map
 from ....core.drawing.roads import RoadLayer
 from ....core.records import digest_of
-from ....core.workspace.compared import RouteResult
+from ....core.workspace.compared import LineResult, TripResult, pane_result
 from ....core.workspace.params import Params
-from ....core.workspace.route_query import RouteQuery
 from ....core.workspace.workspace import Workspace
 from ...shell.wiring import callback, clientside, workspace
+from ...widgets.line_search import params_of
 from ...widgets.maps.density import fixed
 from ...widgets.maps.road_map import RoadMap
 from ...widgets.maps.tiles import tile_layer, tile_source
 from ..state import MATCHED, PICK, PaneQueries, Picked, picked, results_of
 from ..view import LETTERS, read_pane, write_pane
 from .frame import Pane, whereabouts
-from .routes import SCREEN
+from .on_map import SCREEN
 
 TAKERS = "compare-takers"  # a store: for each pane, the keys of its lit routes
 
@@ -44,28 +44,28 @@ def light(pick: str | None, matched: PaneQueries | None, maps: list[object]) -> 
     chosen = picked(results, pick)
     lights = [
         (_layers(result, chosen), whereabouts(result, chosen), _takers(result, chosen))
-        if isinstance(result, RouteResult) and chosen
+        if isinstance(result, TripResult) and chosen
         else ([], None, [])
         for result in map(results.get, LETTERS[: len(maps)])
     ]
     return tuple(map(list, zip(*lights, strict=True))) or ([], [], [])
 
 
-def _takers(result: RouteResult, pick: Picked) -> list[int | None]:
+def _takers(result: TripResult, pick: Picked) -> list[int | None]:
     spread = result.clustering.spread(pick.members)
     least = LIT_SHARE * sum(size for _, size in spread)
     return [cluster.key for cluster, size in spread if size >= least]
 
 
-def _layers(result: RouteResult, pick: Picked) -> list[Component]:
+def _layers(result: TripResult, pick: Picked) -> list[Component]:
     """The trips as shading, and in the other panes the route itself as a dashed line."""
-    assert isinstance(pick.result, RouteResult)
-    network, routes = workspace().routes.network(result.query.dataset), pick.result.solution.routes
+    assert isinstance(pick.result, TripResult)
+    network, routes = workspace().routes.network(result.query.dataset), pick.result.routes
     params = [
-        *fixed(pick.result.query),
+        *_fixed(pick.result),
         ("version", digest_of([route.edges for route in routes])),
         ("picked", str(pick.cluster.key)),
-        ("within", write_pane(fixed(result.query))),
+        ("within", write_pane(_fixed(result))),
     ]
     courses = [
         on_map(network, network.line_of(np.array(route.edges)))
@@ -76,12 +76,18 @@ def _layers(result: RouteResult, pick: Picked) -> list[Component]:
     return [tile_layer(picked_trips(params)), course]
 
 
+def _fixed(result: TripResult) -> Params:
+    if isinstance(result, LineResult):
+        return params_of(workspace().lines.fixed(result.query))
+    return fixed(result.query)
+
+
 @tile_source
 def picked_trips(served: Workspace, params: Params) -> RoadLayer:
     given = dict(params)
-    origin = RouteResult(served, RouteQuery.from_params(params)).clustering
-    within = RouteQuery.from_params(read_pane(given["within"], given["dataset"]))
-    result = RouteResult(served, within)
+    origin = pane_result(served, params).clustering
+    result = pane_result(served, read_pane(given["within"], given["dataset"]))
+    assert isinstance(result, TripResult)
     cluster = next((one for one in origin.clusters if str(one.key) == given["picked"]), None)
     if cluster is None:
         abort(404)

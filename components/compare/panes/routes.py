@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import dash_mantine_components as dmc
-from dash import MATCH, Input, Output, State, dcc, html, no_update
+from dash import MATCH, Input, Output, State, html, no_update
 from dash.development.base_component import Component
 
 from ....core.drawing import captions
@@ -15,18 +14,20 @@ from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
 from ....core.workspace.starting_queries import starting_route_queries
 from ....core.workspace.store.datasets import Dataset
-from ...shell.wiring import callback, clientside, workspace
+from ....core.workspace.store.runs import is_about_lines
+from ...shell.wiring import callback, workspace
 from ...widgets.controls.fields import Number
 from ...widgets.controls.filters import Filters
 from ...widgets.controls.route_settings import Advanced, slider_end
 from ...widgets.job_watch import Tick
 from ...widgets.maps.density import density_url, roads_url
 from ...widgets.maps.road_map import RoadMap, drawn_routes
-from ...widgets.phrases import route_choices, trip_filter
+from ...widgets.phrases import route_choices
 from ...widgets.route_search import search
+from . import lines
 from .frame import Pane, title_of
+from .on_map import SCREEN, Answer, earlier_data, k_slider, trip_phrases
 
-SCREEN = "compare-routes"
 # What a saved run or a link may hold, but no control of a pane changes.
 CARRIED = ("dataset", "revision", "updated-from", "pin-path", "pin-name", "numbers", "run")
 
@@ -51,21 +52,16 @@ def layout(dataset: Dataset, index: int, count: int, params: Params) -> Componen
 
 
 def _slider(pane: Pane, query: RouteQuery) -> Component:
-    slider = dmc.Slider(
-        id=pane.id("k"),
+    return k_slider(
+        pane,
+        "Routes (k)",
+        [one for one in query.to_params() if one[0] in CARRIED],
         value=query.k,
         min=1,
         max=slider_end(None, query.k),
         disabled=query.capacity is not None,
-        labelAlwaysOn=True,
         thumbLabel="Number of routes",
-        size="sm",
     )
-    stores = [
-        dcc.Store(pane.id("carried"), data=[one for one in query.to_params() if one[0] in CARRIED]),
-        dcc.Store(pane.id("drawn")),  # the params of the routes on the map, even of a preview
-    ]
-    return html.Div([html.Span("Routes (k)"), slider, *stores], className="pane-k")
 
 
 def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
@@ -80,18 +76,6 @@ def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
 
 _pane, _map, _advanced = Pane(SCREEN, MATCH), RoadMap(SCREEN, MATCH), Advanced(SCREEN, MATCH)
 _pane.marks_outdated()
-
-clientside(
-    "compare.routeQuery",
-    Output(_pane.query, "data"),
-    Input(_pane.id("k"), "value"),
-    Input(Filters(SCREEN, MATCH).value, "data"),
-    Input(_advanced.value, "data"),
-    State(_pane.id("carried"), "data"),
-    prevent_initial_call=True,
-)
-
-clientside("compare.frame", Input(_map.routes, "data"), prevent_initial_call=True)
 
 
 @callback(
@@ -123,36 +107,26 @@ OUTPUTS = {
     state=[State(_pane.id("drawn"), "data")],
 )
 def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
-    query = RouteQuery.from_params(params)
-    is_on_map = drawn is not None and RouteQuery.from_params(drawn) == query
-    answer = search(tick, query, is_on_map=is_on_map)
-    title = title_of(query.to_params(), _phrases(query))
+    answer = (lines.answer if is_about_lines(params) else _answer)(tick, params, drawn)
     outputs: dict[str, object] = dict.fromkeys(OUTPUTS, no_update)
-    outputs |= {"status": answer.status, "title": title}
-    if answer.found:
+    outputs |= {"status": answer.status, "title": answer.title}
+    if answer.picture:
         final = None if answer.is_preview else params
-        return outputs | _picture(query, answer.found) | {"drawn": params, "shown": final}
-    if answer.status["state"] == "running" or is_on_map:
+        return outputs | answer.picture | {"drawn": params, "shown": final}
+    if answer.status["state"] == "running" or drawn == params:
         return outputs
     # The routes of an earlier query must not pass for this one's.
     return outputs | {"routes": [], "summary": None, "drawn": None, "shown": None}
 
 
-def _phrases(query: RouteQuery) -> list[str]:
-    trips = trip_filter(query.filter)
-    if _earlier_data(query):
-        trips.append("earlier trips")
+def _answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
+    query = RouteQuery.from_params(params)
+    state = search(tick, query, is_on_map=drawn == params)
     seed = [f"seed {query.settings.seed}"] if query.settings.seed else []
-    return [*route_choices(query), *(trips or ["All trips"]), *seed]
-
-
-def _earlier_data(query: RouteQuery) -> str | None:
-    """A note for a query that is fixed on other trips than the dataset has now."""
-    dataset = workspace().datasets.get(query.dataset)
-    if dataset.batches_at(query.revision) == dataset.batches_at():
-        return None
-    then = captions.counted(dataset.size_at(query.revision), "trip")
-    return f"Of {then} then; {dataset.size:,} now."
+    title = title_of(query.to_params(), [*route_choices(query), *trip_phrases(query), *seed])
+    return Answer(
+        state.status, title, state.found and _picture(query, state.found), state.is_preview
+    )
 
 
 def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:
@@ -164,7 +138,7 @@ def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:
         "summary": [
             html.Strong(captions.coverage_line(solution)),
             html.Div(captions.sample_line(solution), className="hint"),
-            html.Div(_earlier_data(query), className="hint"),
+            html.Div(earlier_data(query), className="hint"),
         ],
     }
 

@@ -23,7 +23,7 @@ from ...widgets.maps.density import fixed
 from ...widgets.maps.tiles import tile_layer, tile_source
 from ...widgets.panel import facts
 from .. import pins
-from ..parts import crossing_marks, hours_chart, name_field, off_map_note, typed_name
+from ..parts import crossing_marks, hours_chart, name_field, off_map_note, renames_with
 from ..state import PINS, RENAMED, SHOWN, Shown, final_query
 from ..tabs import table
 
@@ -99,15 +99,7 @@ def _pin_button(row: RouteRow, index: int) -> Component:
     return button
 
 
-@callback(
-    Output(RENAMED, "data", allow_duplicate=True),
-    Input({"rename": ALL}, "value"),
-    State(table.GRID, "rowData"),
-    State(SHOWN, "data"),
-    prevent_initial_call=True,
-)
-def rename(_: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
-    return table.rename(shown, *typed) if (typed := typed_name(rows)) else no_update
+renames_with(table.rename, "rename", SHOWN, RENAMED)
 
 
 @callback(

@@ -1,6 +1,6 @@
 """The card of the selected line: its riders, when they travel, and how full it is on the way."""
 
-from dash import ALL, Input, Output, State, html, no_update
+from dash import Input, Output, html
 from dash.development.base_component import Component
 
 from ....core.drawing.lines import length_warning
@@ -11,7 +11,7 @@ from ...shell.wiring import callback, workspace
 from ...widgets.charts import chart, figure, plain
 from ...widgets.panel import facts
 from ..frames.card import MapCard
-from ..parts import hours_chart, name_field, typed_name
+from ..parts import hours_chart, name_field, renames_with
 from ..state import Shown
 from . import table
 from .editing import action_button
@@ -87,9 +87,9 @@ def _load_chart(line: LineFigures, colour: str) -> Component:
                 "hovertemplate": f"%{{text}}<br>{side}: %{{y:,}} on board<extra></extra>",
             }
         )
-    axes = {"xaxis": {"ticksuffix": " km"}, "yaxis": {"nticks": 3, "rangemode": "tozero"}}
-    plot = figure(traces, margin={"l": 6, "r": 8, "t": 6, "b": 18}, **axes)
-    plot["layout"]["yaxis"] |= {"automargin": True, "tickformat": "~s"}
+    riders = {"nticks": 3, "automargin": True, "tickformat": "~s", "ticklabelstandoff": 8}
+    margin = {"l": 6, "r": 14, "t": 6, "b": 18}
+    plot = figure(traces, margin=margin, xaxis={"ticksuffix": " km"}, yaxis=riders)
     legend = None if line.line.is_loop else html.Span(" out ──  back ┄┄", className="hint")
     return html.Div([html.H3(["Load along the line", legend]), chart(plot, 78)])
 
@@ -104,12 +104,4 @@ def _buttons(query: LineQuery, number: int) -> list[Component]:
     ]
 
 
-@callback(
-    Output(RENAMED, "data", allow_duplicate=True),
-    Input({"rename-line": ALL}, "value"),
-    State(table.GRID, "rowData"),
-    State(SHOWN, "data"),
-    prevent_initial_call=True,
-)
-def rename(_: list[str], rows: list[dict[str, object]], shown: Shown | None) -> object:
-    return table.rename(shown, *typed) if (typed := typed_name(rows)) else no_update
+renames_with(table.rename, "rename-line", SHOWN, RENAMED)

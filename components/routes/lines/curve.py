@@ -17,7 +17,7 @@ from .state import SETTLED, SLIDER_END, K
 
 
 def layout(count: int, end: int) -> Component:
-    hint = "The curve is the share of trips that could ride"
+    hint = "The curve is the share of trips that could ride, without edits"
     return K.layout("Number of new lines", hint, count, (0, end))
 
 

@@ -82,9 +82,11 @@ def show(
     is_drawn = final_query(shown) == query and f"{RENAMED}.data" not in ctx.triggered_prop_ids
     search, density = params_of(replace(query, k=0, edits=())), density_url(trips_of(query))
     is_settled = settled is not None and list(map(tuple, settled)) == search
+    # The job's own result has the names that the lines had when it ran.
+    plan = answer.found if answer.is_preview else workspace().lines.solve(query)
     return (
         status,
-        NO_PICTURE if is_drawn else picture(query, answer.found, answer.is_preview),
+        NO_PICTURE if is_drawn else picture(query, plan, answer.is_preview),
         no_update if density == roads else density,
         no_update if answer.is_preview or is_settled else search,
     )

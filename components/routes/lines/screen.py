@@ -44,7 +44,7 @@ def layout(view: View) -> Component:
     count = line_count(query)
     end = curve.slider_end(view.params.get(MAX_K), count)
     pages = {
-        "Lines": [table.layout(), editing.layout()],
+        "Lines": [*table.layout(), editing.layout()],
         "Today": [today.layout(query)],
         "Filter": [FILTERS.layout(view.dataset, query.filter)],
         "Limits": [LIMITS.layout(query.settings, curve.end_field(end))],

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from dash import Input, Output, State
+from dash import Input, Output, State, html
 from dash.development.base_component import Component
 
 from ....core.drawing.palette import colour_of
@@ -26,8 +26,9 @@ COLUMNS = [
 ]
 
 
-def layout() -> Component:
-    return table.layout(GRID, MAP, COLUMNS)
+def layout() -> list[Component]:
+    empty = html.P("No new line yet. Slide k, or draw one.", className="hint lines-empty")
+    return [table.layout(GRID, MAP, COLUMNS), empty]
 
 
 def rows(query: LineQuery, plan: PlanFigures, is_preview: bool) -> list[dict[str, Any]]:

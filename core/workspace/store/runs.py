@@ -2,7 +2,7 @@
 
 import secrets
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib.metadata import version
@@ -18,6 +18,8 @@ from .datasets import checked_name
 
 Result = TypeVar("Result")
 Kind = Literal["routes", "lines", "tracks"]
+
+LINES_GOAL = ("goal", "lines")  # in the address of a screen, it marks a query for bus lines
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Run:
     def command(self) -> str:
         return command_line(self.kind, self.params)
 
+    @property
+    def view_params(self) -> list[tuple[str, str]]:
+        """The params of the screen or the pane that shows it."""
+        return [LINES_GOAL, *self.params] if self.kind == "lines" else list(self.params)
+
     def command_in(self, workspace: Path) -> str:
         """The command, for a shell that knows nothing of the workspace."""
         return command_line(self.kind, [*self.params, ("workspace", str(workspace))])
@@ -46,6 +53,10 @@ class Run:
     def saved_here(self) -> datetime:
         """When the run was saved, in this machine's time zone."""
         return datetime.fromisoformat(self.saved).astimezone()
+
+
+def is_about_lines(params: Iterable[Sequence[str]]) -> bool:
+    return LINES_GOAL in map(tuple, params)
 
 
 def command_line(kind: Kind, params: Iterable[tuple[str, str]]) -> str:
@@ -79,7 +90,7 @@ class Runs:
 
     def find(self, params: Iterable[tuple[str, str]]) -> Run | None:
         """A saved run of this very query. A query for routes need not name the run."""
-        wanted = sorted(map(tuple, params))
+        wanted = sorted(pair for pair in map(tuple, params) if pair != LINES_GOAL)
         for run in self.all():
             unnamed = [pair for pair in run.params if run.kind != "routes" or pair[0] != "run"]
             if wanted in (sorted(run.params), sorted(unnamed)):
