@@ -2,10 +2,7 @@
 
 import re
 
-OPTION = re.compile(
-    r"(?<!\S)--(network-column|column|crs|time-zone|date-order|interval|format|network|"
-    r"one-way|two-way)\b(?: (\w+)=)?"
-)
+OPTION = re.compile(r"(?<!\S)--([a-z][a-z-]*[a-z])\b(?: (\w+)=)?")
 _COMMAND = re.compile(r"`pathlens \w")
 _SERVER_FOLDER = re.compile(
     r"(?<!\S)(/|\w:\\).*?(pathlens-uploads.\w+.files.|pathlens-scratch\S*[/\\])"

@@ -61,7 +61,14 @@ def test_a_stopped_server_is_told_and_the_view_returns_after_a_restart(browser, 
             expect(notice).to_be_hidden()
 
 
-def test_drawing_leaves_the_map_in_sight_and_refused_values_block_nothing(routes):
+def test_a_file_an_area_or_a_value_that_is_given_up_blocks_nothing(routes, tmp_path):
+    (damaged := tmp_path / "bus 7.geojson").write_text("{")
+    for _ in range(2):
+        routes.locator(".file-picker input").set_input_files(damaged)
+        notice = routes.get_by_role("alert").filter(has_text="bus 7.geojson")
+        notice.get_by_role("button", name="Close").click()
+        expect(notice).to_have_count(0)
+
     routes.get_by_role("tab", name="Filter").click()
     routes.get_by_role("button", name="Start in").click()
     assert routes.locator(".drawing-hint").bounding_box()["height"] < 60
@@ -118,6 +125,9 @@ def test_the_focus_and_the_dataset_outlast_a_rebuilt_screen(page, workspace, tow
     page.get_by_role("button", name="Add pane").press("Enter")
     expect(page.locator(".pane")).to_have_count(3)
     expect(page.get_by_role("button", name="Add pane")).to_be_focused()
+    page.get_by_role("switch", name="Difference map").press("Space")
+    expect(page.get_by_role("region", name="Where they differ")).to_be_visible()
+    expect(page.get_by_role("switch", name="Difference map")).to_be_focused()
 
     page.get_by_role("link", name="Runs").click()
     page.get_by_role("button", name="Delete").first.press("Enter")
