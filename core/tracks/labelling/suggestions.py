@@ -34,6 +34,9 @@ _NODES_TRIED = 1000
 # Confidence falls as a track's gap to its nearest neighbour passes that neighbour's own reach,
 # which is taken to be at least `_LEAST_REACH`.
 _LEAST_REACH = 1.0
+# Tracks may have a label of their own if a gap parts them from every labelled one, and is this
+# share of the usual distance between two labels. They then keep less than half their confidence.
+_GAP, _BEYOND_GAP = 0.65, 0.9 * SURE
 # Random draws that estimate how loosely each node is tied to the answers.
 _DRAWS = 48
 # An answer is worth giving while it settles this many tracks, and this share of them all.
@@ -82,6 +85,7 @@ class Suggestions:
         lead = _lead(self._graph.to_tracks(self._votes), self._choices)
         nodes, gaps = self._graph.nearest()
         reach = np.maximum(self._graph.distances[nodes, -1], _LEAST_REACH)
+        lead[self._cut_off_groups >= 0] *= _BEYOND_GAP
         return np.where(self.is_known, 1, lead * np.clip(2 - gaps / reach, 0, 1) ** 2)
 
     @property
@@ -121,7 +125,44 @@ class Suggestions:
         alike = np.flatnonzero(follows[graph.nodes] & is_open)
         track = int(graph.tracks[self._free[best]])
         is_early = self.is_known.sum() < _ANSWERS_PER_LABEL * max(len(self.names), 1)
-        return Question(track, alike, settles, bool(settles >= enough or is_early))
+        if settles >= enough or is_early:
+            return Question(track, alike, settles, True)
+        if len(group := self._largest_cut_off_group(skipped)) >= enough:
+            nodes = graph.nodes[group]
+            middle = graph.square[np.ix_(nodes, nodes[:_NODES_TRIED])].sum(axis=1).argmin()
+            return Question(int(group[middle]), group, len(group), True)
+        return Question(track, alike, settles, False)
+
+    @cached_property
+    def _cut_off_groups(self) -> Array:
+        """For each track, the number of its group if gaps part that from all labelled, or -1.
+
+        In a small set, the links of a rare path reach the path beside it, and bring it the votes.
+        """
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        graph, fixed = self._graph, np.flatnonzero(self._is_fixed)
+        tried, labels = fixed[:: len(fixed) // _NODES_TRIED + 1], self._seeds.argmax(axis=1)
+        differ = labels[tried, None] != labels[fixed]
+        if not differ.any():
+            return np.full(len(self._known), -1)
+        to_other_label = np.where(differ, graph.square[np.ix_(tried, fixed)], np.inf).min(axis=1)
+        gap = _GAP * np.median(to_other_label)
+        if gap < np.median(graph.distances[:, 0]):  # labels touch, so gaps say nothing of them
+            return np.full(len(self._known), -1)
+        rows, ranks = np.nonzero(graph.distances <= gap)
+        near = csr_array(
+            (np.ones(len(rows)), (rows, graph.neighbours[rows, ranks])), graph.square.shape
+        )
+        groups = connected_components(near, directed=False)[1]
+        return np.asarray(np.where(np.isin(groups, groups[fixed]), -1, groups)[graph.nodes])
+
+    def _largest_cut_off_group(self, skipped: Sequence[int]) -> Array:
+        groups = self._cut_off_groups
+        is_open = (groups >= 0) & ~np.isin(groups, groups[list(skipped)])
+        largest = np.bincount(groups[is_open], minlength=1).argmax()
+        return np.flatnonzero(is_open & (groups == largest))
 
     @cached_property
     def _solver(self) -> "SuperLU":

@@ -117,3 +117,16 @@ def test_labels_that_name_only_the_ends_are_followed_however_tracks_wander():
     truth = [f"{a} to {b}" for a, b in doors]
     found = Suggestions(TrackGraph.of(tracks_of(paths)), [*truth[:150], *[None] * 150])
     assert np.mean(np.array(found.labels) != truth) < 0.01
+
+
+def test_a_rare_lane_beside_a_labelled_one_is_doubtful_and_is_asked_about():
+    rng, lanes = np.random.default_rng(0), np.repeat([0, 40, 80, 120, 160, 200], 4)
+    line = np.column_stack([np.linspace(0, 600, 20), np.zeros(20)])
+    paths = [rng.normal(line, 1) + rng.normal([0, lane], [0, 1]) for lane in lanes]
+    paths += [path[::-1] + np.array([0, 400]) for path in paths]
+    lanes = np.r_[lanes, lanes + 400]
+    known = [str(lane) if lane != 200 and n % 4 < 2 else None for n, lane in enumerate(lanes)]
+    suggestions = Suggestions(TrackGraph.of(tracks_of(paths)), known)
+    assert suggestions.is_doubtful.tolist() == (lanes == 200).tolist()
+    question = suggestions.question()
+    assert (lanes[question.track], question.is_worthwhile) == (200, True)
