@@ -18,9 +18,11 @@ _ROUNDS = 30
 # The camera has moved if a shift by this share of the scene brings n tracks 1 + _GAIN / √n times
 # nearer. A few tracks come nearer by chance.
 _LEAST_SHIFT, _GAIN = 0.007, 1.3
-# It is another scene if even the best shift leaves them this far off: as a share of the scene,
-# and as a multiple of the known tracks' distance to each other.
+# It is another scene if they lie this far off: as a share of the scene, and as a multiple of the
+# known tracks' distance to each other.
 _FAR, _TIMES_FURTHER = 0.04, 3.0
+# A few known tracks are far from each other too. Then it is enough that the two sets hardly mix.
+_LEAST_MIXING = 0.1
 # A shift must leave the tracks about as near as the known ones are to each other.
 _TIMES_USUAL = 2.0
 
@@ -65,8 +67,17 @@ def compare_views(known: Tracks, new: Tracks) -> View:
         if helps and fits and covers:
             x, y = shift * scene.size
             return View("moved", (float(x), float(y)))
-    is_far = np.quantile(before, 0.25) > np.clip(_TIMES_FURTHER * usual, _FAR, 4 * _FAR)
-    return View("other" if is_far else "same")
+    is_apart = _mixing(old, fresh) < _LEAST_MIXING
+    far = _FAR if is_apart else np.clip(_TIMES_FURTHER * usual, _FAR, 4 * _FAR)
+    return View("other" if np.quantile(before, 0.25) > far else "same")
+
+
+def _mixing(old: Floats, fresh: Floats) -> float:
+    """How often a track's nearest is in the other set: about 1 if both are draws from one scene."""
+    across = _distances(old, fresh)
+    mixed = np.count_nonzero(across.min(axis=1) < _spacing(old))
+    mixed += np.count_nonzero(across.min(axis=0) < _spacing(fresh))
+    return float(mixed * (len(old) + len(fresh) - 1) / (2 * across.size))
 
 
 def _best_shift(old: Floats, fresh: Floats) -> Floats:

@@ -7,7 +7,7 @@ import pytest
 from pathlens.core.errors import InputError
 from pathlens.core.tracks.labelling.transfer import label_like
 from pathlens.core.tracks.tracks import Timing
-from support.scenes import NAMES, moved, traffic
+from support.scenes import NAMES, moved, tracks_of, traffic
 
 MONDAY, MONDAY_LABELS = traffic(20, seed=1)
 TUESDAY, TUESDAY_LABELS = traffic(20, seed=2)
@@ -46,6 +46,18 @@ def test_in_another_scene_nothing_is_sure():
     labels, view = label_like(turned, MONDAY, MONDAY_LABELS)
     assert "another scene" in view.message
     assert labels.is_doubtful.all()
+
+
+def test_another_scene_is_noticed_where_the_known_tracks_are_few_and_scattered():
+    rng = np.random.default_rng(0)
+
+    def walks(count, step):
+        starts = rng.uniform(0, 600, (count, 2))
+        return tracks_of([np.linspace(start, start + step, 10) for start in starts])
+
+    known, labels = walks(30, (0, 300)), ["down"] * 30
+    assert label_like(walks(60, (200, 100)), known, labels)[1].verdict == "other"
+    assert label_like(walks(60, (0, 300)), known, labels)[1].verdict == "same"
 
 
 @pytest.mark.parametrize("known_rate", [None, 25])
