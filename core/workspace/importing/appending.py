@@ -104,14 +104,19 @@ class _HeldTrips:
     A trip is held if one of its id starts at its time and place: on its first road edge, or at its
     first fix. A trip with no time is held if one of its id has its columns, and its path or its
     fixes. The fixes count because a sparse trip's path depends on the trips matched with it.
+    Format 1 kept no fixes and matched otherwise, so there any road edge of the new trip will do.
     """
 
     def __init__(self, stored: Sequence[Path]) -> None:
         starts: list[pl.DataFrame] = []
         untimed: dict[_Content, list[pl.DataFrame]] = {_by_path: [], _by_fixes: []}
+        self._lacks_fixes = False
         for file in stored:
             for trips in filter(None, (storage.load_trips([file]), storage.load_unmatched([file]))):
                 starts.append(_starts(trips).select("key", held="started"))
+                if len(bare := np.flatnonzero(np.isnan(trips.recorded["origin"][:, 0]))):
+                    self._lacks_fixes = True
+                    starts.append(_midway(trips.take(bare)).select("key", held="started"))
                 for content, tables in untimed.items():
                     tables.append(_untimed(trips, content)[1])
         self._starts = pl.concat(starts).sort("held")
@@ -132,8 +137,10 @@ class _HeldTrips:
 
     def _held_by_time(self, trips: MatchedTrips) -> Array:
         """The rows held by id and time. Format 1 kept a later start: the first on the map."""
-        starts = _starts(trips).sort("started")
-        next_held = starts.join_asof(
+        starts = _starts(trips)
+        if self._lacks_fixes:
+            starts = pl.concat([starts, _on_edges(trips, trips.paths.owners, trips.paths.values)])
+        next_held = starts.sort("started").join_asof(
             self._starts, left_on="started", right_on="held", by="key", strategy="forward",
             check_sortedness=False,
         )  # fmt: skip
@@ -159,15 +166,27 @@ def _starts(trips: MatchedTrips) -> pl.DataFrame:
     first_edges = np.full(len(trips), _NO_EDGE)
     has_path = trips.paths.sizes > 0
     first_edges[has_path] = trips.paths.values[trips.paths.starts[:-1][has_path]]
-    ids, (lon, lat) = trips.source_ids, trips.recorded["origin"].T
-    by_edge = pl.DataFrame({"id": ids, "edge": first_edges}).hash_rows()
-    by_fix = pl.DataFrame({"id": ids, "lon": lon, "lat": lat}).hash_rows()
-    table = pl.DataFrame({"started": trips.started, "ended": trips.ended}).with_row_index("row")
-    both = [
-        table.with_columns(key=by_edge),
-        table.with_columns(key=by_fix).filter(np.isfinite(lon)),
-    ]
-    return pl.concat(both).fill_nan(None).drop_nulls("started")
+    origins = trips.recorded["origin"]
+    rows = np.flatnonzero(np.isfinite(origins[:, 0]))
+    by_fix = _keyed(trips, rows, lon=origins[rows, 0], lat=origins[rows, 1])
+    return pl.concat([_on_edges(trips, np.arange(len(trips)), first_edges), by_fix])
+
+
+def _midway(trips: MatchedTrips) -> pl.DataFrame:
+    """The same, keyed by id and middle edge, on which matchers agree more than on the first."""
+    paths, rows = trips.paths, np.flatnonzero(trips.paths.sizes)
+    return _on_edges(trips, rows, paths.values[paths.starts[rows] + paths.sizes[rows] // 2])
+
+
+def _on_edges(trips: MatchedTrips, rows: Array, edges: Array) -> pl.DataFrame:
+    return _keyed(trips, rows, edge=edges.astype(np.int64))
+
+
+def _keyed(trips: MatchedTrips, rows: Array, **place: Array) -> pl.DataFrame:
+    keys = pl.DataFrame({"id": trips.source_ids.gather(rows), **place}).hash_rows()
+    times = {"started": trips.started[rows], "ended": trips.ended[rows]}
+    table = pl.DataFrame({"row": rows.astype(np.int64), **times, "key": keys})
+    return table.fill_nan(None).drop_nulls("started")
 
 
 def _untimed(trips: MatchedTrips, content: _Content) -> tuple[Array, pl.DataFrame]:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from pathlens.core import limits
+from pathlens.core.arrays import Ragged
 from pathlens.core.errors import InputError, LimitError
 from pathlens.core.workspace.importing.appending import NothingNewError, append_trips
 from pathlens.core.workspace.importing.files import import_files
@@ -58,6 +59,12 @@ def test_the_same_trips_in_another_format_append_nothing(grow, workspace, tmp_pa
     with pytest.raises(NothingNewError, match=r"already holds these trips \(3\)"):
         append_trips(workspace, dataset.id, [tmp_path / "again.csv"])
     assert workspace.datasets.get(dataset.id) == dataset
+
+
+def test_a_trip_stored_without_fixes_is_known_though_it_was_matched_otherwise(grow):
+    shorter = replace(FIRST, paths=Ragged.of([path[1:] for path in FIRST.paths], np.int32))
+    starts = fixes(FIRST).group_by("trip_id", maintain_order=True).first()["time"]
+    assert grow(untimed(shorter).with_columns(starts), fixes(TRIPS)).size == 5
 
 
 def test_trips_that_reuse_ids_stay_separate(grow):
