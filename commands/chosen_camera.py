@@ -79,7 +79,7 @@ def inputs_of(given: dict[str, Any]) -> list[Path]:
 
 def choose_camera(given: dict[str, Any]) -> ChosenCamera:
     from ..core.analysis.tracks.labelling import LabelAnalysis
-    from ..core.io.tracks import labels_for, labels_in
+    from ..core.io.tracks import fitting_labels, labels_in
     from ..core.io.tracks.gates import read_gates
     from ..core.records import digest_of_content
     from ..core.tracks.labelling.labels import TrackLabels
@@ -103,11 +103,13 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
         gates = gates or marks.gates()
     else:
         file, zone = _read(given["files"], reading), reading.time_zone or "UTC"
-        tracks, labels, accepted = file.tracks, {} if given.get("like") else labels_in(file), {}
+        tracks, labels = file.tracks, {} if given.get("like") else labels_in(file)
+        accepted = {track: labels.pop(track) for track in file.accepted & labels.keys()}
     if given["labels"]:
-        found, note = labels_for(tracks, given["labels"], reading)
-        labels |= found
-        notice(note)
+        found = fitting_labels(tracks, given["labels"], reading)
+        accepted |= {track: found.labels[track] for track in found.accepted}
+        labels = {t: name for t, name in (labels | found.labels).items() if t not in found.accepted}
+        notice(found.note)
     tracks = _timed(tracks, given, zone)
     if given.get("mend"):
         mends = [fault.mend for fault in tracking_faults(tracks) if fault.mend]

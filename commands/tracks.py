@@ -17,6 +17,7 @@ from .terminal import notice, print_json, print_table, showing_progress, tell_lo
 
 if TYPE_CHECKING:
     from ..core.analysis.tracks.analysis import TrackAnalysis
+    from ..core.io.tracks.labels import FittingLabels
     from ..core.tracks.grouping.grid import Cell
     from ..core.workspace import Workspace
 
@@ -128,6 +129,7 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
             notice(note)
         tell_losses(0, count_reasons(file.rejected))
         digest, labels = digest_of_content(file.tracks), file.labels
+        sources = dict.fromkeys(file.accepted & labels.keys(), "accepted")
         analysis = TrackAnalysis(
             file.tracks, digest, query.settings, workspace.cache, workspace.scheduler
         )
@@ -137,23 +139,23 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
         analysis, cell = workspace.tracks.analysis(query), partial(workspace.tracks.cell, query)
         known = workspace.tracks.known_labels(query.dataset)
         labels, sources = known.by_id(), known.sources_by_id()
-    merged = _with_known_labels(labels, analysis, given)
-    sources = {track: source for track, source in sources.items() if merged[track] == labels[track]}
-    return ChosenTracks(workspace, query, analysis, cell, merged, sources)
+    if given["labels"]:
+        found = _known_labels(labels, analysis, given)
+        kept = {t: source for t, source in sources.items() if t not in found.labels}
+        labels, sources = labels | found.labels, kept | dict.fromkeys(found.accepted, "accepted")
+    return ChosenTracks(workspace, query, analysis, cell, labels, sources)
 
 
-def _with_known_labels(
+def _known_labels(
     own: dict[str, str], analysis: "TrackAnalysis", given: dict[str, Any]
-) -> dict[str, str]:
-    from ..core.io.tracks import labels_for
+) -> "FittingLabels":
+    from ..core.io.tracks import fitting_labels
 
-    if given["labels"] is None:
-        return own
-    known, note = labels_for(analysis.tracks, given["labels"], options.read_options(given))
-    notice(note)
-    if differing := sum(own.get(track, label) != label for track, label in known.items()):
+    found = fitting_labels(analysis.tracks, given["labels"], options.read_options(given))
+    notice(found.note)
+    if differing := sum(own.get(track, label) != label for track, label in found.labels.items()):
         notice(f"Labels that replace the tracks' own, for this command only: {differing:,}.")
-    return own | known
+    return found
 
 
 COMMANDS = (tracks, grid)

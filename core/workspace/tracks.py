@@ -1,6 +1,6 @@
 """Track queries answered from a workspace's datasets, with the analyst's labels and edits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -208,14 +208,23 @@ class TrackService(DatasetService):
         return self.known_labels(dataset).labels
 
     def import_labels(
-        self, dataset: str, labels: Mapping[str, str], author: str = "", *, replacing: bool = False
+        self,
+        dataset: str,
+        labels: Mapping[str, str],
+        author: str = "",
+        *,
+        replacing: bool = False,
+        accepted: Container[str] = (),
     ) -> ImportedLabels:
-        """Store labels, given by track id. Unless `replacing`, a labelled track keeps its own."""
+        """Store labels, given by track id. Unless `replacing`, a labelled track keeps its own.
+
+        Those of the `accepted` tracks are stored as accepted suggestions.
+        """
         known = {track: labels[track] for track in self.tracks(dataset).ids if track in labels}
         if not known:
             raise InputError("None of the labels has the id of one of these tracks.")
         differing = len(self.labels(dataset).differing_from(known))
-        self.labels(dataset).label_each(known, author, replacing)
+        self.labels(dataset).label_each(known, author, replacing, accepted)
         return ImportedLabels(len(known) - (0 if replacing else differing), differing)
 
     # Edits name tracks by index, never groups by number: another tab may have renumbered those.

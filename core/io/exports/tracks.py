@@ -20,7 +20,7 @@ from ..tables.spreadsheets import write_csv
 from ..tracks.formats.mot_folder import TRUTH
 from ..tracks.manifest import KEY, SUFFIX, ExportManifest, checksum
 from ..tracks.parsed_file import free_name
-from ..tracks.table import EXPORT_ENDS
+from ..tracks.table import EXPORT_ENDS, LABEL_SOURCE
 from .cvat import write_cvat
 from .mot import write_mot, write_mot_with_classes
 from .video_frames import LabelledTracks, frame_shift
@@ -34,7 +34,7 @@ def _write_csv(path: Path, data: LabelledTracks, export: ExportManifest) -> Expo
     rows = data.tracks.rows
     added = dict(zip(EXPORT_ENDS, (data.groups, data.labels), strict=True))
     if (data.sources != "given").any():
-        added = {"label_source": data.sources} | added
+        added = {LABEL_SOURCE: data.sources} | added
     taken = (*rows.columns, *added)
     rows = rows.rename({name: free_name(name, taken) for name in added if name in rows})
     owners = data.tracks.points.owners

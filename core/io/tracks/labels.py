@@ -1,7 +1,7 @@
 """Labels that are already known, and the tracks that they are for."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -18,7 +18,7 @@ from .detection import DEFAULTS, may_hold_tracks, recognise
 from .parsed_file import free_name, gather
 from .reader import TrackFile, labels_by_track, read_tracks
 from .same_tracks import same_tracks
-from .table import ROLES, track_columns
+from .table import LABEL_SOURCE, ROLES, not_given, track_columns
 
 _ROLES = {
     "id": ROLES["id"],
@@ -29,13 +29,20 @@ _ELSEWHERE = "Labels for other tracks, whose positions differ"
 _AT_ODDS = "Labels that disagree on parts of one track"
 
 
+@dataclass(frozen=True)
+class FittingLabels:
+    labels: dict[str, str]  # by track id
+    accepted: frozenset[str]  # the tracks whose label no person gave
+    note: str  # on how many fit, and why not all
+
+
 def read_labels(source: "Paths | Frame", options: ReadOptions = DEFAULTS) -> dict[str, str]:
     """Read labels by track id, from a table or a pathlens export. Empty labels are left out."""
     if is_frame(source):
-        return _from_table(cast("Frame", source), options)
+        return _from_table(cast("Frame", source), options)[0]
     paths = cast("Paths", source)
     table = _table_among(paths)
-    return _from_table(table, options) if table else _labelled_export(paths).labels
+    return _from_table(table, options)[0] if table else _labelled_export(paths).labels
 
 
 def labels_in(file: TrackFile) -> dict[str, str]:
@@ -51,12 +58,17 @@ def labels_in(file: TrackFile) -> dict[str, str]:
 def labels_for(
     tracks: Tracks, file: Path, options: ReadOptions = DEFAULTS
 ) -> tuple[dict[str, str], str]:
-    """The file's labels that are for these tracks, and a note on how many are and why not all.
+    found = fitting_labels(tracks, file, options)
+    return found.labels, found.note
+
+
+def fitting_labels(tracks: Tracks, file: Path, options: ReadOptions = DEFAULTS) -> FittingLabels:
+    """The file's labels that are for these tracks.
 
     Labels that come with positions go to the tracks in those positions, and any others by id.
     `options` are those that the tracks were read with.
     """
-    given, theirs = _labels_and_tracks(file, options)
+    given, accepted, theirs = _labels_and_tracks(file, options)
     if not given:
         raise InputError(f"{file.name} holds no labels.")
     if theirs is None:
@@ -79,7 +91,8 @@ def labels_for(
     if renumbered := fitting.keys() - {track for track, other in pairs if track == other}:
         notes.append(f"Found by their positions under another id: {len(renumbered):,}.")
     notes += _tally({other: why for other, why in left_out.items() if other not in used})
-    return fitting, " ".join(notes)
+    by_person = {track for track, other in pairs if other not in accepted}
+    return FittingLabels(fitting, frozenset(fitting.keys() - by_person), " ".join(notes))
 
 
 def _tally(reasons: dict[str, str]) -> list[str]:
@@ -102,16 +115,18 @@ def _none_fits(tracks: Tracks, file: Path, by_position: bool) -> InputError:
     )
 
 
-def _labels_and_tracks(file: Path, options: ReadOptions) -> tuple[dict[str, str], Tracks | None]:
+def _labels_and_tracks(
+    file: Path, options: ReadOptions
+) -> tuple[dict[str, str], frozenset[str], Tracks | None]:
     if (source := _table_among(file)) is None:
         export = _labelled_export(file)
-        return export.labels, export.tracks
+        return export.labels, export.accepted, export.tracks
     table = open_table(source, known_names(ROLES | _ROLES, options.columns))
     # Columns that were named for the tracks mean the same here, if the table has them.
     shared = {role: name for role, name in options.columns.items() if name in table.columns}
     of_id = ReadOptions(columns={"id": shared["id"]} if "id" in shared else {})
-    labels = _from_table(source, of_id)
-    return labels, _tracks_in(file, table, replace(options, format="table", columns=shared))
+    theirs = replace(options, format="table", columns=shared)
+    return *_from_table(source, of_id), _tracks_in(file, table, theirs)
 
 
 def _tracks_in(file: Path, table: Table, options: ReadOptions) -> Tracks | None:
@@ -142,7 +157,10 @@ def _labelled_export(paths: Paths) -> TrackFile:
     )
 
 
-def _from_table(source: "SourceFile | Frame", options: ReadOptions) -> dict[str, str]:
+def _from_table(
+    source: "SourceFile | Frame", options: ReadOptions
+) -> tuple[dict[str, str], frozenset[str]]:
+    """The labels, and the ids of those that no person gave, if the table names their sources."""
     table = open_table(source, known_names(_ROLES, options.columns))
     columns = find_columns(table, _ROLES, options.columns)
     if len(table.columns) == 2:
@@ -151,4 +169,5 @@ def _from_table(source: "SourceFile | Frame", options: ReadOptions) -> dict[str,
     require(table, columns, _ROLES)
     cells = gather(table.batches(), columns["id"], table.name)
     ids, labels = (trimmed(cells[columns[role]]) for role in _ROLES)
-    return labels_by_track(ids, labels, table.name)
+    source_column = LABEL_SOURCE if LABEL_SOURCE in cells else "source"
+    return labels_by_track(ids, labels, table.name), not_given(cells, columns["id"], source_column)

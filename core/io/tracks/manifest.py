@@ -10,6 +10,7 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from ...errors import InputError
+from ...tracks.labelling.labels import SOURCES
 from ...tracks.tracks import Recording, Timing
 from ..sources import SourceFile, list_sources
 from ..tables.columns import numbers, text
@@ -18,6 +19,7 @@ from .parsed_file import ParsedFile
 SUFFIX = ".manifest.json"
 KEY = "export"
 _DAMAGE = (
+    AttributeError,
     ValueError,
     LookupError,
     TypeError,
@@ -43,6 +45,7 @@ class ExportManifest:
     labels: dict[str, str] | None = None  # by class number, where classes stand for labels
     track_labels: dict[str, str] | None = None  # by the number of each track, where they do not
     points: Sequence[Sequence[float]] | None = None  # of each line, unless its box's centre
+    accepted: frozenset[str] | None = None  # read from the manifest's lists of ids by source
 
 
 def checksum(source: SourceFile) -> str:
@@ -90,7 +93,9 @@ def restored(parsed: ParsedFile, export: ExportManifest) -> ParsedFile:
 def _parsed(manifest: SourceFile) -> ExportManifest:
     content = manifest.text()
     try:
-        return ExportManifest(**json.loads(content)[KEY])
+        facts = json.loads(content)
+        listed = (facts.get(f"{source}_labels", ()) for source in SOURCES[1:])
+        return ExportManifest(**facts[KEY], accepted=frozenset().union(*listed))
     except _DAMAGE as error:
         raise InputError(f"{manifest.name} is damaged. Export again, or remove it.") from error
 
@@ -121,4 +126,5 @@ def _restored(parsed: ParsedFile, export: ExportManifest) -> ParsedFile:
         frame_size=(int(size[0]), int(size[1])) if size else None,
         timing=msgspec.convert(export.timing, Timing) if export.timing else parsed.timing,
         recordings=msgspec.convert(export.recordings or (), tuple[Recording, ...]),
+        accepted=export.accepted or frozenset(),
     )

@@ -25,6 +25,7 @@ class ParsedFile:
     frame_shift: int = 0  # added to every frame, where the file does not number them as its video
     run: str | None = None  # the same for files that were tracked together, and so share ids
     recordings: tuple[Recording, ...] = ()  # those of an export, as its manifest lists them
+    accepted: frozenset[str] = frozenset()  # the ids of an export's labels that no person gave
 
     def __getitem__(self, role: str) -> pl.Series:
         return self.cells[self.columns[role]]

@@ -39,6 +39,7 @@ class TrackFile:
     rejected: pl.DataFrame  # rows not used, as text, after `track_id` and `reason`
     labels: dict[str, str]  # by track id, if the file is a pathlens export
     left_out: dict[str, int]  # by reason, the file's tracks of which no row could be used
+    accepted: frozenset[str] = frozenset()  # the tracks whose label no person gave
 
 
 def read_tracks(
@@ -76,9 +77,11 @@ def _assemble(
     # Any table may be one part of a recording. Files of other formats say so if they are.
     are_separate = files_collide if files[0].format == "table" else _share_ids
     separate = parsed_files[0].recordings if len(files) == 1 else ()
+    prefixes = [""] * len(parsed_files)
     if len(set(recordings)) > 1 and are_separate(rows.with_columns(recording)):
         names = _file_names(files)
         rows = rows.with_columns(track_id=names[recording] + "/" + rows["track_id"])
+        prefixes = [f"{names[n]}/" for n in recordings]
         separate = tuple(
             Recording(names[n], f"{names[n]}/", parsed_files[n].first_frame, parsed_files[n].timing)
             for n in sorted(set(recordings))
@@ -95,7 +98,13 @@ def _assemble(
     labelled = rows.filter(pl.col(REASON).is_null() & pl.col(LABEL).is_not_null())
     labels = labels_by_track(labelled["track_id"], labelled[LABEL], name)
     understood = _understood(files[0], parsed_files[0], notes)
-    return TrackFile(tracks, understood, rejected, labels, tracks_left_out(rejected, tracks.ids))
+    accepted = frozenset(
+        prefix + track
+        for prefix, parsed in zip(prefixes, parsed_files, strict=True)
+        for track in parsed.accepted
+    )
+    left_out = tracks_left_out(rejected, tracks.ids)
+    return TrackFile(tracks, understood, rejected, labels, left_out, accepted)
 
 
 def _tracks(rows: pl.DataFrame, parsed: ParsedFile, timing: Timing) -> Tracks:

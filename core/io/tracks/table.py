@@ -3,6 +3,7 @@
 import polars as pl
 
 from ...errors import InputError
+from ...tracks.labelling.labels import SOURCES
 from ...tracks.tracks import Timing
 from ..options import ReadOptions
 from ..tables.columns import find_columns, flags, numbers, require, trimmed
@@ -41,6 +42,7 @@ ROLES = {
 }
 # The first and last columns of a pathlens export. Elsewhere "label" is mostly an object's class.
 EXPORT_STARTS, EXPORT_ENDS = ("track_id", "frame", "x", "y"), ("group", "label")
+LABEL_SOURCE = "label_source"  # before those last, unless every label was given
 
 _NO_UNIT = (
     'Column "{name}" was read as times of no known unit. If it holds a video\'s frame numbers, '
@@ -79,9 +81,11 @@ def read_table(
     if "id" not in columns:
         columns["id"] = free_name("track_id", cells.columns)
         cells = cells.with_columns(pl.lit(only_id).alias(columns["id"]))
+    accepted = not_given(cells, columns["id"], LABEL_SOURCE)
     if table.columns[:4] == EXPORT_STARTS and table.columns[-2:] == EXPORT_ENDS:
         columns["label"] = "label"
         cells = cells if "group" in columns.values() else cells.drop("group")
+        cells = cells.drop(LABEL_SOURCE) if accepted else cells
     reasons = reason_where(
         _is_untracked(cells[columns["id"]]) & ("label" not in columns), UNTRACKED
     )
@@ -91,7 +95,17 @@ def read_table(
         columns.pop("lost", None)
     timing = _timing(cells, columns, found.get("time"), options)
     notes = (_NO_UNIT.format(name=found["time"]),) if timing.is_time and not timing.rate else ()
-    return ParsedFile(cells, columns, reasons, y_down=None, timing=timing, notes=notes)
+    return ParsedFile(
+        cells, columns, reasons, y_down=None, timing=timing, notes=notes, accepted=accepted
+    )
+
+
+def not_given(cells: pl.DataFrame, id_column: str, source_column: str) -> frozenset[str]:
+    """The ids whose label came from gates or suggestions, if the table has a column that says."""
+    if source_column not in cells:
+        return frozenset()
+    is_made = trimmed(cells[source_column]).is_in(SOURCES[1:])
+    return frozenset(trimmed(cells[id_column].filter(is_made)).drop_nulls().unique())
 
 
 def is_from_camera(table: Table, options: ReadOptions) -> bool:

@@ -11,7 +11,7 @@ from ...io import storage
 from ...io.atomic import replacing
 from ...io.networks import NetworkFile, read_network
 from ...io.options import ReadOptions
-from ...io.tracks import TrackFile, labels_for, looks_like_tracks, read_tracks
+from ...io.tracks import TrackFile, fitting_labels, looks_like_tracks, read_tracks
 from ...io.video import load_image, read_frames, with_video
 from ...progress import report
 from ...tracks.counts import with_timing
@@ -111,7 +111,7 @@ def import_track_files(
         dataset = workspace.datasets.add(replace(draft, batches=(batch,)), folder)
     if found.labels:
         try:
-            workspace.tracks.import_labels(dataset.id, found.labels)
+            workspace.tracks.import_labels(dataset.id, found.labels, accepted=found.accepted)
         except PathlensError:
             workspace.datasets.delete(dataset.id)
             raise
@@ -140,9 +140,12 @@ def _one_of(files: Sequence[Path], kind: Kind) -> Path | None:
 def _with_labels(found: TrackFile, file: Path | None, options: ReadOptions) -> TrackFile:
     if file is None:
         return found
-    fitting, note = labels_for(found.tracks, file, options)
+    fitting = fitting_labels(found.tracks, file, options)
     return replace(
-        found, understood=with_notes(found.understood, note), labels=found.labels | fitting
+        found,
+        understood=with_notes(found.understood, fitting.note),
+        labels=found.labels | fitting.labels,
+        accepted=found.accepted.difference(fitting.labels) | fitting.accepted,
     )
 
 

@@ -73,7 +73,8 @@ def append_tracks(
     if labels := {
         new: label for old, label in file.labels.items() if (new := f"{name}/{old}") in ids
     }:
-        workspace.tracks.import_labels(grown.id, labels)
+        accepted = {f"{name}/{old}" for old in file.accepted}
+        workspace.tracks.import_labels(grown.id, labels, accepted=accepted)
     return grown
 
 

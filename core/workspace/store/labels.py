@@ -8,7 +8,7 @@ import secrets
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -50,9 +50,21 @@ class Labels(Marks):
         scopes = {LABELS: marks, _ACCEPTED: dict.fromkeys(marks)}
         self._edit(f"label {text}" if text else "clear label", scopes, author)
 
-    def label_each(self, labels: Mapping[str, str], author: str, replacing: bool = True) -> None:
-        """Give each track its label. Unless `replacing`, a labelled track keeps its own."""
-        self._edit("import labels", {LABELS: labels}, author, replacing)
+    def label_each(
+        self,
+        labels: Mapping[str, str],
+        author: str,
+        replacing: bool = True,
+        accepted: Container[str] = (),
+    ) -> None:
+        """Give each track its label. Unless `replacing`, a labelled track keeps its own.
+
+        The labels of the `accepted` tracks are stored as accepted suggestions.
+        """
+        made = {track: label for track, label in labels.items() if track in accepted}
+        given: dict[str, str | None] = {t: label for t, label in labels.items() if t not in made}
+        given |= dict.fromkeys(self.differing_from(made))  # or those would overrule the new ones
+        self._edit("import labels", {LABELS: given, _ACCEPTED: made}, author, replacing)
 
     def accept(self, suggestions: Mapping[str, str | None], author: str) -> None:
         self._edit("accept suggestions", {LABELS: {}, _ACCEPTED: suggestions}, author)

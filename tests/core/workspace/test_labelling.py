@@ -63,6 +63,20 @@ def test_label_monday_once_and_count_tuesday(camera, tmp_path):
     assert totals.rows() == list(zip(starts, [90, 10, 90, 10], strict=True))
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.txt", "out.zip", "out.xml"])
+def test_accepted_labels_are_still_accepted_when_an_export_is_imported(camera, tmp_path, name):
+    store = camera.tracks.labels("camera")
+    store.label(["0", "1"], "typed", "tab")
+    store.accept({"2": "typed", "3": "other"}, "tab")
+    export = camera.tracks.export(tmp_path / name, CAMERA, None)[0]
+    import_files(camera, [export], name="again")
+    import_files(camera, [tmp_path / "monday.csv"], labels=export, name="new")
+    for dataset in ("again", "new"):
+        copy = camera.tracks.labels(dataset)
+        assert (copy.all(), copy.accepted()) == (store.all(), store.accepted())
+    assert "label_source" not in camera.tracks.tracks("again").rows
+
+
 def test_given_accepted_and_suggested_labels_stay_apart(camera, tmp_path):
     store = camera.tracks.labels("camera")
     answer(camera, 15)

@@ -5,7 +5,7 @@ import pytest
 from pathlens.core.errors import InputError
 from pathlens.core.io.exports.tracks import write_tracks
 from pathlens.core.io.options import ReadOptions
-from pathlens.core.io.tracks import labels_for, read_tracks
+from pathlens.core.io.tracks import fitting_labels, read_tracks
 
 TRACKS, POINTS = 12, 20
 LABELS = {str(track): f"way {track}" for track in range(TRACKS)}
@@ -27,7 +27,8 @@ def fitted(tmp_path):
     def fit(table, ours=None):
         table.write_csv(tmp_path / "known.csv")
         tracks = read_tracks(day(1) if ours is None else ours).tracks
-        return labels_for(tracks, tmp_path / "known.csv")
+        found = fitting_labels(tracks, tmp_path / "known.csv")
+        return found.labels, found.note
 
     return fit
 
@@ -57,9 +58,9 @@ def test_an_export_labels_only_its_own_tracks(tmp_path, name):
     boxed = [day(seed).with_columns(left="x", top="y", width=8, height=5) for seed in (1, 2)]
     first, second = (read_tracks(rows).tracks for rows in boxed)
     write_tracks(tmp_path / name, first, groups=np.zeros(TRACKS, int), labels=LABELS, manifest={})
-    assert labels_for(first, tmp_path / name)[0] == LABELS
+    assert fitting_labels(first, tmp_path / name).labels == LABELS
     with pytest.raises(InputError, match="holds other tracks"):
-        labels_for(second, tmp_path / name)
+        fitting_labels(second, tmp_path / name)
 
 
 def test_the_note_accounts_for_every_label(fitted):
@@ -93,4 +94,4 @@ def test_columns_named_for_the_tracks_are_positions_in_the_labels_too(tmp_path):
     day(2).rename({"x": "across", "y": "down"}).write_csv(tmp_path / "known.csv")
     options = ReadOptions(columns={"x": "across", "y": "down"})
     with pytest.raises(InputError, match="holds other tracks"):
-        labels_for(read_tracks(day(1)).tracks, tmp_path / "known.csv", options)
+        fitting_labels(read_tracks(day(1)).tracks, tmp_path / "known.csv", options)
