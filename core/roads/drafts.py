@@ -106,7 +106,7 @@ def _assemble(gps: GpsTrips, parts: list[Pieces]) -> tuple[MatchedTrips, Longs, 
     trips = MatchedTrips.of_pieces(table, paths, joined("counts"), started)
     conflicts = Ragged.join([part.conflicts for part in parts])
     trips = replace(trips, records=joined("records"), conflicts=conflicts)
-    shown, sizes = sampled(trips.records, trips.paths.sizes > 0), np.zeros(len(row), np.int64)
+    shown, sizes = sampled(trips.recorded, trips.paths.sizes > 0), np.zeros(len(row), np.int64)
     sizes[shown] = (stop - first)[shown]
     fixes = Ragged(starts_of(sizes), gps.fixes.values[_ranges(first, sizes)])
     return replace(trips, fixes=fixes), row, joined("reason")

@@ -59,7 +59,7 @@ def observe(graph: RoadGraph, decoded: Decoded) -> tuple[Array, Array]:
     links, candidates, waits = decoded.links, decoded.candidates, decoded.journeys.values["wait"]
     folds, roads = np.repeat(decoded.tables, decoded.journeys.sizes), decoded.costs.roads
     passages = np.zeros(np.count_nonzero(links["kind"] != SAME_EDGE), PASSAGE)
-    steps = np.full(len(waits) * len(STEP), np.nan, np.float32).view(STEP)
+    steps = np.full(len(waits), np.nan, STEP)
     _observe(graph.edges, graph.turns.values, roads, links, waits.copy(), folds, passages, steps)
     _note_distances(graph.edges, links, candidates.starts, candidates.values, steps)
     return passages, steps

@@ -58,7 +58,9 @@ def _way_round(edges: Array, turns: Array, backwards: Ints, onwards: Ints, via: 
     The way includes both, or is empty. `via` comes, and is left, full of `_UNREACHED`.
     """
     trims = _trims(edges, backwards)
-    queue = [(trims[n], np.int64(backwards[n]), np.int64(NO_EDGE)) for n in range(len(trims))]
+    queue = [
+        (trims[n], int(np.int64(backwards[n])), int(np.int64(NO_EDGE))) for n in range(len(trims))
+    ]
     trims = _trims(edges, onwards)
     reached, least, last = [0][:0], LONGEST_BRIDGE_M, NO_EDGE
     while queue and queue[0][0] < least:  # Dijkstra's algorithm, with costs up to an edge's tail
@@ -74,7 +76,7 @@ def _way_round(edges: Array, turns: Array, backwards: Ints, onwards: Ints, via: 
         for turn in turns[edges[edge].first_turn : edges[edge].stop_turn]:
             if not turn.barrier:
                 turning = U_TURN_M * (turn.onto == edges[edge].reverse)
-                heapq.heappush(queue, (cost + turning, np.int64(turn.onto), edge))
+                heapq.heappush(queue, (cost + turning, int(np.int64(turn.onto)), edge))
     way = [0][:0]
     while last != NO_EDGE:
         way.append(last)

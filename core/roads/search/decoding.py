@@ -66,7 +66,7 @@ def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Deco
 
 
 def _search_m(fixes: Array) -> Floats:
-    return np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M)
+    return np.asarray(np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M))
 
 
 def _near(graph: RoadGraph, fixes: Array, radius: Floats, most: int) -> Ragged:

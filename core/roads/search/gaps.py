@@ -62,7 +62,7 @@ def _node_at(network: RoadNetwork, links: Array) -> Ints:
     """The junction nearest to each link's fix."""
     edges = links["edge"]
     is_early = links["offset"] < network.length_m[edges] / 2
-    return np.where(is_early, network.tail[edges], network.head[edges])
+    return np.asarray(np.where(is_early, network.tail[edges], network.head[edges]))
 
 
 def _between(
