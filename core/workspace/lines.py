@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..analysis.cache import Recent
 from ..analysis.lines.analysis import LineAnalysis
 from ..drawing.lines import headline
-from ..errors import InputError
+from ..errors import InputError, WorkspaceError
 from ..io.exports.lines import LineExport
 from ..io.exports.report import ReportFacts
 from ..io.geo.geodata import read_lines
@@ -87,6 +88,8 @@ class LineService(DatasetService):
         if self._saved(query) and not (found and found.by_number == shown):
             numbers = sorted({*query.numbers, *shown})
             query = replace(query, edits=tuple(LineEdit(n, shown.get(n)) for n in numbers))
+        if line and number in shown:
+            self._pass_name_on(query.dataset, shown[number], line)
         return query.with_line(number or max([0, *query.numbers, *shown]) + 1, line)
 
     def pin_file(self, query: LineQuery, path: Path) -> LineQuery:
@@ -168,6 +171,12 @@ class LineService(DatasetService):
         return (
             params if "walk" in dict(params) else [*params, ("walk", f"{query.settings.walk_m:g}")]
         )
+
+    def _pass_name_on(self, dataset: str, old: BusLine, new: BusLine) -> None:
+        network, given = self._routes.network(dataset), self._routes.path_names(dataset)
+        for name in given_names(network, old.directions[:1], given).values():
+            with suppress(WorkspaceError):  # lines can be edited in a read-only workspace too
+                self.rename(dataset, new, name)
 
     def _named(self, dataset: str, plan: PlanFigures) -> PlanFigures:
         paths = [one.line.directions[0] for one in plan.lines]

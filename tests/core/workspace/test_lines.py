@@ -118,7 +118,10 @@ def test_a_name_stays_with_its_line(service):
     line = service.solve(QUERY).lines[0].line
     service.rename("town", line, "Harbour line")
     assert service.solve(QUERY).lines[0].name == "Harbour line"
-    service.rename("town", line, "")
+    elsewhere = draw_line(service.analysis(QUERY).roads, TOWN.junctions[street(0)])
+    assert service.solve(service.edit(QUERY, 1, elsewhere)).lines[0].name == "Harbour line"
+    for named in (line, elsewhere):
+        service.rename("town", named, "")
 
 
 def test_a_refused_feed_leaves_nothing_and_a_used_one_cannot_be_deleted(service, tmp_path):
