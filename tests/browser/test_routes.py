@@ -290,7 +290,7 @@ def test_a_long_export_shows_progress_can_be_cancelled_and_outlasts_the_screen(
 
     monkeypatch.setattr(Layer, "batches", slowly)
     open_routes(page)
-    progress = page.locator(".stage-progress")
+    progress = page.locator(".export-progress")
     ask_for("trips.gpkg")
     expect(progress).to_contain_text("Writing trips")
     ask_for("trips.csv")
