@@ -21,6 +21,8 @@ _TOTALS = "a row of totals"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[.,]\d{3})+$"
 # Trackers slip now and then. More second positions than this mean that ids are used twice.
 _SLIPS, _SLIP_SHARE = 10, 0.05
+# However short the tracks, one may be missed for this many frames between two files.
+_STEPS_AWAY = 10
 
 
 def observations(parsed: ParsedFile, file: int, options: ReadOptions) -> pl.DataFrame:
@@ -78,12 +80,26 @@ def in_order(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([good, bad])
 
 
-def files_collide(rows: pl.DataFrame) -> bool:
+def files_reuse_ids(rows: pl.DataFrame) -> bool:
+    """Whether an id names another track in each file, as in separate recordings."""
+    good = rows.filter(pl.col(REASON).is_null()).select(*_PLACE, FILE)
+    return _files_collide(good) or _ids_return_late(good)
+
+
+def _files_collide(rows: pl.DataFrame) -> bool:
     """Whether two files put one id in different places in one frame."""
-    places = (
-        rows.filter(pl.col(REASON).is_null()).unique(_PLACE).unique(("track_id", "frame", FILE))
-    )
+    places = rows.unique(_PLACE).unique(("track_id", "frame", FILE))
     return bool(places.select("track_id", "frame").is_duplicated().any())
+
+
+def _ids_return_late(rows: pl.DataFrame) -> bool:
+    """Whether most ids that go on in another file are first away for longer than a track lasts."""
+    frame, first, last = pl.col("frame"), pl.col("first"), pl.col("last")
+    parts = rows.group_by("track_id", FILE).agg(first=frame.min(), last=frame.max()).sort(first)
+    step = rows.select(frame.unique().sort().diff().median()).item() or 0
+    away = first - last.cum_max().shift().over("track_id")
+    is_late = away.median() > pl.max_horizontal((last - first).median(), _STEPS_AWAY * step)
+    return bool(parts.select(is_late).item())
 
 
 def used_rows(rows: pl.DataFrame) -> pl.DataFrame:

@@ -17,7 +17,7 @@ from .observations import (
     FILE,
     LABEL,
     REASON,
-    files_collide,
+    files_reuse_ids,
     in_order,
     observations,
     rejected_rows,
@@ -75,7 +75,7 @@ def _assemble(
     rows = pl.concat(parts, how="diagonal_relaxed")
     recording = pl.Series(FILE, recordings).gather(rows[FILE])
     # Any table may be one part of a recording. Files of other formats say so if they are.
-    are_separate = files_collide if files[0].format == "table" else _share_ids
+    are_separate = files_reuse_ids if files[0].format == "table" else _share_ids
     separate = parsed_files[0].recordings if len(files) == 1 else ()
     prefixes = [""] * len(parsed_files)
     if len(set(recordings)) > 1 and are_separate(rows.with_columns(recording)):

@@ -188,6 +188,16 @@ def test_separate_recordings_keep_their_tracks_apart(save):
     assert read_tracks(days).tracks.ids.to_list() == ["friday/2", "monday/2", "friday/10"]
 
 
+@pytest.mark.parametrize(("later", "tracks"), [(3, 2), (8, 2), (500, 4), (-500, 4)])
+def test_ids_that_return_long_after_they_ended_are_other_tracks(save, later, tracks):
+    def day(start):
+        rows = (f"{n},{start + step},{step},{n}\n" for n in (1, 2) for step in range(3))
+        return "id,frame,x,y\n" + "".join(rows)
+
+    days = [save(day(1000), "monday.csv"), save(day(1000 + later), "tuesday.csv")]
+    assert len(read_tracks(days).tracks) == tracks
+
+
 def test_an_archive_may_have_a_file_per_track_among_other_files(tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("2.csv", "frame,x,y\n0,1.5,2\n1,3,4.25\n")
