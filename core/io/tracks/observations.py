@@ -21,8 +21,9 @@ _TOTALS = "a row of totals"
 _THOUSANDS = r"^[1-9]\d{0,2}(?:[.,]\d{3})+$"
 # Trackers slip now and then. More second positions than this mean that ids are used twice.
 _SLIPS, _SLIP_SHARE = 10, 0.05
-# However short the tracks, one may be missed for this many frames between two files.
+# However short the tracks, one may be missed for this many frames and then go on.
 _STEPS_AWAY = 10
+_HOUR_S = 3600
 
 
 def observations(parsed: ParsedFile, file: int, options: ReadOptions) -> pl.DataFrame:
@@ -78,6 +79,23 @@ def in_order(rows: pl.DataFrame) -> pl.DataFrame:
         if (good["frame"] < EARLIEST_UNIX_TIME).any():
             _check_ids_are_single(good)
     return pl.concat([good, bad])
+
+
+def split_at_silences(rows: pl.DataFrame, per_second: float) -> tuple[pl.DataFrame, int]:
+    """Rows `in_order`, where an id that returns after an hour is a new track; and how many are."""
+    is_good = pl.col(REASON).is_null()
+    step = pl.when(is_good & _same_as_previous("track_id")).then(pl.col("frame").diff())
+    longest = pl.max_horizontal(_HOUR_S * per_second, _STEPS_AWAY * step.median())
+    returns = rows.select((step > longest).fill_null(False)).to_series()
+    if not returns.any():
+        return rows, 0
+    visit = (
+        rows.select("track_id", returns=returns)
+        .select(pl.col("returns").cum_sum().over("track_id") + 1)
+        .to_series()
+    )
+    renamed = pl.when(is_good & (visit > 1)).then(pl.format("{}~{}", "track_id", visit))
+    return in_order(rows.with_columns(track_id=renamed.otherwise("track_id"))), int(returns.sum())
 
 
 def files_reuse_ids(rows: pl.DataFrame) -> bool:

@@ -21,6 +21,7 @@ from .observations import (
     in_order,
     observations,
     rejected_rows,
+    split_at_silences,
     tracks_left_out,
     used_rows,
 )
@@ -87,12 +88,16 @@ def _assemble(
             for n in sorted(set(recordings))
         )
         notes = [*notes, "The files use the same ids, so each id starts with its file's name."]
-    rows = in_order(rows)
+    rows, timing = in_order(rows), shared_timing(parsed_files)
+    if timing.is_time and timing.rate and "label" not in parsed_files[0].columns:  # not an export
+        rows, returns = split_at_silences(rows, timing.rate)
+        if returns:
+            notes = [*notes, f"New tracks whose id was last seen over an hour before: {returns:,}."]
     rejected = rejected_rows(rows, parsed_files)
     if len(rejected) == len(rows):
         why = rejected["reason"].mode().min() or "it has no rows"
         raise InputError(f"{name} holds no tracks ({why!s}). Check the file and its columns.")
-    tracks = _tracks(used_rows(rows), parsed_files[0], shared_timing(parsed_files))
+    tracks = _tracks(used_rows(rows), parsed_files[0], timing)
     tracks = replace(tracks, recordings=separate)
     limits.TRACKS.check(len(tracks), name)
     labelled = rows.filter(pl.col(REASON).is_null() & pl.col(LABEL).is_not_null())

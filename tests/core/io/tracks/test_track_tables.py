@@ -198,6 +198,15 @@ def test_ids_that_return_long_after_they_ended_are_other_tracks(save, later, tra
     assert len(read_tracks(days).tracks) == tracks
 
 
+@pytest.mark.parametrize(
+    ("step", "later", "ids"), [(1, 86_400, ["7", "7~2"]), (1, 600, ["7"]), (7200, 28_800, ["7"])]
+)
+def test_an_id_that_returns_after_an_hour_is_a_new_track(save, step, later, ids):
+    times = [1_714_978_800 + start + step * n for start in (0, later) for n in range(3)]
+    file = save("id,timestamp,x,y\n" + "".join(f"7,{time},1,2\n" for time in times))
+    assert read_tracks(file).tracks.ids.to_list() == ids
+
+
 def test_an_archive_may_have_a_file_per_track_among_other_files(tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("2.csv", "frame,x,y\n0,1.5,2\n1,3,4.25\n")
