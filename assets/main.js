@@ -16,7 +16,6 @@ import * as area from "./widgets/area.js";
 import * as dates from "./widgets/dates.js";
 import * as files from "./widgets/file_picker.js";
 import * as jobs from "./widgets/job_watch.js";
-import * as laterLine from "./widgets/later_line.js";
 import { focusOpenedMenus } from "./widgets/menu.js";
 import { cancelRenamesOnEscape } from "./widgets/renaming.js";
 import { mapCallbacks, mountRoadMaps } from "./widgets/road_map.js";
@@ -33,7 +32,6 @@ Object.assign(dash_clientside, {
   files,
   goals,
   jobs,
-  laterLine,
   lines,
   map: mapCallbacks,
   routes,

@@ -65,3 +65,8 @@ export function refuseWhileOutdated() {
   addEventListener("click", (event) => refuse(event, "button, a"), true);
   addEventListener("keydown", (event) => event.key === "Enter" && refuse(event, "input"), true);
 }
+
+/** The style of a `LaterLine` about an earlier result. It keeps its room, so that nothing jumps. */
+export function hideSentence() {
+  return { visibility: "hidden" };
+}

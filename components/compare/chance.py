@@ -27,6 +27,8 @@ def by_chance(matched: PaneQueries | None, pair: str) -> Sentence | None:
     if len(candidates) < len(pair):
         return None
     letter, result = min(candidates, key=lambda one: one[1].size)  # fewer trips, more noise
+    if not result.query.k:  # nothing was searched for
+        return None
     waiting = "Measuring how far results differ by chance…"
     return Sentence((letter, result), partial(_sentence, letter, result), waiting)
 
@@ -34,7 +36,7 @@ def by_chance(matched: PaneQueries | None, pair: str) -> Sentence | None:
 def _sentence(letter: str, result: TripResult) -> str:
     if (shared := result.shared_by_halves()) is None:
         return f"{letter} has too few trips to tell how far results differ by chance."
-    return f"{halves_line(shared).removesuffix('.')} (tried on {letter})."
+    return halves_line(shared)
 
 
 LINE.says(by_chance, Input(MATCHED, "data"), Input(PAIR, "value"))

@@ -33,7 +33,7 @@ class LaterLine(Widget):
     def says(self, ask: Callable[..., Sentence | None], *inputs: Input) -> None:
         """`ask` gets the values of the `inputs`. The earlier sentence is hidden as they change."""
         hide = Output(self.text, "style", allow_duplicate=True)
-        clientside("laterLine.hide", hide, *inputs, prevent_initial_call=True)
+        clientside("jobs.hideSentence", hide, *inputs, prevent_initial_call=True)
 
         @callback(
             Output(self.watch.status, "data"),

@@ -1,6 +1,7 @@
 // The browser's half of components/routes/lines/: its callbacks, buttons, keys and dropped files.
 import { setProps } from "../../shell/dash.js";
 import { closest } from "../../shell/dom.js";
+import { showError } from "../../shell/messages.js";
 import { roadMapEvents, roadMapOf } from "../../widgets/road_map.js";
 import { Editor } from "./editor.js";
 import { Today } from "./today.js";
@@ -79,9 +80,11 @@ function takeFile(event) {
   const hasFiles = event.dataTransfer?.types.includes("Files");
   if (!shown || !hasFiles || closest(event, ".file-picker")) return;
   event.preventDefault();
-  const file = event.type === "drop" && event.dataTransfer?.files[0];
-  if (!file) return;
+  const [file, ...more] = event.type === "drop" ? (event.dataTransfer?.files ?? []) : [];
+  if (more.length) showError("Drop one file. Put the files of a feed, or several feeds, in a zip.");
+  if (!file || more.length) return;
   const reader = new FileReader();
   reader.onload = () => setProps(TODAY_PICKER, { contents: reader.result, filename: file.name });
+  reader.onerror = () => showError(`${file.name} cannot be read. If it is a folder, zip it.`);
   reader.readAsDataURL(file);
 }

@@ -17,7 +17,7 @@ import { lonLat, Requests } from "./requests.js";
 const ALL_STOPS_FROM_ZOOM = 14.5;
 const SMALL_STOPS_BELOW_ZOOM = 13;
 const KEY_STEP = 24; // pixels
-const STOP_REACH = 6;
+const REACH = 6;
 const MARGIN = 24;
 // What `.stage-card` and `.stage-actions` cover of the map.
 const CARD_WIDTH = 312;
@@ -31,8 +31,6 @@ const DRAWING_HINT =
 export class Editor {
   requests = new Requests();
   isDragging = false;
-  /** @type {number | undefined} The point that had the focus when a key changed the line. */
-  focused;
   /** @type {number | undefined} The key of the line that was last brought into view. */
   revealed;
 
@@ -92,11 +90,12 @@ export class Editor {
     this.reveal();
     this.drawStops();
     if (this.isDragging) return;
+    const shapes = /** @type {L.Marker[]} */ (this.points.getLayers());
+    const focused = shapes.findIndex((point) => point.getElement() === document.activeElement);
     this.points.clearLayers();
     const { line } = this;
-    line?.via.forEach((_, index) => {
-      this.drawPoint(line, index);
-    });
+    const points = line?.via.map((_, index) => this.drawPoint(line, index));
+    points?.[focused]?.getElement()?.focus({ preventScroll: true });
   }
 
   drawStops() {
@@ -116,7 +115,7 @@ export class Editor {
     const stops = this.linesWithStops.flatMap((line) => line.stops);
     const away = stops.map(([place]) => this.map.latLngToLayerPoint(place).distanceTo(point));
     const nearest = Math.min(...away);
-    if (nearest > STOP_REACH) return undefined;
+    if (nearest > REACH) return undefined;
     const [, name, note] = stops[away.indexOf(nearest)];
     return { name, note };
   }
@@ -148,12 +147,12 @@ export class Editor {
       else return;
       event.preventDefault();
       event.stopPropagation();
-      if (this.requests.isBusy) this.focused = index;
     });
     marker.getElement()?.addEventListener("blur", () => {
-      if (!this.requests.isBusy && !this.isDragging) marker.setLatLng(via[index]);
+      const isResting = !this.requests.isBusy && !this.isDragging;
+      if (isResting) marker.setLatLng(via[index]); // arrows without Enter change nothing
     });
-    if (index === this.focused) marker.getElement()?.focus({ preventScroll: true });
+    return marker;
   }
 
   /**
@@ -170,7 +169,6 @@ export class Editor {
     return marker.on({
       dragstart: () => {
         this.isDragging = true;
-        this.focused = undefined;
       },
       dragend: () => {
         this.isDragging = false;
@@ -183,9 +181,14 @@ export class Editor {
   /** @param {L.LeafletMouseEvent} event */
   offerPoint({ layerPoint, latlng, originalEvent }) {
     if (this.isDragging || this.requests.isBusy || originalEvent.buttons) return;
-    const { line } = this;
-    const isOnLine = line && this.roadMap.routeAt(layerPoint)?.key === line.key;
-    if (isOnLine) this.spare.setLatLng(latlng).addTo(this.map);
+    const key = this.line?.key;
+    const isOnLine = this.roadMap.drawn
+      .filter(({ route }) => route.key === key)
+      .some(
+        ({ line }) =>
+          (line.closestLayerPoint(layerPoint)?.distanceTo(layerPoint) ?? Infinity) < REACH,
+      );
+    if (isOnLine && !this.roadMap.stopDrawing) this.spare.setLatLng(latlng).addTo(this.map);
     else this.spare.remove();
   }
 
@@ -194,7 +197,6 @@ export class Editor {
     this.map.getContainer().classList.remove("line-waits");
     this.spare.remove();
     this.draw();
-    this.focused = undefined;
   }
 
   drawNewLine() {

@@ -23,8 +23,12 @@ class ExportMenu(Widget):
         """In its callback, `chosen_file` tells which item was clicked."""
         return Input({"export": ALL, "of": self.screen}, "n_clicks")
 
-    def layout(self, sections: Mapping[str, Mapping[str, str]], *below: Component) -> Component:
-        """Each section has the titles of its files, by their names."""
+    def layout(
+        self,
+        sections: Mapping[str, Mapping[str, str]],
+        fields: Mapping[str, Component] | None = None,
+    ) -> Component:
+        """Sections hold titles, and `fields` what goes under an item, both by the file's name."""
         take_all = dmc.MenuItem(
             f"Export all {self.screen} instead",
             id=self.take_all,
@@ -32,12 +36,17 @@ class ExportMenu(Widget):
             c="var(--mantine-color-anchor)",
             display="none",
         )
-        items = [take_all]
+        items: list[Component | None] = [take_all]
         for section, files in sections.items():
             items.append(dmc.MenuLabel(section))
-            items += [self._item(file, title) for file, title in files.items()]
+            for file, title in files.items():
+                items += [self._item(file, title), (fields or {}).get(file)]
         # Naming a route selects it, so the button itself says when only a selection would be taken.
-        return menu("download", html.Span("Export", id=self.scope), [*items, *below])
+        return menu(
+            "download",
+            html.Span("Export", id=self.scope),
+            [item for item in items if item is not None],
+        )
 
     def takes_selection_of(self, road_map: RoadMap, table: str) -> None:
         clientside(

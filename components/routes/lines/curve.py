@@ -36,12 +36,12 @@ def slider_end(asked: Number, count: int = 0) -> int:
     Output(K.slider, "marks"),
     Output(SLIDER_END, "error"),
     Input(SLIDER_END, "value"),
-    Input(SETTLED, "data"),
-    State(K.slider, "value"),
+    Input(K.slider, "value"),
     State(K.slider, "max"),
     prevent_initial_call=True,
 )
-def fit_slider(asked: Number, _: object, count: int, before: int) -> tuple[object, ...]:
+def fit_slider(asked: Number, count: int, before: int) -> tuple[object, ...]:
+    """A line that is drawn or pinned may take the count past the slider's end."""
     end = slider_end(asked, count)
     is_taken = number(asked) in (None, slider_end(asked))
     error = None if is_taken else refusal(f"Give 2 to {LINES.most}.")

@@ -53,9 +53,9 @@ SECTIONS = {
 
 def layout() -> Component:
     headway = number_input(
-        HEADWAY, "GTFS: a bus every", DEFAULT_HEADWAY_MIN, " min", placeholder="", persistence=True
+        HEADWAY, "With a bus every", DEFAULT_HEADWAY_MIN, " min", placeholder="", persistence=True
     )
-    menu = MENU.layout(SECTIONS, html.Div(headway, className="line-headway"))
+    menu = MENU.layout(SECTIONS, {"gtfs.zip": html.Div(headway, className="line-headway")})
     return html.Div([compare_button(COMPARE), FORM.layout(), menu], className="stage-actions")
 
 

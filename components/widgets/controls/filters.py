@@ -3,9 +3,7 @@
 from collections.abc import Collection
 from datetime import date
 
-import dash_leaflet as dl
 import dash_mantine_components as dmc
-import shapely
 from dash import MATCH, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -16,7 +14,7 @@ from ....core.workspace.route_query import RouteQuery
 from ....core.workspace.store.datasets import Dataset
 from ...shell.wiring import callback, clientside, workspace
 from ..icons import icon
-from ..maps.road_map import RoadMap
+from ..maps.road_map import RoadMap, area_outlines
 from ..widget import Part, Widget
 from .date_field import date_input, offer_calendar, typed_day
 from .fields import Number, field, in_km, in_metres, number_input, refusal
@@ -263,15 +261,7 @@ def _conditions(
     [Input(_any.id(name), "data") for name in AREAS],
 )
 def show_areas(*areas: str) -> tuple[object, ...]:
-    shapes = shapely.from_wkt([area or None for area in areas], on_invalid="ignore")
-    outlines = [
-        dl.Polygon(
-            positions=shapely.get_coordinates(ring)[:, ::-1].tolist(),
-            className="map-area",
-            interactive=False,
-        )
-        for ring in shapely.get_rings(shapely.get_parts(shapes))
-    ]
+    outlines = area_outlines(areas, "map-area")
     variants = ["light" if area else "default" for area in areas]
     return outlines, *variants, *(icon("close" if area else "area", 14) for area in areas)
 
