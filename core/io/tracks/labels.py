@@ -55,13 +55,6 @@ def labels_in(file: TrackFile) -> dict[str, str]:
     return {track: label for track, label in zip(file.tracks.ids, labels, strict=True) if label}
 
 
-def labels_for(
-    tracks: Tracks, file: Path, options: ReadOptions = DEFAULTS
-) -> tuple[dict[str, str], str]:
-    found = fitting_labels(tracks, file, options)
-    return found.labels, found.note
-
-
 def fitting_labels(tracks: Tracks, file: Path, options: ReadOptions = DEFAULTS) -> FittingLabels:
     """The file's labels that are for these tracks.
 
