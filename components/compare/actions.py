@@ -136,10 +136,10 @@ def keep(clicks: list[int | None], asked: list[Params], shown: list[Params | Non
     run = named_run(asked[index]) or result.keep(" · ".join(_description(result))[:NAME_LENGTH])
     notify(f"Kept as “{run.name}”, under Runs.")
     # Tracks go on in the pane's own cell, where the groups can still be edited.
-    is_tracks = isinstance(result, TrackResult)
-    address.go(
-        address.link("/tracks", result.cell.query.to_params()) if is_tracks else run_link(run)
-    )
+    if isinstance(result, TrackResult):
+        address.go(address.link("/tracks", result.cell.query.to_params()))
+    else:
+        address.go(run_link(run))
 
 
 def _description(result: PaneResult) -> list[str]:

@@ -81,7 +81,7 @@ def answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
     query = LineQuery.from_params(params)
     state = search_lines(tick, query, is_on_map=drawn == params)
     title = title_of(params, [*line_choices(query), *trip_phrases(trips_of(query))])
-    picture = state.found and _picture(query, state.found, state.is_preview)
+    picture = _picture(query, state.found, state.is_preview) if state.found else None
     return Answer(state.status, title, picture, state.is_preview)
 
 

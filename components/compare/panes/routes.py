@@ -124,9 +124,8 @@ def _answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
     state = search(tick, query, is_on_map=drawn == params)
     seed = [f"seed {query.settings.seed}"] if query.settings.seed else []
     title = title_of(query.to_params(), [*route_choices(query), *trip_phrases(query), *seed])
-    return Answer(
-        state.status, title, state.found and _picture(query, state.found), state.is_preview
-    )
+    picture = _picture(query, state.found) if state.found else None
+    return Answer(state.status, title, picture, state.is_preview)
 
 
 def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:

@@ -61,7 +61,7 @@ def layout() -> Component:
         html.Div(steps, className="line-steps"),
         dcc.Store(REQUEST),
         dcc.Store(ANSWERED),
-        dcc.Store(HISTORY, data=History(undo=[], redo=[])),
+        dcc.Store(HISTORY, data={"undo": [], "redo": []}),
     ]
     return html.Div(tools, className="routes-pins line-tools")
 

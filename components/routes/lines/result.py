@@ -21,7 +21,7 @@ from ...widgets.later_line import LaterLine, Sentence
 from ...widgets.line_search import line_count, params_of, search_lines, trips_of
 from ...widgets.maps.density import density_url
 from ...widgets.maps.road_map import drawn_lines
-from ...widgets.widget import attributes
+from ...widgets.widget import Id, attributes
 from ..parts import HELD_OUT, filter_line
 from ..state import Shown
 from . import table
@@ -33,7 +33,7 @@ HEADLINE = "lines-headline"
 POINTS = "lines-points"  # a store: each line's stops, and the points to drag it by
 DONE = Status(state="done", text="", share=None)
 
-_PICTURE = {
+_PICTURE: dict[str, tuple[str | Id, str]] = {
     "routes": (MAP.routes, "data"),
     "points": (POINTS, "data"),
     "rows": (table.GRID, "rowData"),
@@ -114,8 +114,8 @@ def _no_lines(query: LineQuery, cause: str) -> dict[str, object]:
 
 def _summary(query: LineQuery, plan: PlanFigures, is_preview: bool) -> list[Component]:
     if is_preview:
-        text = f"A quick search on a sample carries about {plan.share:.0%} of its trips."
-        return [html.H2("A first picture"), html.P(f"{text} The full search is running.")]
+        about = f"A quick search on a sample carries about {plan.share:.0%} of its trips."
+        return [html.H2("A first picture"), html.P(f"{about} The full search is running.")]
     notes = [words.riders_line(plan), words.shortfall_line(plan, line_count(query))]
     if not (plan.lines or query.existing or query.k):
         notes = ["Slide k for new lines, or drop today’s lines on the map to score them."]

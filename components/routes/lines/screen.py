@@ -80,6 +80,10 @@ def layout(view: View) -> Component:
 def _query_in(view: View) -> LineQuery:
     query = replace(LineQuery.from_params(view.params.items(multi=True)), dataset=view.dataset.id)
     check_k(query.k)
+    # A view that says nothing yet builds on the newest network that the dataset keeps.
+    kept = workspace().lines.existing_networks(query.dataset)
+    if kept and not {"k", "existing"} & set(view.params):
+        query = replace(query, existing=kept[0].id)
     workspace().lines.analysis(query)  # refuses a link whose lines are not of this network
     return replace(query, existing=workspace().lines.fixed(query).existing)
 

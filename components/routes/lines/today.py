@@ -128,7 +128,7 @@ def delete(_: int, existing: str, dataset: str) -> tuple[object, None]:
 def draw_lines(existing: str | None, dataset: str) -> tuple[object, bool, bool]:
     today = workspace().lines.existing(dataset, existing or None)
     network = workspace().routes.network(dataset)
-    shapes = (shapely.linestrings(one).simplify(SIMPLIFIED_DEGREES) for one in today.directions)
+    shapes = (shapely.LineString(one).simplify(SIMPLIFIED_DEGREES) for one in today.directions)
     courses = (on_map(network, shapely.get_coordinates(shape)) for shape in shapes)
     lines = list(zip(today.names, courses, strict=True))
     return {"colour": EXISTING_COLOUR, "lines": lines}, not existing, not existing

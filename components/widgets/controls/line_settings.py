@@ -99,7 +99,8 @@ def collect(
 ) -> tuple[object, dict[str, object]]:
     """The fields as params. Lengths that are refused leave the earlier ones in force."""
     earlier = LineQuery.from_params(before).settings
-    entered = entered_values(OPTIONS, shown) | {"walk_m": walk_m, "keep_out": keep_out}
+    entered = entered_values(OPTIONS, shown)
+    entered.update(walk_m=walk_m, keep_out=keep_out)
     errors: dict[str, object] = dict.fromkeys(LENGTHS)
     try:
         settings = LineSettings(**entered)
