@@ -94,16 +94,14 @@ def test_metres_are_not_taken_for_scaled_degrees(tmp_path, network):
         read_text(tmp_path, fixes("x,y", "531890,4555470"), network)
 
 
-@pytest.mark.parametrize(
-    ("header", "cells"),
-    [
-        ("origin,destination", "41.15 -8.62,41.16 -8.63"),
-        ("start.lat,start.lon,end.lat,end.lon", "41.15,-8.62,41.16,-8.63"),
-    ],
-)
-def test_of_two_positions_neither_is_guessed(tmp_path, header, cells):
+def test_of_two_positions_neither_is_guessed(tmp_path):
     with pytest.raises(AmbiguousInputError, match="no column for x or y"):
-        read_text(tmp_path, fixes(header, cells))
+        read_text(tmp_path, fixes("origin,destination", "41.15 -8.62,41.16 -8.63"))
+
+
+def test_dotted_start_and_end_columns_are_a_trips_two_ends(tmp_path):
+    text = "trip_id,start.lat,start.lon,end.lat,end.lon\na,41.15,-8.62,41.16,-8.63\n"
+    assert read_text(tmp_path, text).trips.fixes.values.tolist() == [PLACE, [-8.63, 41.16]]
 
 
 def test_a_column_named_for_jobs_is_the_id(tmp_path):

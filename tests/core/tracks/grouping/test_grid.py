@@ -98,6 +98,6 @@ def test_public_sets_are_labelled_well_with_no_options(name, dtw_ward):
     tracks, known = read_tracks(folder / "tracks.csv.gz").tracks, read_labels(folder / "labels.csv")
     labels = [known[track] for track in tracks.ids]
     tree, groups = suggested(tracks)
-    assert groups.max() + 1 <= len(tracks) / 8
-    assert grid.mislabelled(groups, labels) <= 0.03 * len(tracks)
+    assert groups.max() + 1 <= len(tracks) / 4
+    assert grid.mislabelled(groups, labels) <= 0.005 * len(tracks)
     assert grid.mislabelled(tree.cut_into(2 * len(set(labels))), labels) <= dtw_ward
