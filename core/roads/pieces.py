@@ -82,8 +82,8 @@ def _pieces(
 
     lonlat, times = chunk.lonlat.values.take(used, axis=0), chunk.times[used]
     records = legs.records(lonlat, times, journeys.source[first], journeys.source[last])
-    of_edge = np.repeat(leg[~is_bridged], paths.sizes)
-    records["path_m"] = of_legs(of_edge, graph.network.length_m[paths.values])
+    piece_m = np.add.reduceat(graph.network.length_m[paths.values], paths.starts[:-1])
+    records["path_m"] = of_legs(leg[~is_bridged], piece_m)
     records["bridges"] = of_legs(leg[is_bridged]) + of_legs(gap_leg[gaps.is_rounded])
     records["wrong_m"] = (
         of_legs(leg_of_fix, doubt_of_fixes(decoded, steps))

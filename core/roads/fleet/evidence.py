@@ -23,7 +23,7 @@ COUNTS = ("uses", "ends", "timings", "log_paces")
 # One trip's way along one edge, which it entered by `turn`.
 PASSAGE = np.dtype([(name, "i4") for name in ("fold", "edge", "turn", *COUNTS)])
 # The way to a fix from the one matched before it. `usual_s` is the time that it usually takes.
-STEP = np.dtype([(name, "f4") for name in ("metres", "seconds", "usual_s", "squared")])
+STEP = np.dtype([(name, "f4") for name in ("metres", "seconds", "usual_s")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +56,19 @@ def _add(passages: Array, edges: Longs, turns: Longs) -> None:
 
 def observe(graph: RoadGraph, decoded: Decoded) -> tuple[Array, Array]:
     """Read the links as `PASSAGE`s, and a `STEP` per fix: NaN where it was not matched."""
-    links, candidates, waits = decoded.links, decoded.candidates, decoded.journeys.values["wait"]
+    links, waits = decoded.links, decoded.journeys.values["wait"]
     folds, roads = np.repeat(decoded.tables, decoded.journeys.sizes), decoded.costs.roads
     passages = np.zeros(np.count_nonzero(links["kind"] != SAME_EDGE), PASSAGE)
-    steps = np.full(len(waits), np.nan, STEP)
+    steps = np.full((len(waits), 3), np.nan, np.float32).view(STEP).ravel()
     _observe(graph.edges, graph.turns.values, roads, links, waits.copy(), folds, passages, steps)
-    _note_distances(graph.edges, links, candidates.starts, candidates.values, steps)
     return passages, steps
+
+
+def squared_errors(graph: RoadGraph, decoded: Decoded) -> Floats:
+    """Each fix's squared distance from the road that it was matched to, or NaN."""
+    squared, places = np.full(len(decoded.candidates), np.nan), decoded.candidates
+    _note_distances(graph.edges, decoded.links, places.starts, places.values, squared)
+    return squared
 
 
 @bare_kernel
@@ -78,6 +84,7 @@ def _observe(
 ) -> None:
     """A step's time is shared among its edges in proportion to their usual times."""
     edges, turns, links = borrowed(edges), borrowed(turns), borrowed(links)
+    roads, passages, steps = borrowed(roads), borrowed(passages), borrowed(steps)
     current, first = -1, 0
     for last in range(len(links)):
         fix = links[last].fix
@@ -137,11 +144,10 @@ def _turn_onto(onto: int, edge: Record, turns: Array) -> int:
 
 
 @bare_kernel
-def _note_distances(edges: Array, links: Array, rows: Longs, places: Array, steps: Array) -> None:
-    """Note each matched fix's squared distance from its road."""
+def _note_distances(edges: Array, links: Array, rows: Longs, places: Array, out: Floats) -> None:
     for link in links:
         if link.fix != NONE:
             for index in range(rows[link.fix], rows[link.fix + 1]):
                 place = places[index]
                 if place.edge == link.edge or place.edge == edges[link.edge].opposite:
-                    steps[link.fix].squared = place.squared
+                    out[link.fix] = place.squared

@@ -11,7 +11,7 @@ from ..fixes.chunks import Chunk
 from ..graph import RoadGraph
 from ..search.decoding import decode_by_habits, read_chunk
 from .costs import first_costs, learnt_costs, shaken
-from .evidence import UNIT, Evidence, observe
+from .evidence import UNIT, Evidence, observe, squared_errors
 from .habits import Habits, Punctuality
 
 SAMPLE_FIXES = 120_000
@@ -45,15 +45,17 @@ class Lesson:
 
     passages: Array  # of PASSAGE
     steps: Array  # a STEP for each matched fix
-    guessed_noise: Floats  # of each of those, from its own trip alone
+    squared: Floats  # the distance of each of those from its road
+    guessed_noise: Floats  # of each, from its own trip alone
 
 
 def study_chunk(graph: RoadGraph, habits: Habits, chunk: Chunk) -> Lesson:
     journeys = read_chunk(graph, chunk).journeys.fixes
     decoded = decode_by_habits(graph, journeys, habits)
     passages, steps = observe(graph, decoded)
-    matched = np.isfinite(steps["squared"])
-    return Lesson(passages, steps[matched], journeys.values["noise"][matched])
+    squared = squared_errors(graph, decoded)
+    matched = np.isfinite(squared)
+    return Lesson(passages, steps[matched], squared[matched], journeys.values["noise"][matched])
 
 
 def learn(
@@ -81,6 +83,7 @@ def _measured(habits: Habits, lessons: list[Lesson], *, knows_paces: bool) -> Ha
     if not len(steps):
         return habits
     guesses = np.concatenate([lesson.guessed_noise for lesson in lessons])
+    squared = np.concatenate([lesson.squared for lesson in lessons])
     timed = steps[steps["seconds"] > 0]
     punctuality = Punctuality.of(timed) if knows_paces and len(timed) else None
-    return Habits(habits.costs, habits.receivers.refitted(guesses, steps["squared"]), punctuality)
+    return Habits(habits.costs, habits.receivers.refitted(guesses, squared), punctuality)

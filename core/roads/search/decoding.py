@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Bools, Floats, Longs, Ragged, starts_of
+from ...arrays import Array, Bools, Longs, Ragged, starts_of
 from ..fixes.chunks import Chunk
 from ..fixes.journeys import Journeys, split_into_journeys
 from ..fleet.habits import Habits
@@ -15,11 +15,8 @@ FARTHEST_M = 1e8  # the flat frame sends the far side of the Earth to infinity
 SEARCH_NOISES = 4.0
 LEAST_SEARCH_M = 50.0
 # The roads tried for each fix, and how much worse than the best a state may be and be kept.
-CLEAR_CANDIDATES, CLEAR_BEAM = 12, 6.0
+CLEAR_CANDIDATES, CLEAR_BEAM = 12, 4.5
 UNCERTAIN_BEAM = 7.0
-# Much road depends on a fix that is far from the next, so a road is sought farther from it.
-SEARCH_SHARE = 0.1
-WIDEST_SEARCH_M = 200.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +43,10 @@ def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = Non
     """Decode rows of `FIX`, each by itself. The `skipped` fixes are given no road."""
     fixes = journeys.values
     if skipped is not None and skipped.any():
-        some = _near(graph, fixes[~skipped], _search_m(fixes[~skipped]), CLEAR_CANDIDATES)
+        some = _near(graph, fixes[~skipped], CLEAR_CANDIDATES)
         candidates = Ragged(some.starts[starts_of(~skipped)], some.values)
     else:
-        candidates = _near(graph, fixes, _search_m(fixes), CLEAR_CANDIDATES)
+        candidates = _near(graph, fixes, CLEAR_CANDIDATES)
     folds = np.zeros(len(journeys), np.int64)
     return likeliest_paths(graph, graph.plain_costs, journeys, folds, candidates, CLEAR_BEAM)
 
@@ -57,17 +54,11 @@ def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = Non
 def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Decoded:
     """Decode rows of `FIX` by the habits of their fleet."""
     journeys = habits.applied_to(journeys)
-    fixes = journeys.values
-    step = np.maximum(fixes["step"], np.roll(fixes["step"], -1))
-    radius = np.maximum(_search_m(fixes), np.minimum(SEARCH_SHARE * step, WIDEST_SEARCH_M))
-    candidates = _near(graph, fixes, radius, MOST_CANDIDATES)
+    candidates = _near(graph, journeys.values, MOST_CANDIDATES)
     folds = habits.folds(journeys)
     return likeliest_paths(graph, habits.costs, journeys, folds, candidates, UNCERTAIN_BEAM)
 
 
-def _search_m(fixes: Array) -> Floats:
-    return np.asarray(np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M))
-
-
-def _near(graph: RoadGraph, fixes: Array, radius: Floats, most: int) -> Ragged:
+def _near(graph: RoadGraph, fixes: Array, most: int) -> Ragged:
+    radius = np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M)
     return graph.grid.near(np.column_stack([fixes["x"], fixes["y"]]), radius, most)

@@ -80,10 +80,11 @@ _LABEL = np.dtype(
     + [(name, "i4") for name in ("source", "via", "reached", "settled", "wanted", "state")]
 )
 _QUEUED = np.dtype([("key", "f8"), ("edge", "i8")])
-# The number of the search, the counts of the arrays' used places, and the least cost found.
+# The number of the search, the counts of the arrays' used places, the least cost found, the
+# beams, and the cost of a metre of detour.
 _TALLY = np.dtype(
     [(name, "i8") for name in ("search", "old", "new", "queued", "links")]
-    + [(name, "f8") for name in ("best", "beam", "narrow_beam")]
+    + [(name, "f8") for name in ("best", "beam", "narrow_beam", "per_m")]
 )
 MOST_CANDIDATES = 24  # roads near a fix
 _MOST_STATES = 4 * MOST_CANDIDATES  # two directions of each, and as many states that stay
@@ -213,7 +214,7 @@ def _decode(
 def _timing(late: float, fix: Record) -> float:
     """Of arriving `late` seconds after the usual time: Student's t, as a vehicle may have stood."""
     z = late * (fix.late if late > 0 else -fix.early)
-    return math.log1p(z * z) if z else 0.0
+    return math.log1p(z * z)
 
 
 @bare_kernel
@@ -259,9 +260,10 @@ def _propose(work: _Work, places: Array, start: int, stop: int, fix: Record, ent
 def _connect(work: _Work, fix: Record, entry: float) -> None:
     """Give each new state its cheapest way from an old one, by A* towards the fix."""
     tally = work.tally[0]
+    tally.per_m = 1 / fix.detour
     for slot in range(tally.old):
         state, source = work.old[slot], np.int32(slot)
-        edge, cost = work.edges[state.edge], state.cost - _distance(state, fix) / fix.detour
+        edge, cost = work.edges[state.edge], state.cost - _distance(state, fix) * tally.per_m
         _leave(work, state.edge, source, cost, state.offset, fix)
         # The vehicle may also turn round where it is, short of the edge's head.
         if edge.reverse != NONE and state.cost + fix.u_turn < tally.best + tally.beam:
@@ -276,7 +278,7 @@ def _connect(work: _Work, fix: Record, entry: float) -> None:
         label.settled = tally.search
         for index in range(edge.first_turn, edge.stop_turn):
             turn = work.turns[index]
-            price = turn.cost + turn.metres / fix.detour + turn.barrier * fix.border
+            price = turn.cost + turn.metres * tally.per_m + turn.barrier * fix.border
             price += fix.u_turn if turn.onto == edge.reverse else 0
             if key + price <= tally.best + tally.beam:
                 cost = label.cost + price
@@ -289,7 +291,7 @@ def _leave(
 ) -> None:
     """Set out from `offset` metres along an edge."""
     road = work.roads[edge]
-    cost -= offset * road.stretch / fix.detour
+    cost -= offset * road.stretch * work.tally[0].per_m
     _enter(work, edge, np.int32(NONE), source, cost, -offset, -offset * road.pace, fix)
 
 
@@ -307,12 +309,13 @@ def _enter(
     """Drive along an edge whose tail lies `metres` and `seconds` from the source state."""
     tally, edge, label = work.tally[0], work.edges[onto], work.labels[onto]
     road, origin = work.roads[onto], work.old[source]
-    reach, per_m = fix.reach + origin.spare, road.stretch / fix.detour
+    reach, per_m = fix.reach + origin.spare, road.stretch * tally.per_m
     if label.wanted == tally.search:
         state = work.new[label.state]
         total = max(cost + state.offset * per_m, origin.cost) + state.emission
         if 0 <= metres + state.offset <= reach and total < state.rival:
-            total += _timing(origin.waited + fix.wait - seconds - state.offset * road.pace, fix)
+            if fix.late:
+                total += _timing(origin.waited + fix.wait - seconds - state.offset * road.pace, fix)
             if via != state.via and via != NONE and state.via != NONE and state.source != NONE:
                 state.rival = min(state.rival, max(total, state.cost))
             if total < state.cost:
@@ -320,7 +323,7 @@ def _enter(
                 tally.best = min(tally.best, total)
     metres, cost = metres + edge.length, cost + edge.length * per_m
     ahead = _distance(edge, fix)
-    key = cost + ahead / fix.detour
+    key = cost + ahead * tally.per_m
     if key > tally.best + tally.beam or metres + ahead > reach or tally.queued == len(work.queue):
         return
     if label.reached != tally.search:
@@ -374,12 +377,14 @@ def _stay(work: _Work, fix: Record) -> None:
     tally = work.tally[0]
     for source in range(tally.old):
         state = work.old[source]
+        if state.cost > tally.best + tally.beam:
+            continue
         ignoring = fix.trust * OUTLIER * (1 + state.ignored * fix.step / IGNORED_RUN_M)
         emission = _emission(_distance(state, fix), fix)
         state.cost += fix.weight * min(emission, ignoring) + fix.toll
         if emission > ignoring:
             state.waited += fix.wait
-        else:
+        elif fix.late:
             state.cost += _timing(fix.wait, fix)
         state.ignored, state.spare = emission > ignoring, state.spare + fix.reach
         if state.cost > tally.best + tally.beam:

@@ -53,7 +53,8 @@ def remarks_on(batch: ImportBatch) -> list[str]:
         )
     elif batch.cut:
         remarks.append(f"Gaps or the network's edge cut {counted(batch.cut, 'trip')} into pieces.")
-    return remarks + remarks_on_match(batch.match_error, batch.bridged, batch.wrong_way, batch.size)
+    matched = batch.size + batch.repeated
+    return remarks + remarks_on_match(batch.match_error, batch.bridged, batch.wrong_way, matched)
 
 
 def remarks_on_match(error: float | None, bridged: int, wrong_way: int, trips: int) -> list[str]:
