@@ -195,7 +195,8 @@ def under_load(pages: list[Page], process: psutil.Process, seconds: float) -> It
             page.mouse.click(track["x"] + track["width"] * rng.random(), track["y"] + 2)
         memory.append(process.memory_info().rss / 1e6)
     for page in pages:
-        k = int(page.get_by_role("slider").get_attribute("aria-valuenow") or 0)
+        slider = page.get_by_role("slider", name="Number of routes")
+        k = int(slider.get_attribute("aria-valuenow") or 0)
         expect(drawn_routes(page)).to_have_count(k)
     moves = f"{len(memory) * len(pages)} moves by {len(pages)} browsers in {seconds:g} s"
     yield f"Server memory at each quarter of {moves}", by_quarter(memory), "levels off"

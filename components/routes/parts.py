@@ -1,7 +1,5 @@
 """Pieces of the lists and cards that describe routes and their trips."""
 
-from collections.abc import Callable
-
 import dash_leaflet as dl
 import dash_mantine_components as dmc
 import numpy as np
@@ -18,7 +16,7 @@ from ..shell.wiring import callback
 from ..widgets.charts import chart, figure
 from ..widgets.icons import icon
 from ..widgets.widget import attributes
-from .state import Shown
+from .state import Rename, Shown
 
 MOST_CROSSINGS = 30
 HELD_OUT = "Judged on trips that were held out of the search."
@@ -50,9 +48,7 @@ def name_field(id: dict[str, int], number: int, colour: str, name: str, label: s
     return html.Div([route_number(number, colour), field], className="card-title")
 
 
-def renames_with(
-    rename: Callable[[Shown | None, int, str], float], field: str, shown: str, renamed: str
-) -> None:
+def renames_with(rename: Rename, field: str, shown: str, renamed: str) -> None:
     """Save what is typed in a `name_field` whose id has the key `field`, and tell `renamed`."""
 
     @callback(

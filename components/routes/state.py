@@ -3,7 +3,7 @@
 controls → BASE_QUERY and K → result.py → SHOWN → the table, the detail, quality, exports…
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypedDict
 
 from ...core.routes.solution import Solution
@@ -40,6 +40,10 @@ ON_TAB = {tab: f"routes-on-{tab}" for tab in ("Quality", "Advanced", "Changes")}
 class Shown(TypedDict):
     params: Params
     is_preview: bool
+
+
+# Gives the route with a key its name, and returns a new value for the store that tells of it.
+Rename = Callable[[Shown | None, int, str], float]
 
 
 def query_of(base: Params, k: int) -> RouteQuery:

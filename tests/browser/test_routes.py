@@ -77,7 +77,7 @@ def test_an_analyst_drags_k_selects_routes_and_downloads_them(page, workspace):
 
 def test_reload_and_back_restore_the_view(page, town):
     open_routes(page)
-    page.get_by_role("slider").press("ArrowRight")
+    page.get_by_role("slider", name="Number of routes").press("ArrowRight")
     expect(drawn_routes(page)).to_have_count(4)
     page.mouse.click(*point_on(drawn_routes(page).last))
     expect(page).to_have_url(re.compile(r"k=4.*route="))
@@ -227,7 +227,8 @@ def test_a_few_distinct_trips_open_on_as_many_routes(page, workspace):
 def test_half_a_screen_holds_the_map_and_its_controls(page, town):
     page.set_viewport_size({"width": 640, "height": 720})
     open_routes(page)
-    for control in (page.get_by_role("button", name="Export"), page.get_by_role("slider")):
+    slider = page.get_by_role("slider", name="Number of routes")
+    for control in (page.get_by_role("button", name="Export"), slider):
         control.scroll_into_view_if_needed()
         expect(control).to_be_in_viewport(ratio=1)
     assert page.evaluate(

@@ -6,9 +6,10 @@ import dash_ag_grid as dag
 from dash import Input, Output, State, html
 from dash.development.base_component import Component
 
-from ...shell.wiring import clientside
+from ...shell.wiring import callback, clientside
 from ...widgets.maps.road_map import RoadMap
 from ...widgets.widget import attributes
+from ..state import Rename, Shown
 
 Column = dict[str, Any]
 
@@ -59,7 +60,7 @@ def layout(id: str, road_map: RoadMap, columns: list[Column]) -> Component:
         getRowId="'' + params.data.key",
         eventListeners={
             "selectionChanged": ["routeRowsSelected(params)"],
-            "cellMouseDown": ["routeCellPressed(params)"],
+            "cellClicked": ["routeCellClicked(params)"],
             "cellDoubleClicked": ["routeCellDoubleClicked(params)"],
         },
         dashGridOptions={
@@ -81,6 +82,19 @@ def layout(id: str, road_map: RoadMap, columns: list[Column]) -> Component:
         style={"height": "100%"},
     )
     return html.Div(grid, className="routes-table result", **attributes(data_rows_of=road_map.name))
+
+
+def renames_with(id: str, rename: Rename, shown: str, renamed: str) -> None:
+    """Save a name that is typed in the table, and tell the store `renamed`."""
+
+    @callback(
+        Output(renamed, "data"),
+        Input(id, "cellValueChanged"),
+        State(shown, "data"),
+        prevent_initial_call=True,
+    )
+    def save(edits: list[dict[str, Any]], result: Shown | None) -> float:
+        return rename(result, edits[-1]["data"]["key"], edits[-1]["data"]["name"] or "")
 
 
 def select_with(id: str, road_map: RoadMap) -> None:

@@ -3,13 +3,13 @@
 import time
 from typing import Any
 
-from dash import Input, Output, State, html
+from dash import html
 from dash.development.base_component import Component
 
 from ....core.drawing.palette import colour_of
 from ....core.routes.lines.figures import PlanFigures
 from ....core.workspace.line_query import LineQuery
-from ...shell.wiring import callback, workspace
+from ...shell.wiring import workspace
 from ..frames import table
 from ..frames.table import figure_column, name_column
 from ..state import Shown
@@ -59,14 +59,5 @@ def rename(shown: Shown | None, key: int, name: str) -> float:
     return time.time()
 
 
-@callback(
-    Output(RENAMED, "data"),
-    Input(GRID, "cellValueChanged"),
-    State(SHOWN, "data"),
-    prevent_initial_call=True,
-)
-def rename_in_table(edits: list[dict[str, Any]], shown: Shown | None) -> float:
-    return rename(shown, edits[-1]["data"]["key"], edits[-1]["data"]["name"] or "")
-
-
+table.renames_with(GRID, rename, SHOWN, RENAMED)
 table.select_with(GRID, MAP)

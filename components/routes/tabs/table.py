@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from dash import Input, Output, State
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import route_rows
 from ....core.errors import InputError
 from ....core.routes.solution import Solution
-from ...shell.wiring import callback, workspace
+from ...shell.wiring import workspace
 from ..frames import table
 from ..frames.table import figure_column, name_column
 from ..state import MAP, RENAMED, SHOWN, Shown, final_query, indices_of
@@ -46,14 +45,5 @@ def rename(shown: Shown | None, key: int, name: str) -> float:
     return time.time()
 
 
-@callback(
-    Output(RENAMED, "data"),
-    Input(GRID, "cellValueChanged"),
-    State(SHOWN, "data"),
-    prevent_initial_call=True,
-)
-def rename_in_table(edits: list[dict[str, Any]], shown: Shown | None) -> float:
-    return rename(shown, edits[-1]["data"]["key"], edits[-1]["data"]["name"] or "")
-
-
+table.renames_with(GRID, rename, SHOWN, RENAMED)
 table.select_with(GRID, MAP)
