@@ -4,7 +4,7 @@ import { counted } from "../shell/messages.js";
 import { isKnown } from "./cards.js";
 
 /**
- * @import { Question } from "./question.js"
+ * @import { Question } from "./controls/question.js"
  * @import { CardSelection, Item } from "./selection.js"
  *
  * @typedef {object} Grouping

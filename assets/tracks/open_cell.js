@@ -7,18 +7,18 @@ import { startExport } from "../shell/downloads.js";
 import { showError } from "../shell/messages.js";
 import { mountedScene, sceneCallbacks } from "../widgets/scene.js";
 import { Cards } from "./cards.js";
+import { showHistory } from "./controls/history.js";
+import { LabelField } from "./controls/label_field.js";
+import { ask } from "./controls/question.js";
 import { Gallery } from "./gallery.js";
-import { showHistory } from "./history.js";
 import { stepFor } from "./keys.js";
-import { LabelField } from "./label_field.js";
 import { Labelling } from "./labelling.js";
-import { ask } from "./question.js";
 import { post } from "./requests.js";
 import { Steps } from "./steps.js";
 
 /**
  * @import { Action, Answer, Grouping, Page } from "./labelling.js"
- * @import { Question } from "./question.js"
+ * @import { Question } from "./controls/question.js"
  * @import { Item } from "./selection.js"
  * @typedef {object} Setup
  * @property {string} version Of the tracks.

@@ -37,7 +37,7 @@ def history_buttons() -> list[Component]:
 
 
 def question_dialog() -> Component:
-    """`assets/tracks/question.js` fills it in."""
+    """`assets/tracks/controls/question.js` fills it in."""
     return html.Dialog(
         [html.H2(id=QUESTION), html.P(), html.Form(method="dialog")],
         className="tracks-question",

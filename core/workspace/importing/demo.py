@@ -38,6 +38,8 @@ def add_track_demo(workspace: Workspace) -> Dataset:
         workspace,
         [DEMO / "crossing-tracks.parquet"],
         background=DEMO / "crossing-scene.jpg",
+        fps=5,
+        start="2024-05-06T08:00",
         name="Street crossing (simulated)",
         credit="Simulated scene and tracks.",
     )

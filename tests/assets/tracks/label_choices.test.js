@@ -1,6 +1,6 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { test } from "node:test";
-import { choicesFor } from "../../../assets/tracks/label_choices.js";
+import { choicesFor } from "../../../assets/tracks/controls/label_choices.js";
 
 const NAMES = ["near side", "north to east", "top left to right", "2"];
 const choices = (text) => choicesFor(text, NAMES, { 1: "near side", 2: "north to east" });

@@ -1,5 +1,5 @@
-// The dialog of components/tracks/labelling/gallery.py, which asks before an edit is made.
-import { element, find } from "../shell/dom.js";
+// The dialog of components/tracks/labelling/tools.py, which asks before an edit is made.
+import { element, find } from "../../shell/dom.js";
 
 /** @typedef {{ title: string, text: string, answers: Record<string, number> }} Question */
 

@@ -1,4 +1,4 @@
-import { find } from "../shell/dom.js";
+import { find } from "../../shell/dom.js";
 
 /**
  * Has the Undo and Redo buttons say what they would do.

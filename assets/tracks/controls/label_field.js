@@ -1,4 +1,4 @@
-import { element } from "../shell/dom.js";
+import { element } from "../../shell/dom.js";
 import { choicesFor } from "./label_choices.js";
 
 /** @import { Choice } from "./label_choices.js" */
