@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -29,7 +30,7 @@ class Assignment:
     nearest: Ints
     distance: Array  # whole centimetres for EBD
 
-    @property
+    @cached_property
     def objective(self) -> float:
         return float(self.distance.sum())
 

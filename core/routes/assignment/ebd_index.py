@@ -10,15 +10,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Array, Ints, Longs, starts_of
+from ...arrays import Array, Bools, Ints, Longs, starts_of
 from ...compiled import kernel
 from ..lloyd import Assignment
 from ..solution import Path
 from .edge_uses import EdgeUses, EncodedTrips
+from .nearest import FAR, SECOND, OverlapTable, rank, rerank
 
 MOST_TRIPS = 2**16  # in one index, so that a trip's number takes two bytes
-FAR = np.iinfo(np.int32).max
-_TILE = 1024  # trips whose running minimum stays in the fastest cache
+_WORTH_KEEPING = 8  # with fewer routes unchanged, ranking them all again is quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +50,18 @@ class OverlapUpdate:
     """The changes that turn the overlaps with one list of routes into those with another."""
 
     route_cm: Ints
-    cleared: list[int]  # rows that are quicker to start again
+    changed: list[int]  # rows whose route is another
+    cleared: list[int]  # those that are quicker to start again
     changes: Longs
 
 
 class _Row(NamedTuple):
     route: Path | None
-    uses: frozenset[int]
+    uses: Ints
     length_cm: int
 
 
-_NO_ROUTE = _Row(None, frozenset(), 0)
+_NO_ROUTE = _Row(None, np.empty(0, np.int32), 0)
 
 
 class OverlapUpdater:
@@ -69,30 +70,24 @@ class OverlapUpdater:
     def __init__(self, uses: EdgeUses) -> None:
         self._uses = uses
         self._rows: list[_Row] = []
+        self._marks = np.zeros(len(uses), bool)  # all False between kernels
 
     def update_to(self, routes: Sequence[Path]) -> OverlapUpdate:
         rows = (self._rows + [_NO_ROUTE] * len(routes))[: len(routes)]
-        cleared, runs, uses = [], [], list[int]()
-        for number, (route, row) in enumerate(zip(routes, rows, strict=True)):
-            if route is row.route:
-                continue
-            new = rows[number] = self._row_of(route)
-            gained, lost = new.uses - row.uses, row.uses - new.uses
-            if 2 * len(lost) >= len(row.uses):
-                cleared.append(number)
-                gained, lost = new.uses, frozenset()
-            runs += [(number, 1, len(gained)), (number, -1, len(lost))]
-            uses += [*gained, *lost]
+        changed = [row for row, route in enumerate(routes) if route is not rows[row].route]
+        room = sum(len(routes[row]) + len(rows[row].uses) for row in changed)
+        changes, count, cleared = np.empty((room, 3), np.int64), 0, []
+        for row in changed:
+            uses = self._uses.of(routes[row])
+            count, length_cm, afresh = _list_changes(
+                row, rows[row].uses, uses, self._uses.length_cm, self._marks, changes, count
+            )
+            rows[row] = _Row(routes[row], uses, length_cm)
+            if afresh:
+                cleared.append(row)
         self._rows = rows
-        numbers, signs, sizes = np.array(runs, np.int64).reshape(-1, 3).T
-        changed = np.array(uses, np.int64)
-        cm = signs.repeat(sizes) * self._uses.length_cm[changed]
-        changes = np.column_stack([numbers.repeat(sizes), changed, cm])
-        return OverlapUpdate(np.array([row.length_cm for row in rows], np.int32), cleared, changes)
-
-    def _row_of(self, route: Path) -> _Row:
-        uses = self._uses.of(route)
-        return _Row(route, frozenset(uses), int(self._uses.length_cm.take(uses).sum()))
+        route_cm = np.array([row.length_cm for row in rows], np.int32)
+        return OverlapUpdate(route_cm, changed, cleared, changes[:count])
 
 
 class Overlaps:
@@ -102,6 +97,13 @@ class Overlaps:
         self._index = index
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
+        self._ranking = np.empty((0, 0), np.int32)
+        self._ranked: set[int] = set()  # rows that have not changed since
+
+    @property
+    def table(self) -> OverlapTable:
+        overlap = self._overlap[: len(self._route_cm)]
+        return OverlapTable(overlap, self._route_cm, self._index.length_cm)
 
     def apply(self, update: OverlapUpdate) -> None:
         if (rows := len(update.route_cm)) > len(self._overlap):
@@ -109,28 +111,29 @@ class Overlaps:
             self._overlap[: len(kept)] = kept
         self._overlap[update.cleared] = 0
         self._index.add_overlaps(self._overlap, update.changes)
+        self._ranked.difference_update(update.changed, range(rows, len(self._route_cm)))
         self._route_cm = update.route_cm
 
     def assignment(self) -> tuple[Assignment, Ints]:
         """Each trip's nearest route, and its overlap with that route."""
-        nearest, distance, shared = (np.empty(len(self._index), np.int32) for _ in range(3))
-        _nearest(self._overlap, self._route_cm, self._index.length_cm, nearest, distance, shared)
+        rows = len(self._route_cm)
+        if len(self._ranked) < _WORTH_KEEPING:
+            self._ranking = rank(self.table, np.arange(rows))
+        else:
+            changed = np.ones(len(self._overlap), bool)
+            changed[list(self._ranked)] = False
+            rerank(self.table, self._ranking, changed)
+        self._ranked = set(range(rows))
+        nearest, distance, shared = self._ranking[:SECOND].copy()
         return Assignment(nearest, distance), shared
 
     def objective(self) -> int:
         """Sum the trips' distances, several times faster than through `assignment`."""
-        distance = np.empty(len(self._index), np.int32)
-        return _objective(self._overlap, self._route_cm, self._index.length_cm, distance)
-
-    def losses(self, rows: Longs) -> Longs:
-        """For each of the routes in `rows`, return how far the objective rises if it is dropped."""
-        losses, scratch = np.zeros(len(rows), np.int64), np.empty((3, _TILE), np.int32)
-        _losses(self._overlap, self._route_cm, self._index.length_cm, rows, scratch, losses)
-        return losses
+        return _objective(*self.table, np.empty(len(self._index), np.int32))
 
     def distances(self) -> Ints:
         """EBD of each route (a row) to each trip."""
-        return self.longer() - self._overlap[: len(self._route_cm)]
+        return self.longer() - self.table.overlap
 
     def longer(self) -> Ints:
         """max(|T|, |μ|), laid out like `distances`."""
@@ -169,47 +172,31 @@ def _add_overlaps(starts: Longs, trips: Array, changes: Longs, overlap: Ints) ->
 
 
 @kernel
-def _nearest(
-    overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
-) -> None:
-    """Find each trip's nearest route. Ties go to the larger overlap, then to the earlier route.
+def _list_changes(
+    row: int, old: Ints, new: Ints, use_cm: Ints, marks: Bools, changes: Longs, count: int
+) -> tuple[int, int, bool]:
+    """Add to the `count` changes those that turn a row from the `old` edge uses to the `new`.
 
-    It has no branches, so that it vectorises.
+    Returns the new count, the new route's length, and whether the row must be cleared first.
     """
-    for trip in range(len(trip_cm)):
-        distance[trip] = FAR
-    for first in range(0, len(trip_cm), _TILE):
-        last = first + _TILE if first + _TILE < len(trip_cm) else len(trip_cm)
-        for route in range(len(route_cm)):
-            row, length = overlap[route], route_cm[route]
-            for trip in range(np.uint64(first), np.uint64(last)):
-                ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
-                least, most = distance[trip], shared[trip]
-                better = (ebd < least) | ((ebd == least) & (row[trip] > most))
-                nearest[trip] += (route - nearest[trip]) * better
-                shared[trip] = most + (row[trip] - most) * better
-                distance[trip] = ebd if ebd < least else least
-
-
-@kernel
-def _losses(
-    overlap: Ints, route_cm: Ints, trip_cm: Ints, rows: Longs, scratch: Ints, losses: Longs
-) -> None:
-    """Σ over a route's trips of the EBD to the second nearest route, less that to the nearest."""
-    nearest, least, second = scratch[0], scratch[1], scratch[2]
-    for first in range(0, len(trip_cm), _TILE):
-        tile_cm = trip_cm[first : first + _TILE]
-        for trip in range(len(tile_cm)):
-            nearest[trip], least[trip], second[trip] = 0, FAR, FAR
-        for route in range(len(rows)):
-            row, length = overlap[rows[route]][first:], route_cm[rows[route]]
-            for trip in range(len(tile_cm)):
-                ebd = np.int32((length if length > tile_cm[trip] else tile_cm[trip]) - row[trip])
-                d1, d2, was = least[trip], second[trip], nearest[trip]
-                nearest[trip] = np.int32(route) if ebd < d1 else was
-                least[trip], second[trip] = min(ebd, d1), min(max(ebd, d1), d2)
-        for trip in range(len(tile_cm)):
-            losses[nearest[trip]] += second[trip] - least[trip]
+    length_cm = kept = 0
+    for use in new:
+        marks[use] = True
+        length_cm += use_cm[use]
+    for use in old:
+        kept += marks[use]
+    afresh = 2 * kept <= len(old)
+    for use in old[: 0 if afresh else len(old)]:
+        if not marks[use]:
+            changes[count, 0], changes[count, 1], changes[count, 2] = row, use, -use_cm[use]
+            count += 1
+        marks[use] = False
+    for use in new:
+        if marks[use]:
+            changes[count, 0], changes[count, 1], changes[count, 2] = row, use, use_cm[use]
+            count += 1
+        marks[use] = False
+    return count, length_cm, afresh
 
 
 @kernel

@@ -59,16 +59,17 @@ class EdgeUses:
         repeats = np.repeat(self.edge_cm, np.diff(self.first_repeat))
         return np.concatenate([self.edge_cm, repeats, [0]]).astype(np.int32)
 
-    def of(self, path: Path) -> list[int]:
+    def of(self, path: Path) -> Ints:
         """List the edge uses of one path."""
         if len(set(path)) == len(path):
-            return list(path)
+            return np.fromiter(path, np.int32, len(path))
         counts = Counter(path)
-        return list(counts) + [
-            int(self.first_repeat[edge]) + repeat
+        repeats = [
+            self.first_repeat[edge] + repeat
             for edge, count in counts.items()
             for repeat in range(count - 1)
         ]
+        return np.array([*counts, *repeats], np.int32)
 
     def encode(self, trips: Ragged) -> EncodedTrips:
         uses = np.empty(len(trips.values), np.uint32)

@@ -12,9 +12,9 @@ import numpy as np
 from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import CM_PER_M, RoadNetwork
-from ..assignment.ebd_index import FAR
 from ..assignment.edge_uses import EdgeUses
 from ..assignment.histograms import ClusterHistograms
+from ..assignment.nearest import FAR
 from ..settings import RouteSettings
 from ..solution import Path
 
@@ -64,7 +64,7 @@ class PathSearch:
         self._queue = np.empty(network.node_count + 1, np.int32)
 
     def cost(self, route: Path, cluster: ClusterHistograms) -> int:
-        return cluster.cost(np.array(self._uses.of(route)), self._uses.length_cm)
+        return cluster.cost(self._uses.of(route), self._uses.length_cm)
 
     def improve(self, route: Path, cluster: ClusterHistograms) -> Path:
         """Return the cheapest path found for the cluster, or `route` if none is cheaper."""

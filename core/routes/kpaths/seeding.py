@@ -7,12 +7,13 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged
 from ...roads.network import RoadNetwork
-from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
+from ..assignment.ebd_index import IndexAssigner, InvertedIndex
+from ..assignment.nearest import FAR
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
 from ..solution import Path
 from .cpep import PathSearch
-from .swaps import SwapTable
+from .swaps import AdditionTable
 
 CANDIDATES = 2048  # more than the largest k, so that one is always left
 SCORING_TRIPS = 8192
@@ -45,8 +46,8 @@ class Candidates:
             if len(paths) == CANDIDATES:
                 break
         self.paths = list(paths)
-        self.encoded = sample.uses.encode(Ragged.of(self.paths))
-        self.assigner = IndexAssigner(sample.uses, InvertedIndex.of(self.encoded))
+        self.index = InvertedIndex.of(sample.uses.encode(Ragged.of(self.paths)))
+        self.assigner = IndexAssigner(sample.uses, self.index)
         self._number = {path: number for number, path in enumerate(self.paths)}
 
     def free(self, routes: Sequence[Path]) -> Bools:
@@ -109,7 +110,7 @@ class GreedySeeder:
         scoring = sample.take(np.arange(min(SCORING_TRIPS, len(sample))))
         self._candidates = candidates
         self._scoring = IndexAssigner(sample.uses, scoring.index)
-        self._table = SwapTable.of(scoring.encoded, candidates.encoded, sample.uses.length_cm)
+        self._table = AdditionTable(scoring.encoded, candidates.index, sample.uses.length_cm)
         self._wait = np.zeros(len(candidates.paths), np.int64)  # trials until each is tried
 
     def addition(self, routes: Sequence[Path]) -> Path:
@@ -126,10 +127,8 @@ class GreedySeeder:
         return chosen
 
     def _objectives(self, routes: Sequence[Path]) -> Ints:
-        # For an addition, all the routes are as one that is each trip's nearest.
-        nearest = self._table.rounded(self._scoring(routes).distance)
-        self._table.follow(nearest[None], np.arange(1))
-        return np.where(self._candidates.free(routes), self._table.added(), FAR)
+        objectives = self._table.added(self._scoring(routes).distance)
+        return np.where(self._candidates.free(routes), objectives, FAR)
 
 
 SEEDERS: dict[str, Callable[[Sample, Candidates, int], Seeder]] = {

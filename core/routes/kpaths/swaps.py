@@ -3,46 +3,64 @@
 This is the bookkeeping of FastPAM (Schubert and Rousseeuw 2019), kept up to date between steps.
 """
 
-from typing import Self
-
 import numpy as np
 
 from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
+from ...parallel.threads import map_chunks
 from ..assignment.ebd_index import InvertedIndex
 from ..assignment.edge_uses import EncodedTrips
 
 _STEPS = np.iinfo(np.int16).max  # distances are rounded to two bytes, for wide vector sums
-_TRIPS_AT_ONCE = 64
+_TRIPS_AT_ONCE = 128
 # For each trip: its nearest route, and its EBD to that route and to the next.
 _NEAREST, _FIRST, _SECOND = range(3)
 
 
-class SwapTable:
-    """Distances and objectives are in the table's own unit, which `rounded` converts to."""
+class _Table:
+    """EBD of each trip (a row) to each candidate.
+
+    Distances and objectives are in the table's own unit, which `rounded` converts to.
+    """
 
     def __init__(self, trip_cm: Ints, candidates: int) -> None:
         self._dropped_bits = (int(2 * np.quantile(trip_cm, 0.99)) // _STEPS).bit_length()
         self._distance = np.zeros((len(trip_cm), candidates), np.int16)
-        self._nearest_two = np.zeros((3, len(trip_cm)), np.int16)
-        self._with = np.zeros(candidates, np.int32)
-        self._without = np.zeros((1, candidates), np.int32)
-
-    @classmethod
-    def of(cls, trips: EncodedTrips, candidates: EncodedTrips, use_cm: Ints) -> Self:
-        table, index = cls(trips.length_cm, len(candidates)), InvertedIndex.of(candidates)
-        for first in range(0, len(trips), _TRIPS_AT_ONCE):
-            last = min(first + _TRIPS_AT_ONCE, len(trips))
-            part = trips.uses.slice(first, last)
-            ebd = np.maximum(trips.length_cm[first:last, None], candidates.length_cm)
-            index.add_overlaps(
-                ebd, np.column_stack([part.owners, part.values, -use_cm[part.values]])
-            )
-            table._distance[first:last] = table.rounded(ebd)
-        return table
+        self._with = np.zeros(candidates, np.int32)  # the objective with each candidate added
 
     def rounded(self, cm: Ints) -> Array:
-        return (cm >> self._dropped_bits).clip(0, _STEPS).astype(np.int16)
+        steps = np.empty(cm.shape, np.int16)
+        _round(cm.ravel(), self._dropped_bits, steps.ravel())
+        return steps
+
+
+class AdditionTable(_Table):
+    def __init__(self, trips: EncodedTrips, candidates: InvertedIndex, use_cm: Ints) -> None:
+        super().__init__(trips.length_cm, len(candidates))
+        self._nearest = np.zeros(len(trips), np.int16)
+
+        def fill(first: int, last: int) -> None:
+            part = trips.uses.slice(first, last)
+            ebd = np.maximum(trips.length_cm[first:last, None], candidates.length_cm)
+            candidates.add_overlaps(
+                ebd, np.column_stack([part.owners, part.values, -use_cm[part.values]])
+            )
+            self._distance[first:last] = self.rounded(ebd)
+
+        map_chunks(fill, len(trips), _TRIPS_AT_ONCE)
+
+    def added(self, nearest_cm: Ints) -> Ints:
+        """The objective with each candidate added, given each trip's EBD to its nearest route."""
+        before, self._nearest = self._nearest, self.rounded(nearest_cm)
+        _follow_nearest(self._distance, before, self._nearest, self._with)
+        return self._with.copy()
+
+
+class SwapTable(_Table):
+    def __init__(self, trip_cm: Ints, candidates: int) -> None:
+        super().__init__(trip_cm, candidates)
+        self._nearest_two = np.zeros((3, len(trip_cm)), np.int16)
+        self._without = np.zeros((1, candidates), np.int32)
 
     def put(self, columns: Longs, distances: Array) -> None:
         """Replace some candidates, given a row for each with its EBD to the trips."""
@@ -60,13 +78,26 @@ class SwapTable:
         )
         return int(self._nearest_two[_FIRST].sum())
 
-    def added(self) -> Ints:
-        """The objective with each candidate added."""
-        return self._with.copy()
-
     def swapped(self) -> Ints:
         """The objective with each candidate (a column) in place of each route (a row)."""
         return self._with + self._without
+
+
+@kernel
+def _round(cm: Ints, dropped_bits: int, steps: Array) -> None:
+    for at in range(len(cm)):
+        steps[at] = min(cm[at] >> dropped_bits, _STEPS)
+
+
+@kernel
+def _follow_nearest(distance: Array, before: Array, after: Array, with_: Ints) -> None:
+    """For a trip at d1 from its nearest route and d from candidate c: with[c] += min(d, d1)."""
+    for trip in range(len(distance)):
+        old1, d1 = before[trip], after[trip]
+        if d1 != old1:
+            for c in range(len(with_)):
+                d = distance[trip, c]
+                with_[c] += np.int16(min(d, d1) - min(d, old1))
 
 
 @kernel

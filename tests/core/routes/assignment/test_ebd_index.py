@@ -7,12 +7,9 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.errors import LimitError
 from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
 from pathlens.core.routes.assignment.edge_uses import EdgeUses
-from pathlens.core.routes.assignment.histograms import (
-    ClusterHistograms,
-    RunningHistograms,
-    length_bins,
-)
-from pathlens.core.routes.kpaths.swaps import SwapTable
+from pathlens.core.routes.assignment.histograms import RunningHistograms, length_bins
+from pathlens.core.routes.assignment.nearest import most_needed
+from pathlens.core.routes.kpaths.swaps import AdditionTable, SwapTable
 from support import plain_ebd as plain
 
 # Few edges, of few lengths, make repeats and ties common.
@@ -42,7 +39,19 @@ def test_ebd_is_a_metric(a, b, c):
     assert distance[0, 2] <= distance[0, 1] + distance[1, 2]
 
 
-@given(path_lists, st.lists(path_lists, min_size=1, max_size=4))
+@st.composite
+def changing_routes(draw):
+    """Lists of routes that differ by a few, as in a search, or altogether."""
+    lists = [draw(st.lists(paths, min_size=10, max_size=14))]
+    for _ in range(4):
+        routes = lists[-1][: len(lists[-1]) - draw(st.integers(0, 2))]
+        routes += draw(st.lists(paths, max_size=2))
+        routes[draw(st.integers(0, len(routes) - 1))] = draw(paths)
+        lists.append(routes)
+    return [*lists, *draw(st.lists(path_lists, max_size=2))]
+
+
+@given(path_lists, changing_routes())
 def test_overlaps_follow_any_change_of_routes(trips, route_lists):
     assign = assigner(CM, trips, [route for routes in route_lists for route in routes])
     for routes in route_lists:
@@ -62,40 +71,53 @@ def test_running_histograms_price_a_route_as_the_trips_would(trips, route, rando
     encoded = uses.encode(Ragged.of(trips))
     bins = length_bins(encoded.length_cm)
     running = RunningHistograms(encoded, bins)
-    for clusters in (1, 5, 2):
-        nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
-        running.follow(nearest, clusters)
-        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == 0]
-        cost = ClusterHistograms.of(running.histograms, 0, bins).cost(
-            uses.of(route), uses.length_cm
-        )
+    for clusters in (1, 5, 2, 2, 3):
+        for _ in range(random.randint(1, 3)):  # trips come and go before anyone asks
+            nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
+            running.follow(nearest, clusters)
+        asked = random.randrange(clusters)
+        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == asked]
+        assert running.sizes[asked] == len(members)
+        cost = running.cluster(asked).cost(uses.of(route), uses.length_cm)
         travel = sum(plain.length(CM, trip) for trip in members)
         assert travel + cost == plain.objective(CM, members, [route])
 
 
 @given(path_lists, path_lists, st.lists(path_lists, min_size=1, max_size=3))
-def test_the_swap_table_predicts_each_addition_and_swap(trips, candidates, route_lists):
+def test_the_tables_predict_each_addition_and_swap(trips, candidates, route_lists):
     trips = [*trips, (5,) * 7, (5,) * 7]  # the longest there can be, so that nothing is clipped
     uses = EdgeUses.covering(CM, Ragged.of(candidates))
-    encoded = (uses.encode(Ragged.of(rows)) for rows in (trips, candidates))
-    swaps = SwapTable.of(*encoded, uses.length_cm)
+    encoded, index = (
+        uses.encode(Ragged.of(trips)),
+        InvertedIndex.of(uses.encode(Ragged.of(candidates))),
+    )
+    additions = AdditionTable(encoded, index, uses.length_cm)
+    for routes in route_lists:
+        added = additions.added(table(CM, trips, routes).min(axis=0))
+        assert added.tolist() == [plain.objective(CM, trips, [*routes, c]) for c in candidates]
+
+    swaps = SwapTable(encoded.length_cm, len(candidates))
+    swaps.put(np.arange(len(candidates)), swaps.rounded(table(CM, trips, candidates)))
     for routes in route_lists:
         objective = swaps.follow(swaps.rounded(table(CM, trips, routes)), np.arange(len(routes)))
         assert objective == plain.objective(CM, trips, routes)
         candidates[-1] = routes[-1]
         swaps.put(np.array([len(candidates) - 1]), swaps.rounded(table(CM, trips, routes[-1:])))
         for column, path in enumerate(candidates):
-            assert swaps.added()[column] == plain.objective(CM, trips, [*routes, path])
             assert swaps.swapped()[0, column] == plain.objective(CM, trips, [path, *routes[1:]])
 
 
-@given(path_lists, st.lists(paths, min_size=3, max_size=8))
-def test_a_routes_loss_is_the_rise_in_objective_without_it(trips, routes):
-    rows = np.arange(len(routes))[:0:-1]
-    losses = assigner(CM, trips, routes).overlaps(routes).losses(rows.copy())
-    whole = plain.objective(CM, trips, routes[1:])
-    for row, loss in zip(rows, losses, strict=True):
-        assert whole + loss == plain.objective(CM, trips, routes[1:row] + routes[row + 1 :])
+@given(path_lists, st.lists(paths, min_size=3, max_size=8), st.integers(0, 1))
+def test_the_route_that_is_missed_least_is_dropped_first(trips, routes, pinned):
+    def without(rows, place):
+        return [*rows[:place], rows[-1], *rows[place + 1 :]][:-1]
+
+    rows = list(range(len(routes)))
+    while len(rows) > 2:
+        choices = [without(rows, place) for place in range(pinned, len(rows))]
+        rows = min(choices, key=lambda kept: plain.objective(CM, trips, [routes[r] for r in kept]))
+    overlaps = assigner(CM, trips, routes).overlaps(routes)
+    assert most_needed(overlaps.table, 2, pinned).tolist() == rows
 
 
 def test_a_trip_too_long_for_32_bits_is_refused():
