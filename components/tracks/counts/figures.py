@@ -104,11 +104,11 @@ def _bars(found: Counted, opacities: list[float]) -> list[dict[str, object]]:
     names = starts.str.replace("T", " ").to_list()
     is_coloured = pl.col("label").is_in(list(found.keys))
     rest = "Others" if found.keys else NO_LABEL
-    bars = []
+    bars: list[dict[str, object]] = []
     for label in [*found.keys, None]:
         rows = table.filter(pl.col("label") == label if label else ~is_coloured)
         heights = rows.group_by("start", maintain_order=True).agg(pl.sum("count"))["count"]
-        bar = {
+        bar: dict[str, object] = {
             "type": "bar",
             "x": names,
             "y": heights.to_list(),

@@ -1,7 +1,6 @@
 """Each recording's frame rate and start: as its file has them, or as the user gives them."""
 
 import secrets
-from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -14,7 +13,7 @@ from ...shell.wiring import callback, workspace
 from ...shell.wording import for_screen
 from ..state import AUTHOR, DATASET, TIMED
 
-Row = Mapping[str, Any]  # of `LabellingService.recordings`
+Row = dict[str, Any]  # of `LabellingService.recordings`
 
 
 def _id(what: object, number: object) -> dict[str, object]:
@@ -41,7 +40,10 @@ def layout(dataset: str) -> Component:
             flex=1,
             **_field(rows, number, "start"),
         )
-        title = [html.Strong(row["name"]), f" · {counted(row['tracks'], 'track')}"]
+        title: list[Component | str] = [
+            html.Strong(row["name"]),
+            f" · {counted(row['tracks'], 'track')}",
+        ]
         fields = dmc.Group([rate, start], gap="xs", align="start", wrap="nowrap")
         blocks.append(html.Fieldset([html.Legend(title), fields], className="fields"))
     hint = html.P(f"The start is the time of the first frame, in {zone}.", className="hint")

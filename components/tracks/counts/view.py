@@ -47,7 +47,7 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         _interval(view.params.get("every")),
         filters.layout(dataset, params, by_recording=False),
     ]
-    pages = {
+    pages: dict[str, list[Component]] = {
         "Count": [html.Div(controls, className="fields")],
         "Recordings": [recordings.layout(dataset)],
     }
@@ -159,5 +159,10 @@ def _ask_for_timing() -> Component:
 )
 def write_url(_: object, every: str, chosen: Params, cell: Params) -> dict[str, str]:
     interval = [] if every == USUAL_INTERVAL else [("every", every)]
-    params = [*map(tuple, cell), ("step", "counts"), *interval, *map(tuple, chosen)]
+    params = [
+        *TrackQuery.from_params(cell).to_params(),
+        ("step", "counts"),
+        *interval,
+        *Filter.from_params(chosen).to_params(),
+    ]
     return address.remember(address.link(PATH, params), replace=True)

@@ -49,8 +49,8 @@ def show(asked: Asked) -> Shown:
     ]
     if not cases:
         place.case = ""
-        words = "Choose another kind, or go on to Counts." if every else "Go on to Counts."
-        return Shown(headline, listing, prompt("Nothing to review here", words), [], labels)
+        advice = "Choose another kind, or go on to Counts." if every else "Go on to Counts."
+        return Shown(headline, listing, prompt("Nothing to review here", advice), [], labels)
     case = cases[place.position]
     place.case, track = case.key, labels.ids.index(case.track)
     focus, peers = _drawn(case, labels)

@@ -24,9 +24,9 @@ def show(asked: Asked) -> Shown:
         place.case = labels.ids[question.track] if question else ""
     headline = _headline(suggested, question)
     if not place.case:
-        words = "Click a track to change its label, or go on to Review."
+        advice = "Click a track to change its label, or go on to Review."
         listing = _listing(asked, suggested, suggested.names)
-        return Shown(headline, listing, prompt("Nothing is left to ask", words), [], labels)
+        return Shown(headline, listing, prompt("Nothing is left to ask", advice), [], labels)
     track = labels.ids.index(place.case)
     alike = question.alike.tolist() if question and question.track == track else []
     names = suggested.alternatives(track) if suggested.names else []
