@@ -75,15 +75,22 @@ def kubicka_records(archive: Path) -> Iterator[tuple[RoadNetwork, Floats, Ints]]
         yield RoadNetwork.build(lines, arcs[:, 0], arcs[:, 1]), track, route
 
 
+def gps_of(tracks: Ragged) -> GpsTrips:
+    table = pl.DataFrame({"trip_id": map(str, range(len(tracks)))})
+    return GpsTrips(table, Ragged(tracks.starts, tracks.values[:, :2]), tracks.values[:, 2])
+
+
 def kubicka(inputs: Inputs) -> Iterator[Row]:
     intervals, shares = (1, 30), []
     for network, track, route in kubicka_records(inputs.roads / "kubicka/kubicka_20.tar.gz"):
         kept = [np.r_[0 : len(track) - 1 : every, -1] for every in intervals]
         tracks = Ragged.of((track[rows] for rows in kept), float)
-        table = pl.DataFrame({"trip_id": map(str, intervals)})
-        gps = GpsTrips(table, Ragged(tracks.starts, tracks.values[:, :2]), tracks.values[:, 2])
+        gps = gps_of(tracks)
         truth, metres = Ragged.of([route] * len(gps)), network.length_m[route].sum()
-        found = timed_match(network, gps)[0], run_fastmm(network, gps).paths
+        # Matched together, the sparse copy would learn its route from the dense one.
+        alone = [gps_of(tracks.slice(row, row + 1)) for row in range(len(gps))]
+        ours = Ragged.join([timed_match(network, one)[0] for one in alone])
+        found = ours, run_fastmm(network, gps).paths
         shares.append([errors(network, paths, truth) / metres for paths in found])
     for name, summary in (("median", np.median(shares, 0)), ("mean", np.mean(shares, 0))):
         for interval, (ours, peer) in zip(intervals, summary.T, strict=True):

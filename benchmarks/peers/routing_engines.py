@@ -19,6 +19,7 @@ from typing import Any
 
 # Each engine is told the true noise times each of these, and is scored by its best.
 NOISE_FACTORS = (0.6, 1, 2)
+MOST_NOISE_M = 50  # told more, OSRM takes seconds for a trip
 
 Points = list[list[float]]
 Matcher = Callable[[Points, float], list[int]]
@@ -126,8 +127,8 @@ def main(job_file: str, result_file: str) -> None:
         results = [
             {
                 name: [
-                    [path_of(match, trip, factor * case["noise"]) for trip in case["trips"]]
-                    for factor in NOISE_FACTORS
+                    [path_of(match, trip, noise) for trip in case["trips"]]
+                    for noise in {min(n * case["noise"], MOST_NOISE_M) for n in NOISE_FACTORS}
                 ]
                 for name, match in engines.items()
             }
