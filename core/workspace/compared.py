@@ -97,9 +97,7 @@ class RouteResult:
             Score("Trips", found.trips),
             Score("Length, km", length_km, "{:,.1f}", "Of all the routes together."),
             Score("Travel covered", found.coverage, "{:.1%}", "What lies on its route.", True),
-            Score(
-                "Trips with no route", unserved, "{:.1%}", "They share no road with theirs.", False
-            ),
+            Score("Trips sharing no road", unserved, "{:.1%}", "With their nearest route.", False),
             Score("Detour per trip, km", detour_km, "{:.2f}", "The objective (EBD).", False),
         ]
 

@@ -196,6 +196,7 @@ export class Editor {
     this.requests.answered();
     this.map.getContainer().classList.remove("line-waits");
     this.spare.remove();
+    this.roadMap.tip.close(); // it has the figures from before
     this.draw();
   }
 

@@ -14,7 +14,7 @@ from ..frames.card import MapCard
 from ..parts import hours_chart, name_field, renames_with
 from ..state import Shown
 from . import table
-from .editing import action_button
+from .buttons import action_button
 from .state import MAP, RENAMED, SHOWN, final_query, key_of, selected_lines
 
 CARD = MapCard("lines")
@@ -37,10 +37,15 @@ CARD.closes_by_emptying(MAP.selected)
 )
 def show(shown: Shown | None, keys: list[int]) -> tuple[bool, object]:
     query = final_query(shown)
-    lines = selected_lines(workspace().lines.solve(query), keys) if query and keys else []
-    if query is None or not lines:
-        return True, None
-    return False, _one_line(query, lines[0]) if len(lines) == 1 else _several(lines)
+    body = contents(query, keys) if query and keys else []
+    return not body, body
+
+
+def contents(query: LineQuery, keys: list[int]) -> list[Component | None]:
+    lines = selected_lines(workspace().lines.solve(query), keys)
+    if len(lines) == 1:
+        return _one_line(query, lines[0])
+    return _several(lines) if lines else []
 
 
 def _one_line(query: LineQuery, line: LineFigures) -> list[Component | None]:

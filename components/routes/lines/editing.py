@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-import dash_mantine_components as dmc
 from dash import Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -18,11 +17,11 @@ from ....core.workspace.params import Params
 from ...shell.messages import notify, show_error
 from ...shell.wiring import callback, clientside, workspace
 from ...widgets.file_picker import ChosenFile, FilePicker, on_disk
-from ...widgets.icons import icon, icon_button
+from ...widgets.icons import icon_button
 from ...widgets.line_search import line_count, params_of, with_controls
-from ...widgets.widget import attributes
 from ..state import Shown
-from . import result
+from . import card, result
+from .buttons import action_button, action_props
 from .state import MAP, QUERY, SHOWN, K, final_query, key_of
 
 PICKER = FilePicker("lines", "pin")
@@ -51,7 +50,7 @@ class History(TypedDict):
 
 def layout() -> Component:
     steps = [
-        icon_button(name, name.title(), id=id, size=26, disabled=True, **_action(name))
+        icon_button(name, name.title(), id=id, size=26, disabled=True, **action_props(name))
         for name, id in (("undo", UNDO), ("redo", REDO))
     ]
     tools = [
@@ -66,27 +65,13 @@ def layout() -> Component:
     return html.Div(tools, className="routes-pins line-tools")
 
 
-def action_button(action: str, label: str, symbol: str = "", number: int = 0) -> Component:
-    button: Component = dmc.Button(
-        label,
-        leftSection=icon(symbol, 14) if symbol else None,
-        variant="default",
-        size="compact-xs",
-        **_action(action, number),
-    )
-    return button
-
-
-def _action(action: str, number: int = 0) -> dict[str, Any]:
-    return attributes(data_line_action=action, data_number=str(number))
-
-
 OUTPUTS = {
     "query": Output(QUERY, "data", allow_duplicate=True),
     "count": Output(K.slider, "value", allow_duplicate=True),
     "selected": Output(MAP.selected, "data", allow_duplicate=True),
     "history": Output(HISTORY, "data", allow_duplicate=True),
     "answered": Output(ANSWERED, "data", allow_duplicate=True),
+    "card": Output(card.CARD.body, "children", allow_duplicate=True),
     **result.picture_outputs(allow_duplicate=True),
 }
 UNCHANGED: dict[str, object] = dict.fromkeys(OUTPUTS, no_update)
@@ -108,7 +93,10 @@ def carry_out(
         elif request.action == "unpin-all":
             outputs = _change(query, query.without_pins(query.pinned_numbers), history)
         elif final_query(shown) == query:
-            outputs = _change(query, _edited(query, request), history)
+            edited = _edited(query, request)
+            outputs = _change(query, edited, history)
+            if request.action.endswith("-point"):  # the card's own callback is two answers away
+                outputs = outputs | {"card": card.contents(edited, [key_of(request.number)])}
         else:
             raise InputError("Wait for the lines, then edit them.")
     except Exception as error:  # the browser waits for an answer, to put its points back

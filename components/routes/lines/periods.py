@@ -61,7 +61,7 @@ def show(shown: Shown | None, tab: str, tick: Tick) -> tuple[object, object, str
     if job.result is None:
         return status_of(job), None, "none"
     table = job.result if query.existing else job.result.drop("existing_riders")
-    note = "Trips are those too long to walk. A trip that could ride two lines counts under both."
+    note = "Trips are those too long to walk. Each line has a column: scroll sideways for more."
     return None, [_table(table), html.P(note, className="hint")], "block"
 
 

@@ -73,22 +73,25 @@ def show(
     is_on_map = shown is not None and LineQuery.from_params(shown["params"]) == query
     answer = search_lines(tick, query, is_on_map=is_on_map)
     status = answer.status
+    search = params_of(replace(query, k=0, edits=()))
+    is_settled = settled is not None and list(map(tuple, settled)) == search
+    # The curve of another search goes at once, and this one's starts when its lines are found.
+    meanwhile = no_update if is_settled or settled is None else None
     if not answer.found:
         if status["state"] == "running" or (is_on_map and status["state"] == "cancelled"):
-            return status, NO_PICTURE, no_update, no_update
+            return status, NO_PICTURE, no_update, meanwhile
         # The headline gives the cause of a failure, so the watch need not.
         watched = DONE if status["state"] == "failed" else status
         return watched, _no_lines(query, status["text"]), no_update, None
     is_drawn = final_query(shown) == query and f"{RENAMED}.data" not in ctx.triggered_prop_ids
-    search, density = params_of(replace(query, k=0, edits=())), density_url(trips_of(query))
-    is_settled = settled is not None and list(map(tuple, settled)) == search
+    density = density_url(trips_of(query))
     # The job's own result has the names that the lines had when it ran.
     plan = answer.found if answer.is_preview else workspace().lines.solve(query)
     return (
         status,
         NO_PICTURE if is_drawn else picture(query, plan, answer.is_preview),
         no_update if density == roads else density,
-        no_update if answer.is_preview or is_settled else search,
+        meanwhile if answer.is_preview or is_settled else search,
     )
 
 
@@ -115,7 +118,7 @@ def _no_lines(query: LineQuery, cause: str) -> dict[str, object]:
 def _summary(query: LineQuery, plan: PlanFigures, is_preview: bool) -> list[Component]:
     if is_preview:
         about = f"A quick search on a sample carries about {plan.share:.0%} of its trips."
-        return [html.H2("A first picture"), html.P(f"{about} The full search is running.")]
+        return [html.H2("A first picture"), html.P(about)]
     notes = [words.riders_line(plan), words.shortfall_line(plan, line_count(query))]
     if not (plan.lines or query.existing or query.k):
         notes = ["Slide k for new lines, or drop today’s lines on the map to score them."]
