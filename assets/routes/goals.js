@@ -11,7 +11,7 @@ const SHARED = ["dataset", "revision", "walk"];
 export function open(goal, filter, dataset) {
   const now = new URLSearchParams(location.search);
   const search = searchFor(now, goal, filter, dataset, sessionStorage);
-  change({ url: `/routes?${search}${location.hash}`, how: "go" });
+  change({ url: `/routes?${search}`, how: "go" });
 }
 
 /**

@@ -33,6 +33,8 @@ export class Editor {
   isDragging = false;
   /** @type {number | undefined} The key of the line that was last brought into view. */
   revealed;
+  /** @type {L.LatLng | undefined} Where that took the map. If still there, it moves back. */
+  movedTo;
 
   /** @param {RoadMap} roadMap */
   constructor(roadMap) {
@@ -71,7 +73,11 @@ export class Editor {
     const { line, map } = this;
     const isNew = line?.key !== this.revealed;
     this.revealed = line?.key;
-    if (!line || !isNew) return;
+    if (!isNew) return;
+    if (!line) {
+      if (this.movedTo?.equals(map.getCenter())) this.roadMap.fit();
+      return;
+    }
     const size = map.getSize();
     const left = size.x > 1.6 * CARD_WIDTH ? CARD_WIDTH : 0;
     const free = L.bounds([left + MARGIN, BUTTONS_HEIGHT], size.subtract([2 * MARGIN, MARGIN]));
@@ -83,7 +89,9 @@ export class Editor {
       paddingTopLeft: free.getTopLeft(),
       paddingBottomRight: size.subtract(free.getBottomRight()),
       maxZoom: map.getZoom(),
+      animate: false,
     });
+    this.movedTo = map.getCenter();
   }
 
   draw() {
