@@ -17,7 +17,7 @@ from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.store.database import FORMAT_VERSION, Database
 from pathlens.core.workspace.track_query import TrackQuery
-from support.format_sample import SAMPLES, fill
+from support.format_sample import SAMPLES
 
 # Stops in the middle of an upgrade, with its changes already in the file, until it gets a line.
 SLOW_UPGRADE = """
@@ -44,6 +44,12 @@ def old(tmp_path):
 
 
 @pytest.fixture
+def format_2(tmp_path):
+    shutil.unpack_archive(SAMPLES / "format-2.zip", tmp_path / "format-2")
+    return tmp_path / "format-2"
+
+
+@pytest.fixture
 def upgrading(old):
     command, pipe = [sys.executable, "-c", SLOW_UPGRADE, old], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
@@ -57,19 +63,15 @@ def test_a_workspace_of_every_format_opens_whole(version, tmp_path):
     assert_whole(Workspace(tmp_path / "old"))
 
 
-def test_the_sample_of_the_present_format_keeps_its_bus_lines(tmp_path):
-    fill(Workspace(tmp_path / "new"), tmp_path)
-    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
-    workspace = Workspace(tmp_path / "new")
+def test_a_format_2_workspace_keeps_its_bus_lines(format_2):
+    workspace = Workspace(format_2)
     query = LineQuery.from_params(workspace.runs.get("drawn").params)
     assert workspace.lines.known(query).lines[0].line.via == (3, 15)
     assert len(workspace.lines.existing("town", query.existing)) == 1
 
 
-def test_the_sample_of_the_present_format_keeps_what_was_said_of_a_camera(tmp_path):
-    fill(Workspace(tmp_path / "new"), tmp_path)
-    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
-    workspace = Workspace(tmp_path / "new")
+def test_a_format_2_workspace_keeps_what_was_said_of_a_camera(format_2):
+    workspace = Workspace(format_2)
     labels = workspace.tracks.labels("scene")
     assert (labels.accepted(), labels.dismissed()) == ({"0-02": "east"}, {"unusual 1-00"})
     assert [gate.name for gate in labels.gates()] == ["corner"]
@@ -78,10 +80,8 @@ def test_the_sample_of_the_present_format_keeps_what_was_said_of_a_camera(tmp_pa
     assert workspace.datasets.get("scene").batches[1].prefix == "later"
 
 
-def test_the_sample_of_the_present_format_keeps_what_checking_a_match_needs(tmp_path):
-    fill(Workspace(tmp_path / "new"), tmp_path)
-    shutil.rmtree(tmp_path / "new" / "pathlens-cache")
-    workspace = Workspace(tmp_path / "new")
+def test_a_format_2_workspace_keeps_what_checking_a_match_needs(format_2):
+    workspace = Workspace(format_2)
     trips = review_of(workspace, "fleet").trips
     assert len(trips) == 6
     assert (trips.fixes.sizes > 1).all() and (trips.confidence > 0).all()
