@@ -178,9 +178,8 @@ def table_5(network: RoadNetwork, trips: Ragged, sample: Sample) -> Rows:
     size = table.pivots.values.nbytes + table.node.nbytes + table.offset.nbytes
     yield row(f"Pivot table ({len(table.pivots):,} nodes)", len(sample), seconds, size)
     running = RunningHistograms(sample.encoded, sample.bins)
-    running.follow(np.zeros(len(sample), np.int32), 1)
-    cluster, seconds = cpu_timed(partial(running.cluster, 0))
-    size = cluster.trips_on.nbytes + cluster.shorter.nbytes
+    seconds = cpu_timed(partial(running.follow, np.zeros(len(sample), np.int32), 1))[1]
+    size = running.histograms.trips_on[0].nbytes + running.histograms.lengths[0].nbytes
     yield row("EH and ALH of one cluster", len(sample), seconds, size)
 
 

@@ -15,10 +15,10 @@ from ...compiled import kernel
 from ..lloyd import Assignment
 from ..solution import Path
 from .edge_uses import EdgeUses, EncodedTrips
-from .nearest import FAR, SECOND, OverlapTable, rank, rerank
 
 MOST_TRIPS = 2**16  # in one index, so that a trip's number takes two bytes
-_WORTH_KEEPING = 8  # with fewer routes unchanged, ranking them all again is quicker
+FAR = np.iinfo(np.int32).max
+_TILE = 1024  # trips whose running minimum stays in the fastest cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,7 @@ class OverlapUpdate:
     """The changes that turn the overlaps with one list of routes into those with another."""
 
     route_cm: Ints
-    changed: list[int]  # rows whose route is another
-    cleared: list[int]  # those that are quicker to start again
+    cleared: list[int]  # rows that are quicker to start again
     changes: Longs
 
 
@@ -87,7 +86,7 @@ class OverlapUpdater:
                 cleared.append(row)
         self._rows = rows
         route_cm = np.array([row.length_cm for row in rows], np.int32)
-        return OverlapUpdate(route_cm, changed, cleared, changes[:count])
+        return OverlapUpdate(route_cm, cleared, changes[:count])
 
 
 class Overlaps:
@@ -97,43 +96,36 @@ class Overlaps:
         self._index = index
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
-        self._ranking = np.empty((0, 0), np.int32)
-        self._ranked: set[int] = set()  # rows that have not changed since
-
-    @property
-    def table(self) -> OverlapTable:
-        overlap = self._overlap[: len(self._route_cm)]
-        return OverlapTable(overlap, self._route_cm, self._index.length_cm)
 
     def apply(self, update: OverlapUpdate) -> None:
         if (rows := len(update.route_cm)) > len(self._overlap):
             kept, self._overlap = self._overlap, np.empty((2 * rows, len(self._index)), np.int32)
             self._overlap[: len(kept)] = kept
-        self._overlap[update.cleared] = 0
+        for row in update.cleared:
+            self._overlap[row] = 0
         self._index.add_overlaps(self._overlap, update.changes)
-        self._ranked.difference_update(update.changed, range(rows, len(self._route_cm)))
         self._route_cm = update.route_cm
 
     def assignment(self) -> tuple[Assignment, Ints]:
         """Each trip's nearest route, and its overlap with that route."""
-        rows = len(self._route_cm)
-        if len(self._ranked) < _WORTH_KEEPING:
-            self._ranking = rank(self.table, np.arange(rows))
-        else:
-            changed = np.ones(len(self._overlap), bool)
-            changed[list(self._ranked)] = False
-            rerank(self.table, self._ranking, changed)
-        self._ranked = set(range(rows))
-        nearest, distance, shared = self._ranking[:SECOND].copy()
+        nearest, distance, shared = (np.empty(len(self._index), np.int32) for _ in range(3))
+        _nearest(self._overlap, self._route_cm, self._index.length_cm, nearest, distance, shared)
         return Assignment(nearest, distance), shared
 
     def objective(self) -> int:
         """Sum the trips' distances, several times faster than through `assignment`."""
-        return _objective(*self.table, np.empty(len(self._index), np.int32))
+        distance = np.empty(len(self._index), np.int32)
+        return _objective(self._overlap, self._route_cm, self._index.length_cm, distance)
+
+    def losses(self, rows: Longs) -> Longs:
+        """For each of the routes in `rows`, return how far the objective rises if it is dropped."""
+        losses, scratch = np.zeros(len(rows), np.int64), np.empty((3, _TILE), np.int32)
+        _losses(self._overlap, self._route_cm, self._index.length_cm, rows, scratch, losses)
+        return losses
 
     def distances(self) -> Ints:
         """EBD of each route (a row) to each trip."""
-        return self.longer() - self.table.overlap
+        return self.longer() - self._overlap[: len(self._route_cm)]
 
     def longer(self) -> Ints:
         """max(|T|, |μ|), laid out like `distances`."""
@@ -197,6 +189,50 @@ def _list_changes(
             count += 1
         marks[use] = False
     return count, length_cm, afresh
+
+
+@kernel
+def _nearest(
+    overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
+) -> None:
+    """Find each trip's nearest route. Ties go to the larger overlap, then to the earlier route.
+
+    It has no branches, so that it vectorises.
+    """
+    for trip in range(len(trip_cm)):
+        distance[trip] = FAR
+    for first in range(0, len(trip_cm), _TILE):
+        last = first + _TILE if first + _TILE < len(trip_cm) else len(trip_cm)
+        for route in range(len(route_cm)):
+            row, length = overlap[route], route_cm[route]
+            for trip in range(np.uint64(first), np.uint64(last)):
+                ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
+                least, most = distance[trip], shared[trip]
+                better = (ebd < least) | ((ebd == least) & (row[trip] > most))
+                nearest[trip] += (route - nearest[trip]) * better
+                shared[trip] = most + (row[trip] - most) * better
+                distance[trip] = ebd if ebd < least else least
+
+
+@kernel
+def _losses(
+    overlap: Ints, route_cm: Ints, trip_cm: Ints, rows: Longs, scratch: Ints, losses: Longs
+) -> None:
+    """Σ over a route's trips of the EBD to the second nearest route, less that to the nearest."""
+    nearest, least, second = scratch[0], scratch[1], scratch[2]
+    for first in range(0, len(trip_cm), _TILE):
+        tile_cm = trip_cm[first : first + _TILE]
+        for trip in range(len(tile_cm)):
+            nearest[trip], least[trip], second[trip] = 0, FAR, FAR
+        for route in range(len(rows)):
+            row, length = overlap[rows[route]][first:], route_cm[rows[route]]
+            for trip in range(len(tile_cm)):
+                ebd = np.int32((length if length > tile_cm[trip] else tile_cm[trip]) - row[trip])
+                d1, d2, was = least[trip], second[trip], nearest[trip]
+                nearest[trip] = np.int32(route) if ebd < d1 else was
+                least[trip], second[trip] = min(ebd, d1), min(max(ebd, d1), d2)
+        for trip in range(len(tile_cm)):
+            losses[nearest[trip]] += second[trip] - least[trip]
 
 
 @kernel

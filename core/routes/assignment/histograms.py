@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Array, Bools, Ints, Longs
+from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
 from .edge_uses import EncodedTrips
 
@@ -58,50 +58,28 @@ class ClusterHistograms(NamedTuple):
 
 
 class RunningHistograms:
-    """The histograms of one set of trips, changed only for the trips that move.
-
-    A cluster's are updated when they are asked for, so a trip that has left and come back by then
-    costs nothing.
-    """
+    """The histograms of one set of trips, changed only for the trips that move."""
 
     def __init__(self, trips: EncodedTrips, bins: Longs) -> None:
         self._trips, self._bins = trips, bins
         self._bin_of = bins.searchsorted(trips.length_cm)
         self._nearest = np.full(len(trips), -1, np.int32)
-        self._histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
-        self._miscounted = np.zeros((0, len(trips)), bool)  # for each cluster and trip
-        self.sizes = np.zeros(0, np.int64)
+        self.histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
 
     def follow(self, nearest: Ints, clusters: int) -> Longs:
-        """Take a new assignment. Returns how many trips joined or left each cluster."""
-        if clusters > len(self.sizes):
-            old, rows = self._histograms, 2 * clusters
-            self._histograms = Histograms(_padded(old.trips_on, rows), _padded(old.lengths, rows))
-            self._miscounted, self.sizes = (
-                _padded(self._miscounted, rows),
-                _padded(self.sizes, rows),
-            )
-        turnover, moved = np.zeros_like(self.sizes), np.flatnonzero(nearest != self._nearest)
-        _move_trips(moved, self._nearest, nearest, self._miscounted, self.sizes, turnover)
-        return turnover[:clusters]
-
-    def cluster(self, row: int) -> ClusterHistograms:
-        trips_on, lengths = self._histograms.trips_on[row], self._histograms.lengths[row]
-        wrong = self._miscounted[row]
-        if np.count_nonzero(wrong) > self.sizes[row]:  # quicker to start again
-            trips_on[:], lengths[:], wrong[:] = 0, 0, self._nearest == row
-        _recount(
+        """Update to a new assignment. Returns how many trips joined or left each cluster."""
+        old = self.histograms
+        if clusters > (rows := len(old.trips_on)):
+            self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
+            self.histograms.trips_on[:rows] = old.trips_on
+            self.histograms.lengths[:rows] = old.lengths
+        turnover = np.zeros(len(self.histograms.trips_on), np.int64)
+        _move_trips(
             self._trips.uses.starts, self._trips.uses.values, self._trips.length_cm, self._bin_of,
-            self._nearest, row, wrong.nonzero()[0], trips_on, lengths,
+            np.flatnonzero(nearest != self._nearest), self._nearest, nearest,
+            self.histograms.trips_on, self.histograms.lengths, turnover,
         )  # fmt: skip
-        wrong[:] = False
-        return ClusterHistograms.of(self._histograms, row, self._bins)
-
-
-def _padded(array: Array, rows: int) -> Array:
-    padded = np.zeros((rows, *array.shape[1:]), array.dtype)
-    padded[: len(array)] = array
-    return padded
+        return turnover[:clusters]
 
 
 @kernel
@@ -125,33 +103,25 @@ def _cost(trips_on: Ints, bins: Longs, shorter: Longs, uses: Ints, use_cm: Ints)
 
 @kernel
 def _move_trips(
-    moved: Longs, before: Ints, after: Ints, miscounted: Bools, sizes: Longs, turnover: Longs
-) -> None:
-    for trip in moved:
-        for cluster, sign in ((before[trip], -1), (after[trip], 1)):
-            if cluster >= 0:
-                miscounted[cluster, trip] ^= True
-                sizes[cluster] += sign
-                turnover[cluster] += 1
-        before[trip] = after[trip]
-
-
-@kernel
-def _recount(
     starts: Longs,
     uses: Array,
     length_cm: Ints,
     bin_of: Longs,
-    nearest: Ints,
-    cluster: int,
-    trips: Longs,
+    moved: Longs,
+    before: Ints,
+    after: Ints,
     trips_on: Ints,
     lengths: Longs,
+    turnover: Longs,
 ) -> None:
-    """HistogramUpdate of Algorithm 1, for `trips` that have joined or left one cluster."""
-    for trip in trips:
-        sign = 2 * (nearest[trip] == cluster) - 1
-        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-            trips_on[uses[at]] += sign
-        lengths[bin_of[trip], 0] += sign
-        lengths[bin_of[trip], 1] += sign * length_cm[trip]
+    """HistogramUpdate of Algorithm 1, for the trips that have `moved` to another cluster."""
+    for trip in moved:
+        for cluster, sign in ((before[trip], -1), (after[trip], 1)):
+            if cluster >= 0:
+                row = trips_on[cluster]
+                for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+                    row[uses[at]] += sign
+                lengths[cluster, bin_of[trip], 0] += sign
+                lengths[cluster, bin_of[trip], 1] += sign * length_cm[trip]
+                turnover[cluster] += 1
+        before[trip] = after[trip]

@@ -12,9 +12,9 @@ import numpy as np
 from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import CM_PER_M, RoadNetwork
+from ..assignment.ebd_index import FAR
 from ..assignment.edge_uses import EdgeUses
 from ..assignment.histograms import ClusterHistograms
-from ..assignment.nearest import FAR
 from ..settings import RouteSettings
 from ..solution import Path
 

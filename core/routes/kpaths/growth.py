@@ -54,7 +54,7 @@ class RouteGrowth:
         with running_ahead(self._grow, k - first) as grown:
             for found in range(first, k):
                 with one_step("Finding routes", found, k):
-                    self._evaluator.prepare()
+                    _ = self._chooser  # the first time, this indexes all the trips
                     if found - len(self._steps) >= STEPS_PER_CHECK:
                         self._check(found, range(0))
                 if not next(grown):

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Longs
-from ..assignment.ebd_index import IndexAssigner
-from ..assignment.nearest import FAR
+from ..assignment.ebd_index import FAR, IndexAssigner
 from ..sampling.sample import Sample
 from ..solution import Path
 from .swaps import SwapTable

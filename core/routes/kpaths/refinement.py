@@ -19,7 +19,6 @@ TURNOVER = 0.08
 # CPEP seldom needs a member to start from, so while routes still move only clusters this small are
 # scanned. The last refinement scans them all.
 SMALL_CLUSTER = 128
-_NO_MEMBERS = np.empty(0, np.int64)
 
 
 class RouteChooser:
@@ -76,21 +75,22 @@ class Refiner:
     """Refines the routes of the sample's clusters, skipping those that have hardly changed."""
 
     def __init__(self, chooser: RouteChooser, sample: Sample, pinned: int) -> None:
-        self._chooser, self._pinned = chooser, pinned
+        self._chooser, self._bins, self._pinned = chooser, sample.bins, pinned
         self._running = RunningHistograms(sample.encoded, sample.bins)
         self._settled: dict[int, tuple[Path, int]] = {}  # a row's route, and its turnover since
 
     def __call__(self, routes: Sequence[Path], assignment: Assignment) -> list[Path]:
         turnover = self._running.follow(assignment.nearest, len(routes)).tolist()
-        sizes = self._running.sizes.tolist()
+        histograms = self._running.histograms
+        sizes = histograms.lengths[: len(routes), :, 0].sum(axis=1).tolist()
         refined = list(routes)
         for row in range(self._pinned, len(routes)):
             settled, changed = self._settled.get(row, ((), 0))
             changed += turnover[row]
             if routes[row] != settled or changed > TURNOVER * sizes[row]:
                 scan = sizes[row] <= self._chooser.worth_scanning
-                members = np.flatnonzero(assignment.nearest == row) if scan else _NO_MEMBERS
-                cluster = self._running.cluster(row)
+                members = np.flatnonzero(assignment.nearest == row if scan else ())
+                cluster = ClusterHistograms.of(histograms, row, self._bins)
                 refined[row], changed = self._chooser.choose(routes[row], cluster, members), 0
             self._settled[row] = refined[row], changed
         return refined

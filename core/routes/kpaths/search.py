@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from ...roads.network import RoadNetwork
 from ..assignment.assigners import make_assigner
 from ..assignment.ebd_index import IndexAssigner
-from ..assignment.nearest import most_needed
 from ..lloyd import Assigner, Assignment, Outcome, lloyd
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
@@ -83,7 +84,11 @@ class SampleSearch:
         return lloyd(kept, self._assign, self._refine)
 
     def _most_needed(self, routes: Sequence[Path], count: int) -> list[Path]:
-        rows = most_needed(self._index.overlaps(routes).table, count, self._pinned)
+        """Drop the least needed route until `count` are left. The last route takes its row."""
+        overlaps, rows = self._index.overlaps(routes), np.arange(len(routes))
+        while len(rows) > count:
+            rows[self._pinned + overlaps.losses(rows)[self._pinned :].argmin()] = rows[-1]
+            rows = rows[:-1]
         return [routes[row] for row in rows.tolist()]
 
     @cached_property

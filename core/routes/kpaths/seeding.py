@@ -7,8 +7,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged
 from ...roads.network import RoadNetwork
-from ..assignment.ebd_index import IndexAssigner, InvertedIndex
-from ..assignment.nearest import FAR
+from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
 from ..solution import Path

@@ -79,10 +79,6 @@ class Evaluator:
         del self._loaded  # the indexes are enough, and a third of the size
         return indexed
 
-    def prepare(self) -> None:
-        """Index the trips now, and not when they are first needed."""
-        _ = self._parts
-
     def trips_on(self) -> Longs:
         """The edge histogram of all the trips."""
         work = partial(_trips_on, use_count=len(self._uses))

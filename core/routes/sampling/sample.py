@@ -91,7 +91,7 @@ class Sample:
         """The histograms of all its trips as one cluster."""
         running = RunningHistograms(self.encoded, self.bins)
         running.follow(np.zeros(len(self), np.int32), 1)
-        return running.cluster(0)
+        return ClusterHistograms.of(running.histograms, 0, self.bins)
 
     @cached_property
     def bins(self) -> Longs:

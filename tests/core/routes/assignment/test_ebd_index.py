@@ -7,8 +7,11 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.errors import LimitError
 from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
 from pathlens.core.routes.assignment.edge_uses import EdgeUses
-from pathlens.core.routes.assignment.histograms import RunningHistograms, length_bins
-from pathlens.core.routes.assignment.nearest import most_needed
+from pathlens.core.routes.assignment.histograms import (
+    ClusterHistograms,
+    RunningHistograms,
+    length_bins,
+)
 from pathlens.core.routes.kpaths.swaps import AdditionTable, SwapTable
 from support import plain_ebd as plain
 
@@ -42,7 +45,7 @@ def test_ebd_is_a_metric(a, b, c):
 @st.composite
 def changing_routes(draw):
     """Lists of routes that differ by a few, as in a search, or altogether."""
-    lists = [draw(st.lists(paths, min_size=10, max_size=14))]
+    lists = [draw(st.lists(paths, min_size=9, max_size=11))]
     for _ in range(4):
         routes = lists[-1][: len(lists[-1]) - draw(st.integers(0, 2))]
         routes += draw(st.lists(paths, max_size=2))
@@ -71,14 +74,13 @@ def test_running_histograms_price_a_route_as_the_trips_would(trips, route, rando
     encoded = uses.encode(Ragged.of(trips))
     bins = length_bins(encoded.length_cm)
     running = RunningHistograms(encoded, bins)
-    for clusters in (1, 5, 2, 2, 3):
-        for _ in range(random.randint(1, 3)):  # trips come and go before anyone asks
-            nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
-            running.follow(nearest, clusters)
-        asked = random.randrange(clusters)
-        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == asked]
-        assert running.sizes[asked] == len(members)
-        cost = running.cluster(asked).cost(uses.of(route), uses.length_cm)
+    for clusters in (1, 5, 2):
+        nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
+        running.follow(nearest, clusters)
+        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == 0]
+        cost = ClusterHistograms.of(running.histograms, 0, bins).cost(
+            uses.of(route), uses.length_cm
+        )
         travel = sum(plain.length(CM, trip) for trip in members)
         assert travel + cost == plain.objective(CM, members, [route])
 
@@ -107,17 +109,13 @@ def test_the_tables_predict_each_addition_and_swap(trips, candidates, route_list
             assert swaps.swapped()[0, column] == plain.objective(CM, trips, [path, *routes[1:]])
 
 
-@given(path_lists, st.lists(paths, min_size=3, max_size=8), st.integers(0, 1))
-def test_the_route_that_is_missed_least_is_dropped_first(trips, routes, pinned):
-    def without(rows, place):
-        return [*rows[:place], rows[-1], *rows[place + 1 :]][:-1]
-
-    rows = list(range(len(routes)))
-    while len(rows) > 2:
-        choices = [without(rows, place) for place in range(pinned, len(rows))]
-        rows = min(choices, key=lambda kept: plain.objective(CM, trips, [routes[r] for r in kept]))
-    overlaps = assigner(CM, trips, routes).overlaps(routes)
-    assert most_needed(overlaps.table, 2, pinned).tolist() == rows
+@given(path_lists, st.lists(paths, min_size=3, max_size=8))
+def test_a_routes_loss_is_the_rise_in_objective_without_it(trips, routes):
+    rows = np.arange(len(routes))[:0:-1]
+    losses = assigner(CM, trips, routes).overlaps(routes).losses(rows.copy())
+    whole = plain.objective(CM, trips, routes[1:])
+    for row, loss in zip(rows, losses, strict=True):
+        assert whole + loss == plain.objective(CM, trips, routes[1:row] + routes[row + 1 :])
 
 
 def test_a_trip_too_long_for_32_bits_is_refused():
