@@ -102,7 +102,17 @@ class LineService(DatasetService):
 
     def rename(self, dataset: str, line: BusLine, name: str) -> None:
         """The name stays with the line as it shifts a little. An empty one removes it."""
-        self._routes.name_path(dataset, line.directions[0], name)
+        paths = line.directions[:1]
+        if not name.strip():  # or the line would take the name again from its earlier shapes
+            network, given = self._routes.network(dataset), self._routes.path_names(dataset)
+            removed = given_names(network, paths, given).get(0)
+            paths = tuple(
+                path
+                for path, other in given.items()
+                if other == removed and given_names(network, paths, {path: other})
+            )
+        for path in paths:
+            self._routes.name_path(dataset, path, name)
 
     def add_existing(
         self, dataset: str, path: Path | ExistingNetwork, name: str | None = None

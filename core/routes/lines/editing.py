@@ -22,6 +22,7 @@ MISS_COST = 4  # per metre by which it misses
 MOST_VIA_POINTS = 12  # that a drawn line is given to be edited by
 _DRAWING_TOLERANCE_M = 25
 _MOST_CORNERS = 300
+_SAME_POINT_M = 0.2  # a file rounds its coordinates
 
 
 def draw_line(roads: BusRoads, points: Sequence[Point] | Floats) -> BusLine:
@@ -51,7 +52,7 @@ def lines_along(
     roads = BusRoads.of(network, np.ones(len(network), np.int64))
     names, lines, ends_of_way_back = [], list[BusLine](), None
     for name, shape in shapes:
-        line = draw_line(roads, shape)
+        line = _line_along(roads, shape)
         if (line.via[0], line.via[-1]) == ends_of_way_back:
             lines[-1] = BusLine((lines[-1].directions[0], line.directions[0]), lines[-1].via)
             ends_of_way_back = None
@@ -117,6 +118,30 @@ class _Stretch:
     end: int
     before: Path = ()
     after: Path = ()
+
+
+def _line_along(roads: BusRoads, shape: Floats) -> BusLine:
+    """A shape made of whole road edges, as an exported line is, keeps those very edges."""
+    line = draw_line(roads, shape)
+    out = _edges_of(roads, _flat(roads, shape), line.via[0], line.via[-1])
+    if out is None:
+        return line
+    via = _nodes(roads, out)[_cuts(roads, out, line.via)].tolist()
+    return BusLine((out, *line.directions[1:]), _thinned(roads, via))
+
+
+def _edges_of(roads: BusRoads, places: Floats, start: int, end: int) -> Path | None:
+    """The path between two nodes that has just these points, if a bus may drive one."""
+    arrivals: list[dict[int, Path]] = [{} for _ in places]  # at each point, by state
+    for at, paths in enumerate(arrivals):
+        ways = [(roads.onward[state], path) for state, path in paths.items()]
+        for states, path in ways if at else [(roads.network.out_edges[start], ())]:
+            for state, edge in zip(states.tolist(), roads.edge_of[states].tolist(), strict=True):
+                points = roads.network.flat_lines[edge]
+                drawn = places[at : at + len(points)]
+                if len(drawn) == len(points) and _distances(drawn, points).max() < _SAME_POINT_M:
+                    arrivals[at + len(points) - 1].setdefault(state, (*path, edge))
+    return next((path for state, path in arrivals[-1].items() if roads.head_of[state] == end), None)
 
 
 def _with_terminus(roads: BusRoads, line: BusLine, index: int, dropped: int, node: int) -> BusLine:

@@ -144,6 +144,8 @@ class LineSettings:
         return {number: line for number in sorted(lines) if (line := lines[number])}
 
     def with_pins(self, lines: Sequence[BusLine]) -> Self:
-        """These settings with more pinned lines, on the first free numbers."""
-        pins = map(Pin, self.free_numbers(len(lines)), lines)
+        """These settings with more pinned lines, each once, on the first free numbers."""
+        pinned = {line.directions for line in self.pinned_lines}
+        new = {line.directions: line for line in lines if line.directions not in pinned}
+        pins = map(Pin, self.free_numbers(len(new)), new.values())
         return replace(self, pinned=tuple(sorted((*self.pinned, *pins), key=lambda p: p.number)))

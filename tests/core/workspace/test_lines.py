@@ -124,6 +124,21 @@ def test_a_name_stays_with_its_line(service):
         service.rename("town", named, "")
 
 
+def test_a_name_can_be_removed_after_a_small_edit(service):
+    roads = service.analysis(QUERY).roads
+    line, shorter = (draw_line(roads, TOWN.junctions[street(0)[n:]]) for n in (0, 1))
+    query = service.edit(QUERY, 1, line)
+    service.rename("town", line, "Harbour line")
+    query = service.edit(query, 1, shorter)
+    service.rename("town", shorter, "")
+    assert service.solve(query).lines[0].name != "Harbour line"
+
+
+def test_a_line_is_not_pinned_twice(service):
+    line = service.solve(QUERY).lines[0].line
+    assert QUERY.with_pins([line, line]).with_pins([line]).settings.pinned_lines == (line,)
+
+
 def test_a_refused_feed_leaves_nothing_and_a_used_one_cannot_be_deleted(service, tmp_path):
     before = service.existing_networks("town")
     with pytest.raises(InputError, match="of another place"):

@@ -3,7 +3,14 @@ import pytest
 import shapely
 
 from pathlens.core.errors import InputError
-from pathlens.core.routes.lines.editing import add_point, draw_line, move_point, remove_point
+from pathlens.core.routes.lines.editing import (
+    add_point,
+    draw_line,
+    lies_on,
+    lines_along,
+    move_point,
+    remove_point,
+)
 from support.bus_lines import (
     SIDE,
     contains_run,
@@ -88,6 +95,24 @@ def test_any_run_of_edits_leaves_a_line_that_a_bus_may_drive(seed):
         assert not any(
             contains_run(p, run) for p in line.directions for run in roads.network.banned_turns
         )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_exported_line_is_pinned_on_the_very_same_roads(seed):
+    rng = np.random.default_rng(seed)
+    line = RING if seed % 2 else ELBOW
+    for _ in range(6):  # such edits leave small detours, which snapping would straighten
+        line = add_point(ROADS, line, at(rng.integers(SIDE, size=2))[0])
+    shapes = [("A", TOWN.line_of(np.array(path)).round(6)) for path in line.directions]
+    ((_, pinned),) = lines_along(TOWN, shapes)
+    assert pinned.directions == line.directions
+    assert lies_on(TOWN, pinned)
+
+
+def test_a_pinned_shape_takes_no_banned_turn():
+    banned = with_banned(TOWN, street(4, range(5, 8)))
+    ((_, line),) = lines_along(banned, [("A", TOWN.junctions[street(4)])])
+    check_is_drivable(roads_of(banned), line)
 
 
 def test_an_edit_goes_round_an_area_to_keep_out_of():
