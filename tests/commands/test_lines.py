@@ -90,6 +90,16 @@ def test_a_saved_runs_command_repeats_it_without_the_feed(pathlens, tmp_path):
     assert pathlens(run.command.removeprefix("pathlens ") + " --json").out == found.out
 
 
+def test_a_saved_runs_command_keeps_its_pinned_lines_and_finds_no_more(pathlens):
+    pathlens("import ends.csv --network town.csv")
+    pathlens(f"lines --dataset ends -k 1 {LIMITS} -o first.geojson")
+    found = pathlens(f"lines --dataset ends -k 1 {LIMITS} --pin first.geojson --save plan --json")
+    (run,) = Workspace().runs.all()
+    Workspace().runs.delete(run.id)
+    assert len(read_json(found)["lines"]) == 2
+    assert pathlens(run.command.removeprefix("pathlens ") + " --json").out == found.out
+
+
 def test_names_stay_text_in_the_report(pathlens, tmp_path):
     tables = feed_tables()
     tables["stops"] = tables["stops"].with_columns(stop_name=pl.lit("<b>Mill</b>"))

@@ -52,15 +52,15 @@ def lines_along(
     roads = BusRoads.of(network, np.ones(len(network), np.int64))
     names, lines, ends_of_way_back = [], list[BusLine](), None
     for name, shape in shapes:
-        line = _line_along(roads, shape)
+        line = _exactly_along(roads, shape) or draw_line(roads, shape)
         if (line.via[0], line.via[-1]) == ends_of_way_back:
             lines[-1] = BusLine((lines[-1].directions[0], line.directions[0]), lines[-1].via)
             ends_of_way_back = None
         else:
             names.append(name)
             lines.append(line)
-            ends_of_way_back = None if line.is_loop else (line.via[-1], line.via[0])
-    return list(zip(names, lines, strict=True))
+            ends_of_way_back = None if line.via[0] == line.via[-1] else (line.via[-1], line.via[0])
+    return [(name, _with_way_back(roads, line)) for name, line in zip(names, lines, strict=True)]
 
 
 def move_point(roads: BusRoads, line: BusLine, index: int, point: Point) -> BusLine:
@@ -120,14 +120,24 @@ class _Stretch:
     after: Path = ()
 
 
-def _line_along(roads: BusRoads, shape: Floats) -> BusLine:
-    """A shape made of whole road edges, as an exported line is, keeps those very edges."""
-    line = draw_line(roads, shape)
-    out = _edges_of(roads, _flat(roads, shape), line.via[0], line.via[-1])
-    if out is None:
+def _exactly_along(roads: BusRoads, shape: Floats) -> BusLine | None:
+    """One direction on the very edges that a shape is made of, as an exported line is."""
+    places = _flat(roads, shape)
+    out = _edges_of(roads, places, _terminus(roads, places[0]), _terminus(roads, places[-1]))
+    if not out:
+        return None
+    nodes = _nodes(roads, out)
+    line = shapely.LineString(roads.network.flat_nodes[nodes]).simplify(_DRAWING_TOLERANCE_M)
+    via = [_nearest(roads, nodes, corner) for corner in shapely.get_coordinates(line)[1:-1]]
+    return BusLine((out,), _thinned(roads, [int(nodes[0]), *via, int(nodes[-1])]))
+
+
+def _with_way_back(roads: BusRoads, line: BusLine) -> BusLine:
+    if len(line.directions) == 2 or line.via[0] == line.via[-1]:
         return line
-    via = _nodes(roads, out)[_cuts(roads, out, line.via)].tolist()
-    return BusLine((out, *line.directions[1:]), _thinned(roads, via))
+    out = line.directions[0]
+    drawn = draw_line(roads, roads.network.line_of(np.array(out)))
+    return BusLine((out, drawn.directions[1]), line.via)
 
 
 def _edges_of(roads: BusRoads, places: Floats, start: int, end: int) -> Path | None:
