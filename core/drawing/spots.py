@@ -83,14 +83,15 @@ def _street(network: RoadNetwork, edges: Longs, trips: Longs) -> str | None:
 def spot_names(network: RoadNetwork, spots: Spots, seen_from: Floats) -> list[str]:
     """Name each spot by its street or, with none, by where it lies from a (lon, lat)."""
     offsets = network.to_metres(spots.lonlat) - network.to_metres(seen_from[None])
-    names = []
+    names: list[str] = []
     for street, is_off, (east, north) in zip(
         spots.streets, spots.are_off_map, offsets, strict=True
     ):
         way = _COMPASS[round(math.atan2(east, north) / (math.pi / 4)) % len(_COMPASS)]
         metres = math.hypot(east, north)
         place = f"{metres / 1000:.1f} km {way}" if metres > SPOT_M else "near here"
-        names.append(f"{place}, off the map" if is_off else f"near {street}" if street else place)
+        near = f"elsewhere near {street}" if f"near {street}" in names else f"near {street}"
+        names.append(f"{place}, off the map" if is_off else near if street else place)
     return names
 
 

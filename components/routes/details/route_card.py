@@ -43,7 +43,7 @@ def card(
     is_one = len(routes) == 1
     name = name_field({"rename": row.key}, row.number, row.colour, row.name, "Name of the route")
     riders = service.analysis(query).riders(solution, walk_m).by_route[routes[0]]
-    rides = f"{counted(riders, 'trip')} could ride it from door to door, within {walk_m:,.0f} m."
+    rides = f"{counted(riders, 'trip')} could ride it from door to door."
     return [
         name if is_one else html.H2(f"{len(routes)} routes"),
         facts(

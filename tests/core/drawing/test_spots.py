@@ -17,3 +17,10 @@ def test_a_place_with_no_street_name_is_told_by_its_distance_and_direction():
         "near here",
         "near Quay",
     ]
+
+
+def test_two_places_on_one_street_are_told_apart():
+    town = grid_town()
+    here = np.array(town.centre)
+    spots = Spots(np.array([here, here + 0.02]), np.ones(2, np.int64), ["Quay"] * 2, [False] * 2)
+    assert spot_names(town, spots, here) == ["near Quay", "elsewhere near Quay"]
