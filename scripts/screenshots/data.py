@@ -11,6 +11,6 @@ from .pictures import save
 
 def tour(page: Page, workspace: Workspace) -> None:
     page.goto("/data")
-    pick_files(page, "Choose files", *DEMO.glob("coquimbo-*"))
+    pick_files(page, "Choose files", *DEMO.glob("coquimbo-*.parquet"))
     page.locator(".leaflet-tile-loaded").first.wait_for()
     save(page, "data.png")
