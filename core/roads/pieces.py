@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bools, Ints, Longs, Ragged, starts_of
+from ..arrays import Array, Bools, Longs, Ragged, starts_of
 from .fixes.chunks import Chunk
 from .fixes.journeys import Journeys
 from .fixes.legs import SHORTEST_DRIVE_M
@@ -17,7 +17,7 @@ from .search.decoding import Reading, decode_alone, decode_by_habits, read_chunk
 from .search.doubt import doubt_of_fixes
 from .search.gaps import Gaps
 from .search.paths import TracedPaths, trace_paths
-from .search.viterbi import Decoded
+from .search.viterbi import NONE, Decoded
 from .trips import blank_records
 
 REASONS = (
@@ -124,10 +124,13 @@ def _worth_keeping(traced: TracedPaths, journeys: Journeys, trips: int) -> Longs
     fixes, trip = journeys.fixes.values, journeys.trip[traced.first_fix]
     by_length = np.lexsort((-traced.metres, trip))
     longest = by_length[np.diff(trip[by_length], prepend=-1) != 0]
-    start: Ints = np.zeros(trips, np.int32)
-    start[trip[longest]] = traced.first_fix[longest]
-    east, north = (fixes[axis] - fixes[axis][start[journeys.trip]] for axis in "xy")
-    votes = np.where(east**2 + north**2 < SHORTEST_DRIVE_M**2, 1, -1)
     keep = traced.metres >= SHORTEST_DRIVE_M
-    keep[longest] |= np.bincount(journeys.trip, votes, trips)[trip[longest]] >= 0
+    short = longest[~keep[longest]]
+    start = np.full(trips, NONE)
+    start[trip[short]] = traced.first_fix[short]
+    voters = np.flatnonzero((start != NONE)[journeys.trip])
+    of_trip = journeys.trip[voters]
+    east, north = (fixes[axis][voters] - fixes[axis][start[of_trip]] for axis in "xy")
+    votes = np.where(east**2 + north**2 < SHORTEST_DRIVE_M**2, 1, -1)
+    keep[short] = np.bincount(of_trip, votes, trips)[trip[short]] >= 0
     return np.flatnonzero(keep)

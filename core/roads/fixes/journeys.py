@@ -48,7 +48,8 @@ def split_into_journeys(
     points = Ragged(points.starts, smoothed(points.values, opens))
     visits, centres = _merge_runs(points.values, opens, np.full(len(trip), STOP_RADIUS_M))
     arriving, leaving = visits[:-1], visits[1:] - 1
-    noise = estimate_noise(grid, points.values[arriving], trip[arriving], len(points))[trip]
+    arrivals = points.values.take(arriving, axis=0)
+    noise = estimate_noise(grid, arrivals, trip[arriving], len(points))[trip]
     stays, sizes = times[leaving] - times[arriving], np.diff(visits)
     stops, endings = stays >= STOP_S, stays >= ending_pause_s
     opens[leaving[endings]] = opens_leg[leaving[endings]] = True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Array, Bools, Floats, Ints, Ragged
+from ...arrays import Array, Bools, Floats, Ints, Ragged, starts_of
 from ..search.candidates import SegmentGrid, steps_along
 from ..search.viterbi import FIX
 
@@ -58,8 +58,10 @@ def typical(values: Floats, row: Ints, counted: Bools) -> Floats:
 
 def estimate_noise(grid: SegmentGrid, points: Floats, trip: Ints, trips: int) -> Floats:
     """Each trip's GPS error in metres, from how far its `points` lie from the nearest road."""
-    sample = (np.arange(len(trip)) - np.searchsorted(trip, trip)) % 2 == 0  # half says as much
-    points, trip = points[sample], trip[sample]
+    sizes = np.bincount(trip)
+    place = np.arange(len(trip)) - np.repeat(starts_of(sizes)[:-1], sizes)
+    sample = np.flatnonzero(place & 1 == 0)  # half says as much
+    points, trip = points.take(sample, axis=0), trip[sample]
     squared = np.full(len(trip), np.inf)
     for radius in (2 * USUAL_NOISE_M, FARTHEST_NOISE_M):  # the quick, narrow search finds most
         sought = np.flatnonzero(np.isinf(squared))

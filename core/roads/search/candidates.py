@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -62,6 +62,12 @@ def cut_into_segments(lines: Ragged, longest: float | Array) -> Array:
     return segments
 
 
+class _Work(NamedTuple):
+    hits: Array  # a `CANDIDATE` for each segment near the point
+    nearest: Array  # for each road near the point: its nearest hit
+    numbers: Longs  # of each edge, when last hit. Roads are numbered on from point to point.
+
+
 @dataclass(frozen=True, eq=False)
 class SegmentGrid:
     """Segments, by the cell of their midpoint. A two-way road is held in one direction only.
@@ -71,6 +77,7 @@ class SegmentGrid:
 
     levels: Array  # of LEVEL; only those that hold a segment
     cells: Ragged
+    edges: int  # every segment's edge is below this
 
     @classmethod
     def of(cls, segments: Array) -> Self:
@@ -89,15 +96,20 @@ class SegmentGrid:
         )
         cell = firsts[level] + row.astype(np.int64) % side * side + column.astype(np.int64) % side
         sizes = np.bincount(cell, minlength=firsts[-1])
-        return cls(levels, Ragged(starts_of(sizes), segments.take(np.argsort(cell, kind="stable"))))
+        cells = Ragged(starts_of(sizes), segments.take(np.argsort(cell, kind="stable")))
+        return cls(levels, cells, int(segments["edge"].max(initial=0)) + 1)
 
     def near(self, points: Floats, radius: Floats, most: int) -> Ragged:
         """A row of `CANDIDATE`s per point: the `most` nearest roads within its `radius`."""
         starts = np.zeros(len(points) + 1, np.int64)
         found = np.empty(len(points) * most, CANDIDATE)
-        hits = np.empty(len(self.cells.values) + 1, CANDIDATE)
         cells, segments = self.cells.starts, self.cells.values
-        _search(cells, segments, self.levels, points, radius, most, hits, starts, found)
+        work = _Work(
+            np.empty(len(segments) + 1, CANDIDATE),
+            np.empty(len(segments) + 1, np.uint32),
+            np.full(self.edges, -1, np.int64),
+        )
+        _search(cells, segments, self.levels, points, radius, most, work, starts, found)
         return Ragged(starts, found[: starts[-1]])
 
 
@@ -109,25 +121,28 @@ def _search(
     points: Floats,
     radius: Floats,
     most: int,
-    hits: Array,
+    work: _Work,
     starts: Longs,
     found: Array,
 ) -> None:
-    cells, segments = borrowed(cells), borrowed(segments)
-    hits, found = borrowed(hits), borrowed(found)
+    cells, segments, found = borrowed(cells), borrowed(segments), borrowed(found)
+    hits, nearest, numbers = borrowed(work.hits), borrowed(work.nearest), borrowed(work.numbers)
+    numbered = 0
     for point in range(len(points)):
         x, y = np.float32(points[point, 0]), np.float32(points[point, 1])
         count = 0
         for level in range(len(levels)):
             count = _scan(cells, segments, levels[level], x, y, radius[point], hits, count)
-        first = stop = starts[point]
-        for index in range(count):
-            hit = hits[index]
-            slot = _slot_for(hit.edge, found, first, stop, most)
-            if slot == stop or hit.squared < found[slot].squared:
-                found[slot] = hit
-                stop = max(stop, slot + 1)
-        starts[point + 1] = stop
+        roads = _group_by_road(hits, count, nearest, numbers, numbered)
+        numbered += roads
+        first = starts[point]
+        stop = starts[point + 1] = first + min(roads, most)
+        for slot in range(stop - first):
+            found[first + slot] = hits[nearest[slot]]
+        for slot in range(most, roads):
+            hit, farthest = hits[nearest[slot]], _farthest(found, first, stop)
+            if hit.squared < found[farthest].squared:
+                found[farthest] = hit
 
 
 @bare_kernel
@@ -166,13 +181,22 @@ def _scan(
 
 
 @bare_kernel
-def _slot_for(edge: int, found: Array, first: int, stop: int, most: int) -> int:
-    """The edge's own place among a point's candidates, else a free one, else the farthest's."""
-    for slot in range(first, stop):
-        if found[slot].edge == edge:
-            return slot
-    if stop - first < most:
-        return stop
+def _group_by_road(hits: Array, count: int, nearest: Array, numbers: Longs, numbered: int) -> int:
+    """Fill in `nearest` for the first `count` hits, and return how many roads they lie on."""
+    roads = 0
+    for index in range(np.uint64(count)):  # with no branch to mispredict
+        edge = np.uint32(hits[index].edge)
+        is_new = numbers[edge] < numbered
+        slot = roads if is_new else numbers[edge] - numbered
+        numbers[edge], nearest[np.uint64(roads)] = numbered + slot, index
+        other = nearest[np.uint64(slot)]
+        nearest[np.uint64(slot)] = index if hits[index].squared < hits[other].squared else other
+        roads += is_new
+    return roads
+
+
+@bare_kernel
+def _farthest(found: Array, first: int, stop: int) -> int:
     farthest = first
     for slot in range(first + 1, stop):
         if found[slot].squared > found[farthest].squared:

@@ -17,6 +17,7 @@ LEAST_SEARCH_M = 50.0
 # The roads tried for each fix, and how much worse than the best a state may be and be kept.
 CLEAR_CANDIDATES, CLEAR_BEAM = 12, 4.5
 UNCERTAIN_BEAM = 7.0
+CLEAR_AROUND = 4.0  # a clear fix that fits badly casts doubt on this many before and after it
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,14 @@ def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = Non
     """Decode rows of `FIX`, each by itself. The `skipped` fixes are given no road."""
     fixes = journeys.values
     if skipped is not None and skipped.any():
-        some = _near(graph, fixes[~skipped], CLEAR_CANDIDATES)
+        some = _near(graph, fixes.compress(~skipped), CLEAR_CANDIDATES)
         candidates = Ragged(some.starts[starts_of(~skipped)], some.values)
     else:
         candidates = _near(graph, fixes, CLEAR_CANDIDATES)
     folds = np.zeros(len(journeys), np.int64)
-    return likeliest_paths(graph, graph.plain_costs, journeys, folds, candidates, CLEAR_BEAM)
+    return likeliest_paths(
+        graph, graph.plain_costs, journeys, folds, candidates, CLEAR_BEAM, CLEAR_AROUND
+    )
 
 
 def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Decoded:

@@ -42,8 +42,10 @@ def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths
     driven = _driven(paths, length, turns, on_edge)
     stub = driven < np.minimum(length / 2, LONGEST_STUB_M)
     journey = journeys.owners[fixes.firsts]
-    loose_start = turns[first] | _apart(journeys.values[fixes.firsts], journeys.firsts[journey])
-    loose_end = turns[last - 1] | _apart(journeys.values[fixes.lasts], journeys.lasts[journey])
+    loose_start = turns[first] | _apart(journeys.values, fixes.firsts, journeys.starts[journey])
+    loose_end = turns[last - 1] | _apart(
+        journeys.values, fixes.lasts, journeys.starts[journey + 1] - 1
+    )
 
     kept = ~_spurs(turns & stub, first, last)
     for end, loose in ((first, loose_start), (last, loose_end)):
@@ -85,9 +87,9 @@ def _driven(paths: Ragged, length: Array, turns: Bools, offsets: Ragged) -> Floa
     return driven
 
 
-def _apart(one: Array, other: Array) -> Bools:
-    metres = np.hypot(one["x"] - other["x"], one["y"] - other["y"])
-    return np.asarray(metres > CUT_NOISES * one["noise"])
+def _apart(fixes: Array, one: Array, other: Array) -> Bools:
+    metres = np.hypot(*(fixes[axis][one] - fixes[axis][other] for axis in "xy"))
+    return np.asarray(metres > CUT_NOISES * fixes["noise"][one])
 
 
 def _spurs(shallow: Bools, first: Array, last: Array) -> Bools:

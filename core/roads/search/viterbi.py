@@ -31,10 +31,14 @@ IGNORED_RUN_M = 100.0  # ignoring the next fix too costs OUTLIER again for each 
 GAUSSIAN_NOISES = 2.0  # GPS errors larger than this are far commoner than a Gaussian's
 # A path is made of whole edges. The part that was not driven costs half its most at this length.
 OVERHANG_M = 100.0
-# States worse than the best by more than the beam are given up. A journey in which one fix costs
-# more than DOUBT is decoded again with the wide beam, beyond which cutting is cheaper anyway.
+# States worse than the best by more than the beam are given up. If a fix costs more than DOUBT, its
+# journey is decoded again with the wide beam, beyond which cutting is cheaper anyway. The beam is
+# wide around that fix and at the journey's start, where a bad fit does not show. It is wide
+# throughout if the fix is noisier than PRECISE_M, or if that pass doubts yet another fix.
 DOUBT = 9.0
 WIDE_BEAM = 40.0
+PRECISE_M = 11.0
+_PASSES = 3
 
 FIX = np.dtype(
     [
@@ -81,15 +85,15 @@ _LABEL = np.dtype(
 )
 _QUEUED = np.dtype([("key", "f8"), ("edge", "i8")])
 # The number of the search, the counts of the arrays' used places, the least cost found, the
-# beams, and the cost of a metre of detour.
+# beams, how far around a doubted fix the beam is wide, and the cost of a metre of detour.
 _TALLY = np.dtype(
     [(name, "i8") for name in ("search", "old", "new", "queued", "links")]
-    + [(name, "f8") for name in ("best", "beam", "narrow_beam", "per_m")]
+    + [(name, "f8") for name in ("best", "beam", "narrow_beam", "around", "per_m")]
 )
 MOST_CANDIDATES = 24  # roads near a fix
 _MOST_STATES = 4 * MOST_CANDIDATES  # two directions of each, and as many states that stay
 _LINKS_PER_FIX = 32  # a first guess
-_DOUBTFUL, _OUT_OF_ROOM = -2, -3
+_OUT_OF_ROOM = -2
 
 
 class _Work(NamedTuple):
@@ -102,6 +106,7 @@ class _Work(NamedTuple):
     old: Array  # the states of the fix before
     new: Array
     tally: Array
+    wide_from: Array  # of each fix: the first pass in which it has the wide beam
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +121,15 @@ class Decoded:
 
 
 def likeliest_paths(
-    graph: RoadGraph, costs: Costs, journeys: Ragged, tables: Longs, candidates: Ragged, beam: float
+    graph: RoadGraph,
+    costs: Costs,
+    journeys: Ragged,
+    tables: Longs,
+    candidates: Ragged,
+    beam: float,
+    around: float = np.inf,
 ) -> Decoded:
+    """Decode with a narrow `beam`, but for `around` independent fixes each side of a doubt."""
     fixes, room = journeys.values, _LINKS_PER_FIX * (len(journeys.values) + _MOST_STATES)
     while True:
         work = _Work(
@@ -130,8 +142,9 @@ def likeliest_paths(
             np.empty(_MOST_STATES, _STATE),
             np.empty(_MOST_STATES, _STATE),
             np.zeros(1, _TALLY),
+            np.full(len(fixes), _PASSES, np.int8),
         )
-        work.tally["narrow_beam"] = beam
+        work.tally["narrow_beam"], work.tally["around"] = beam, around
         paths = np.empty(room, LINK)
         first = _decode_all(
             work, journeys.starts, tables, fixes, candidates.starts, candidates.values, paths
@@ -165,10 +178,12 @@ def _decode_all(
             borrowed(whole.old),
             borrowed(whole.new),
             borrowed(whole.tally),
+            borrowed(whole.wide_from),
         )
-        for wide in (False, True):
-            link = _decode(work, starts[journey], starts[journey + 1], fixes, rows, places, wide)
-            if link != _DOUBTFUL:
+        start, stop = starts[journey], starts[journey + 1]
+        for number in range(_PASSES):
+            link, is_doubtful = _decode(work, start, stop, fixes, rows, places, number)
+            if not is_doubtful:
                 break
         while link != NONE:
             if link == _OUT_OF_ROOM or first == 0:
@@ -181,15 +196,19 @@ def _decode_all(
 
 @bare_kernel
 def _decode(
-    work: _Work, start: int, stop: int, fixes: Array, rows: Longs, places: Array, wide: bool
-) -> int:
-    """Viterbi's recursion over one journey. Returns the last link of its best path."""
+    work: _Work, start: int, stop: int, fixes: Array, rows: Longs, places: Array, number: int
+) -> tuple[int, bool]:
+    """One pass of Viterbi's recursion over a journey.
+
+    Returns the last link of its best path, and whether a fix with the narrow beam fitted badly.
+    """
     tally = work.tally[0]
     tally.old = tally.links = 0
-    tally.beam = WIDE_BEAM if wide else tally.narrow_beam
+    is_doubtful = False
     on_road, on_link, off_road, off_link, unstarted = np.inf, NONE, 0.0, NONE, 0.0
     for index in range(start, stop):
-        fix = fixes[index]
+        fix, wide = fixes[index], work.wide_from[index] <= number
+        tally.beam = WIDE_BEAM if wide else tally.narrow_beam
         if on_road + fix.border < off_road:
             off_road, off_link = on_road + fix.border, on_link
         off_road, unstarted = off_road + fix.toll, unstarted + fix.toll
@@ -200,14 +219,34 @@ def _decode(
         if tally.new:
             _connect(work, fix, entry)
         if not wide and tally.best - on_road > fix.weight * DOUBT + fix.toll:
-            return _DOUBTFUL
+            is_doubtful = True
+            around = np.inf if number or fix.noise > PRECISE_M else tally.around
+            before = _widen(work, fixes, index, start, around, number + 1)
+            after = _widen(work, fixes, index, stop - 1, around, number + 1)
+            if before and after:
+                break
+            _widen(work, fixes, start, stop - 1, around, number + 1)
         if not _link(work, index, entry_link):
-            return _OUT_OF_ROOM
+            return _OUT_OF_ROOM, False
         _stay(work, fix)
         on_road, on_link = _advance(work, fix)
         off_road += fix.weight * OFF_ROAD
         unstarted += fix.weight * fix.trust * OUTLIER
-    return on_link if on_road < off_road or off_link == NONE else off_link
+    return on_link if on_road < off_road or off_link == NONE else off_link, is_doubtful
+
+
+@bare_kernel
+def _widen(work: _Work, fixes: Array, index: int, end: int, weight: float, number: int) -> bool:
+    """From the pass `number` on, give the wide beam to fixes of this `weight` from `index` on.
+
+    They lie towards `end`. Returns whether they reach it.
+    """
+    while True:
+        work.wide_from[index] = min(work.wide_from[index], number)
+        if index == end or weight <= 0:
+            return index == end
+        weight -= fixes[index].weight
+        index += 1 if index < end else -1
 
 
 @bare_kernel

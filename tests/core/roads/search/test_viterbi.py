@@ -8,7 +8,7 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.roads.fixes.uncertainty import describe_fixes
 from pathlens.core.roads.graph import FORK, TURN_M, RoadGraph
 from pathlens.core.roads.search import viterbi
-from support.towns import grid_town
+from support.towns import grid_town, random_trips
 
 NETWORK = grid_town()
 GRAPH = RoadGraph.of(NETWORK)
@@ -60,3 +60,24 @@ def test_a_path_longer_than_the_room_first_made_is_found_all_the_same(monkeypatc
     monkeypatch.setattr(viterbi, "_LINKS_PER_FIX", 1)
     assert len(roomy) > len(points) + viterbi._MOST_STATES
     assert decode(points)["edge"].tolist() == roomy["edge"].tolist()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wide_beam_around_wild_fixes_finds_what_one_throughout_does(seed):
+    rng = np.random.default_rng(seed)
+    walks = [path for path in random_trips(NETWORK, 60, seed, longest=40).paths if len(path) > 14]
+    points = Ragged.of([MIDDLES[walk] for walk in walks], float)
+    wild = points.starts[:-1] + rng.integers(2, points.sizes - 2)
+    points.values[wild] = MIDDLES[rng.integers(len(NETWORK), size=len(wild))]
+    count = len(points.values)
+    fixes = describe_fixes(points, np.full(count, 5.0), np.full(count, np.nan))
+    fixes.values["trust"] = 1
+    candidates = GRAPH.grid.near(points.values, np.full(count, 50.0), 12)
+
+    def edges(beam, around):
+        tables = np.zeros(len(fixes), int)
+        return viterbi.likeliest_paths(
+            GRAPH, GRAPH.plain_costs, fixes, tables, candidates, beam, around
+        ).links["edge"]
+
+    assert edges(4.5, 4).tolist() == edges(4.5, np.inf).tolist()
