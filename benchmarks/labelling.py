@@ -1,6 +1,6 @@
 """Labelling, reviewing and counting camera tracks: how few answers, how few mistakes, how fast.
 
-python -m benchmarks.labelling [answers] [halves] [gates] [review] [joins] [speed] [scale]
+python -m benchmarks.labelling [answers] [halves] [gates] [days] [review] [joins] [speed] [scale]
 """
 
 import argparse
@@ -99,9 +99,7 @@ def halves(data: Path) -> None:
 def gates(data: Path) -> None:
     """Name each suggested zone, then answer until 98% of the labels are those of the doors."""
     tracks = read_tracks(data / EDINBURGH).tracks
-    firsts, lasts = _doors_at(tracks.points.firsts), _doors_at(tracks.points.lasts)
-    truth = np.array([a + TO + b for a, b in zip(firsts, lasts, strict=True)])
-    zones = suggested_gates(tracks)
+    truth, zones = _door_movements(tracks), suggested_gates(tracks)
     named = [Gate(_doors_at(np.mean(zone.points, axis=0)[None])[0], zone.points) for zone in zones]
     graph, known, decisions = TrackGraph.of(tracks), movements(tracks, named), len(zones) + 1
     while (right := np.mean((found := Suggestions(graph, known)).labels == truth)) < 0.98:
@@ -110,6 +108,39 @@ def gates(data: Path) -> None:
         known[question.track], decisions = truth[question.track], decisions + 1
     row = [f"{len(set(truth))}", f"{len(zones)}", f"{decisions}", f"{right:.1%}"]
     print_table(["Edinburgh's movements", "Zones", "Decisions", "Right"], [row])
+
+
+def days(data: Path) -> None:
+    """Answer on the first half of Edinburgh, accept what is sure, and label the rest like it."""
+    tracks = read_tracks(data / EDINBURGH).tracks
+    truths = {
+        "doors": _door_movements(tracks),
+        "zones": np.array(movements(tracks, suggested_gates(tracks))),
+    }
+
+    def shares(labels: Array, is_sure: Array, truth: Array) -> list[str]:
+        return [f"{is_sure.mean():.0%}", f"{np.mean((labels == truth)[is_sure]):.1%}"]
+
+    def row(name: str, count: int) -> list[str]:
+        truth = truths[name]
+        one, two = np.array_split(np.flatnonzero(truth.astype(bool)), 2)
+        graph, known = TrackGraph.of(tracks.take(one)), np.full(len(one), None)
+        for _ in range(count):
+            if question := Suggestions(graph, known.tolist()).question():
+                known[question.track] = truth[one[question.track]]
+        first = Suggestions(graph, known.tolist())
+        labels, is_sure, is_open = np.array(first.labels), ~first.is_doubtful, ~first.is_known
+        accepted = np.where(is_sure, labels, known).tolist()
+        second, _ = label_like(tracks.take(two), tracks.take(one), accepted)
+        return [
+            name,
+            f"{count}",
+            *shares(labels[is_open], is_sure[is_open], truth[one][is_open]),
+            *shares(np.array(second.labels), ~second.is_doubtful, truth[two]),
+        ]
+
+    header = ["Labels by", "Answers", "Day one: sure", "Right", "Day two: sure", "Right"]
+    print_table(header, (row(name, count) for name in truths for count in (20, 40, 80)))
 
 
 def review(data: Path) -> None:
@@ -232,6 +263,11 @@ def _other_half(one: Labelled, seed: int) -> list[float]:
     ]
 
 
+def _door_movements(tracks: Tracks) -> Array:
+    firsts, lasts = _doors_at(tracks.points.firsts), _doors_at(tracks.points.lasts)
+    return np.array([a + TO + b for a, b in zip(firsts, lasts, strict=True)])
+
+
 def _doors_at(points: Array) -> list[str]:
     doors = shapely.STRtree([shapely.LineString(line) for line in DOORS.values()])
     return [list(DOORS)[door] for door in doors.nearest(shapely.points(points))]
@@ -270,7 +306,9 @@ def _idf1(tracks: Tracks, truth: Tracks) -> float:
     return float(2 * matched / (len(tracks.rows) + len(truth.rows)))
 
 
-PARTS = {part.__name__: part for part in (answers, halves, gates, review, joins, speed, scale)}
+PARTS = {
+    part.__name__: part for part in (answers, halves, gates, days, review, joins, speed, scale)
+}
 
 
 def main() -> None:

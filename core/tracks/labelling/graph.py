@@ -97,11 +97,11 @@ class TrackGraph:
 
     def between_ends(self, rows: Array, columns: Array) -> Floats:
         """The distance between two nodes' starts, plus that between their ends."""
-        from scipy.spatial.distance import cdist
+        return np.asarray(np.add(*self._start_and_end_distances(rows, columns)))
 
-        return np.asarray(
-            sum(cdist(self.ends[rows, end], self.ends[columns, end]) for end in (0, 1))
-        )
+    def between_further_ends(self, rows: Array, columns: Array) -> Floats:
+        """The distance between two nodes' starts or that between their ends, whichever is more."""
+        return np.asarray(np.maximum(*self._start_and_end_distances(rows, columns)))
 
     def to_tracks(self, values: Floats) -> Floats:
         """A row for each track from a row for each node. Outside the sample, a weighted mean."""
@@ -118,6 +118,12 @@ class TrackGraph:
         nodes[self.outside] = self.outside_neighbours[:, outer]
         distances[self.outside] = self.outside_distances[:, outer]
         return nodes, distances
+
+    def _start_and_end_distances(self, rows: Array, columns: Array) -> tuple[Floats, Floats]:
+        from scipy.spatial.distance import cdist
+
+        starts, ends = (cdist(self.ends[rows, end], self.ends[columns, end]) for end in (0, 1))
+        return starts, ends
 
     @cached_property
     def _outside_weights(self) -> "csr_array":

@@ -5,7 +5,7 @@ label's vote at a track is the chance that a random walk from that track meets t
 walk may also give up, so the votes at a track that is unlike any labelled one are all near 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -37,6 +37,8 @@ _LEAST_REACH = 1.0
 # Tracks may have a label of their own if a gap parts them from every labelled one, and is this
 # share of the usual distance between two labels. They then keep less than half their confidence.
 _GAP, _BEYOND_GAP = 0.65, 0.9 * SURE
+# Ends this close, as a share of the scene, may be one door or one lane however near the next is.
+_SAME_END = 0.1
 # Random draws that estimate how loosely each node is tied to the answers.
 _DRAWS = 48
 # An answer is worth giving while it settles this many tracks, and this share of them all.
@@ -86,7 +88,8 @@ class Suggestions:
         nodes, gaps = self._graph.nearest()
         reach = np.maximum(self._graph.distances[nodes, -1], _LEAST_REACH)
         lead[self._cut_off_groups >= 0] *= _BEYOND_GAP
-        return np.where(self.is_known, 1, lead * np.clip(2 - gaps / reach, 0, 1) ** 2)
+        lead *= np.clip(2 - gaps / reach, 0, 1) ** 2
+        return np.where(self.is_known, 1, np.minimum(lead, self._most_confidence_by_ends()))
 
     @property
     def is_doubtful(self) -> Bools:
@@ -133,6 +136,37 @@ class Suggestions:
             return Question(int(group[middle]), group, len(group), True)
         return Question(track, alike, settles, False)
 
+    def _most_confidence_by_ends(self) -> Floats:
+        """Below `SURE` for a track that starts or ends far from all that have its label.
+
+        It may share most of their path, and yet make a movement that has no label so far. Far is
+        about half the way to another label's ends, and less while new labels keep turning up.
+        """
+        graph, apart = self._graph, np.zeros(len(self._known))
+        between_labels = self._usual_distance_between_labels(graph.between_further_ends)
+        if between_labels is None:
+            return np.ones(len(apart))
+        for label, is_member in enumerate(self._seeds.T > 0):
+            is_chosen = ~self.is_known & (self._choices == label)
+            nodes, places = np.unique(graph.nodes[is_chosen], return_inverse=True)
+            to_members = graph.between_further_ends(nodes, np.flatnonzero(is_member))
+            apart[is_chosen] = to_members.min(axis=1, initial=np.inf)[places]
+        # Good and Turing's estimate of the chance that the next answer is a new label.
+        unseen = np.sum(np.bincount(self._known[self.is_known]) == 1) / self.is_known.sum()
+        far = max(between_labels / 2, _SAME_END) * (1.5 - unseen)
+        return np.asarray(SURE * far / np.maximum(apart, SURE * far))
+
+    def _usual_distance_between_labels(
+        self, distances: Callable[[Array, Array], Array]
+    ) -> float | None:
+        """The median from a labelled node to the nearest with another label, if there is one."""
+        fixed = np.flatnonzero(self._is_fixed)
+        tried, labels = fixed[:: len(fixed) // _NODES_TRIED + 1], self._seeds.argmax(axis=1)
+        differ = labels[tried, None] != labels[fixed]
+        if not differ.any():
+            return None
+        return float(np.median(np.where(differ, distances(tried, fixed), np.inf).min(axis=1)))
+
     @cached_property
     def _cut_off_groups(self) -> Array:
         """For each track, the number of its group if gaps part that from all labelled, or -1.
@@ -143,12 +177,10 @@ class Suggestions:
         from scipy.sparse.csgraph import connected_components
 
         graph, fixed = self._graph, np.flatnonzero(self._is_fixed)
-        tried, labels = fixed[:: len(fixed) // _NODES_TRIED + 1], self._seeds.argmax(axis=1)
-        differ = labels[tried, None] != labels[fixed]
-        if not differ.any():
+        usual = self._usual_distance_between_labels(lambda a, b: graph.square[np.ix_(a, b)])
+        if usual is None:
             return np.full(len(self._known), -1)
-        to_other_label = np.where(differ, graph.square[np.ix_(tried, fixed)], np.inf).min(axis=1)
-        gap = _GAP * np.median(to_other_label)
+        gap = _GAP * usual
         if gap < np.median(graph.distances[:, 0]):  # labels touch, so gaps say nothing of them
             return np.full(len(self._known), -1)
         rows, ranks = np.nonzero(graph.distances <= gap)

@@ -130,3 +130,23 @@ def test_a_rare_lane_beside_a_labelled_one_is_doubtful_and_is_asked_about():
     assert suggestions.is_doubtful.tolist() == (lanes == 200).tolist()
     question = suggestions.question()
     assert (lanes[question.track], question.is_worthwhile) == (200, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sure_tracks_are_right_while_new_movements_keep_turning_up(seed):
+    rng, along = np.random.default_rng(seed), np.linspace(0, 1, 20)[:, None]
+    angles = np.linspace(0, 2 * np.pi, 10, endpoint=False)
+    doors, use = 300 * np.column_stack([np.cos(angles), np.sin(angles)]), 0.7 ** np.arange(10)
+    pairs = [rng.choice(10, 2, replace=False, p=use / use.sum()) for _ in range(400)]
+    paths = [
+        (1 - along) * rng.normal(doors[a], 10)
+        + along * rng.normal(doors[b], 10)
+        + np.sin(np.pi * along) * rng.normal(0, 60, 2)
+        for a, b in pairs
+    ]
+    graph, truth = TrackGraph.of(tracks_of(paths)), [f"{a} to {b}" for a, b in pairs]
+    found = Suggestions(graph, answered(graph, truth, 30))
+    is_sure = ~found.is_doubtful & ~found.is_known
+    assert set(truth) - set(found.names)
+    assert is_sure.mean() > 0.5
+    assert np.mean((np.array(found.labels) == truth)[is_sure]) > 0.98
