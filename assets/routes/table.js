@@ -1,4 +1,4 @@
-// The functions that components/routes/tabs/table.py gives to AG Grid.
+// The functions that components/routes/frames/table.py gives to AG Grid.
 import { setProps, storeData } from "../shell/dash.js";
 
 /** @param {RouteRow} row */

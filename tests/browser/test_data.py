@@ -236,9 +236,19 @@ def test_an_upload_that_is_refused_or_cancelled_leaves_nothing(
         send()
         expect(page.get_by_text("disk is too full")).to_be_visible()
     faults.clear()
-    page.route("**/uploads/*", lambda route: route.request.method == "PUT" or route.continue_())
+    held = []
+
+    def hold_pieces(route):
+        if route.request.method == "PUT":
+            held.append(route)
+        else:
+            route.continue_()
+
+    page.route("**/uploads/*", hold_pieces)
     with page.expect_request(lambda request: request.method == "PUT"):
         send()
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         button(page, "Cancel").click()
+    for route in held:  # or Playwright's task stays pending, and a later test logs its end
+        route.abort()
     assert uploaded(workspace) == []

@@ -115,9 +115,11 @@ def take_suggested_k(page):
 
 
 def name_route(page, number, name):
-    """In the table, by a double click."""
+    """Select it, and rename it in the table by a double click. Its card then has the name."""
     page.get_by_role("tab", name="Routes").click()
     cell = page.locator(f'.routes-table [row-index="{number - 1}"] [col-id="name"]')
+    cell.click()
+    expect(page.get_by_label("Name of the route")).to_have_value(cell.text_content())
     cell.dblclick()
     cell.locator("input").fill(name)
     page.keyboard.press("Enter")
