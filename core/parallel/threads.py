@@ -6,9 +6,8 @@ and they give progress, cancelling and results that do not depend on the number 
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -55,17 +54,3 @@ def map_chunks(
     return map_threads(
         lambda start: work(start, min(start + chunk, count)), range(0, count, chunk), stage
     )
-
-
-@contextmanager
-def running_ahead(step: Callable[[], Result], times: int) -> Iterator[Iterator[Result]]:
-    """Call `step` so many times on another thread, while the caller works on the results.
-
-    Leaving the block waits for the call under way and drops the rest.
-    """
-    thread = ThreadPoolExecutor(1, "pathlens-ahead")
-    try:
-        futures = [thread.submit(step) for _ in range(times)]
-        yield (future.result() for future in futures)
-    finally:
-        thread.shutdown(cancel_futures=True)

@@ -11,8 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...parallel.threads import running_ahead
-from ...progress import one_step
+from ...progress import report
 from ...roads.network import CM_PER_M, RoadNetwork
 from ..assignment.ebd_index import IndexAssigner
 from ..assignment.histograms import ClusterHistograms
@@ -23,8 +22,6 @@ from ..settings import RouteSettings
 from ..solution import Iteration, Path, Solution
 from .refinement import RouteChooser
 from .search import SampleSearch
-
-STEPS_PER_CHECK = 12  # share one pass over all the trips
 
 
 @dataclass(frozen=True)
@@ -46,19 +43,11 @@ class RouteGrowth:
         self._members = IndexAssigner(self._sample.uses, self._sample.index)
 
     def reach(self, k: int) -> int:
-        """Search as far as k. Returns k, or less if no different route is left to add.
-
-        Earlier steps are checked on all the trips while the search goes on.
-        """
-        first = len(self._found)
-        with running_ahead(self._grow, k - first) as grown:
-            for found in range(first, k):
-                with one_step("Finding routes", found, k):
-                    _ = self._chooser  # the first time, this indexes all the trips
-                    if found - len(self._steps) >= STEPS_PER_CHECK:
-                        self._check(found, range(0))
-                if not next(grown):
-                    return found
+        """Search as far as k. Returns k, or less if no different route is left to add."""
+        while (found := len(self._found)) < k:
+            report("Finding routes", found, k)
+            if not self._grow():
+                return found
         return k
 
     def _grow(self) -> bool:

@@ -13,7 +13,6 @@ from pathlens.core.progress import Cancelled, reporting_to
 from pathlens.core.routes import finder
 from pathlens.core.routes.elbow import suggest_k
 from pathlens.core.routes.finder import RouteFinder
-from pathlens.core.routes.kpaths import growth
 from pathlens.core.routes.sampling import evaluation, partitions, sampled_trips
 from pathlens.core.routes.sampling.membership import assign_trips
 from pathlens.core.routes.settings import RouteSettings
@@ -45,7 +44,6 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr("pathlens.core.limits.ROUTES", replace(finder.limits.ROUTES, most=40))
     monkeypatch.setattr(partitions, "PART_TRIPS", 170)
     monkeypatch.setattr(evaluation, "BLOCK_TRIPS", 64)
-    monkeypatch.setattr(growth, "STEPS_PER_CHECK", 2)
 
 
 @settings(max_examples=15)
