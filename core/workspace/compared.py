@@ -1,5 +1,6 @@
 """The result in one pane of Compare: routes, bus lines or groups of tracks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..analysis.compare.clusterings import ABSENT, GREY, Clustering, NamedCluster
-from ..arrays import Bools, Longs
+from ..arrays import Array, Bools, Ints, Longs
 from ..drawing.captions import number_of
 from ..drawing.lines import as_routes
 from ..drawing.palette import colour_of
@@ -41,8 +42,40 @@ class Score:
 
 
 @dataclass(frozen=True)
-class RouteResult:
+class _TripPane(ABC):
+    """A result about some of a dataset's trips, placed among all that the dataset ever held.
+
+    So a trip has one place in every pane, even after an append is taken back.
+    """
+
     workspace: Workspace
+    query: RouteQuery | LineQuery
+
+    @property
+    @abstractmethod
+    def clustering(self) -> Clustering: ...
+
+    def density(self, members: Bools) -> Longs:
+        """On each edge, how many of these trips this result holds."""
+        data = self.workspace.routes.data(self.query.dataset, self.query.revision)
+        return data.density(np.flatnonzero((members & self.clustering.present)[self._in_revision]))
+
+    def _placed(self, rows: Array, clusters: Array) -> Ints:
+        """The cluster of every trip, from the `clusters` of these rows of the revision."""
+        cluster_of = np.full(len(self._in_revision), ABSENT, np.int32)
+        cluster_of[np.flatnonzero(self._in_revision)[rows]] = clusters
+        return cluster_of
+
+    @cached_property
+    def _in_revision(self) -> Bools:
+        dataset = self.workspace.datasets.get(self.query.dataset)
+        added = [batch for batch in dataset.batches if not batch.takes_back]
+        standing = dataset.batches_at(self.query.revision)
+        return np.repeat([batch in standing for batch in added], [batch.size for batch in added])
+
+
+@dataclass(frozen=True)
+class RouteResult(_TripPane):
     query: RouteQuery
 
     member: ClassVar = "trip"
@@ -63,30 +96,14 @@ class RouteResult:
         ]
         analysis = service.analysis(self.query)
         nearest = analysis.membership(self.solution).route
-        cluster_of = np.full(len(self._in_revision), ABSENT, np.int32)
-        places = np.flatnonzero(self._in_revision)[analysis.rows]
-        cluster_of[places] = np.where(nearest == UNSERVED, len(routes), nearest)
+        cluster_of = self._placed(
+            analysis.rows, np.where(nearest == UNSERVED, len(routes), nearest)
+        )
         return Clustering([*clusters, NamedCluster(UNSERVED, "No route", GREY)], cluster_of)
-
-    @cached_property
-    def _in_revision(self) -> Bools:
-        """Which of all the trips that the dataset ever held are in the query's revision.
-
-        Counted among these, a trip has one place in every pane, even after an append is taken back.
-        """
-        dataset = self.workspace.datasets.get(self.query.dataset)
-        added = [batch for batch in dataset.batches if not batch.takes_back]
-        standing = dataset.batches_at(self.query.revision)
-        return np.repeat([batch in standing for batch in added], [batch.size for batch in added])
 
     @property
     def size(self) -> int:
         return self.solution.trips
-
-    def density(self, members: Bools) -> Longs:
-        """On each edge, how many of these trips this result holds."""
-        data = self.workspace.routes.analysis(self.query).data
-        return data.density(np.flatnonzero((members & self.clustering.present)[self._in_revision]))
 
     def scores(self) -> list[Score]:
         found = self.solution
@@ -122,8 +139,7 @@ class RouteResult:
 
 
 @dataclass(frozen=True)
-class LineResult:
-    workspace: Workspace
+class LineResult(_TripPane):
     query: LineQuery
 
     member: ClassVar = "trip"
@@ -148,18 +164,12 @@ class LineResult:
         others = ("Today’s lines", "No line", "Short enough to walk")
         clusters += [NamedCluster(-n, title, GREY) for n, title in enumerate(others, 1)]
         analysis = self.workspace.lines.analysis(self.query)
-        cluster_of = np.full(self.workspace.datasets.get(self.query.dataset).size, ABSENT, np.int32)
-        cluster_of[analysis.trips.rows] = analysis.first_lines(self.plan)
+        cluster_of = self._placed(analysis.trips.rows, analysis.first_lines(self.plan))
         return Clustering(clusters, cluster_of)
 
     @property
     def size(self) -> int:
         return int(self.clustering.present.sum())
-
-    def density(self, members: Bools) -> Longs:
-        """On each edge, how many of these trips this result holds."""
-        data = self.workspace.lines.analysis(self.query).trips.data
-        return data.density(np.flatnonzero(members & self.clustering.present))
 
     def scores(self) -> list[Score]:
         plan = self.plan

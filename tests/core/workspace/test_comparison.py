@@ -15,10 +15,12 @@ from pathlens.core.analysis.compare.clusterings import (
     road_difference,
 )
 from pathlens.core.routes.filters import TripFilter
+from pathlens.core.routes.lines.settings import LineSettings
 from pathlens.core.routes.solution import Route
-from pathlens.core.workspace.compared import RouteResult
+from pathlens.core.workspace.compared import LineResult, RouteResult
 from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.importing.appending import append_trips
+from pathlens.core.workspace.line_query import LineQuery
 from pathlens.core.workspace.route_query import RouteQuery
 from pathlens.core.workspace.starting_queries import MORNING, NIGHT, starting_route_queries
 from pathlens.core.workspace.workspace import Workspace
@@ -113,3 +115,11 @@ def test_panes_of_different_revisions_compare_the_same_trips(workspace, tmp_path
     assert agreement(earlier.clustering, now.clustering).shared == 60
     shared = earlier.clustering.present & now.clustering.present
     assert np.array_equal(earlier.density(shared), now.density(shared))
+
+    for routes in (earlier, now):
+        query = LineQuery(
+            town.id, 0, settings=LineSettings(walk_m=100), revision=routes.query.revision
+        )
+        lines = LineResult(workspace, query)
+        assert np.array_equal(lines.clustering.present, routes.clustering.present)
+        assert np.array_equal(lines.density(shared), routes.density(shared))
