@@ -102,7 +102,7 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
         tracks, labels, accepted = workspace.tracks.tracks(dataset), marks.all(), marks.accepted()
         gates = gates or marks.gates()
     else:
-        file, zone = _read(given["files"], reading), reading.time_zone or "UTC"
+        file, zone = read_track_files(given["files"], reading), reading.time_zone or "UTC"
         tracks, labels = file.tracks, {} if given.get("like") else labels_in(file)
         accepted = {track: labels.pop(track) for track in file.accepted & labels.keys()}
     if given["labels"]:
@@ -129,7 +129,8 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
     return ChosenCamera(workspace, analysis, known, gates, zone, given)
 
 
-def _read(files: "tuple[Path, ...]", reading: ReadOptions) -> "TrackFile":
+def read_track_files(files: tuple[Path, ...], reading: ReadOptions) -> "TrackFile":
+    """Read tracks, and tell the user how they were understood and what was set aside."""
     from ..core.io.tracks import read_tracks
     from ..core.workspace.store.datasets import count_reasons
 

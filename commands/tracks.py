@@ -12,8 +12,9 @@ import click
 from ..core.errors import InputError
 from ..core.workspace.track_query import TrackQuery
 from . import options
+from .chosen_camera import read_track_files
 from .options import PATH, check_outputs
-from .terminal import notice, print_json, print_table, showing_progress, tell_losses
+from .terminal import notice, print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
     from ..core.analysis.tracks.analysis import TrackAnalysis
@@ -113,9 +114,7 @@ def grid(files: tuple[Path, ...], as_json: bool, **given: Any) -> None:
 
 def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
     from ..core.analysis.tracks.analysis import TrackAnalysis
-    from ..core.io.tracks import read_tracks
     from ..core.records import digest_of_content
-    from ..core.workspace.store.datasets import count_reasons
 
     if files and given.get("run"):
         raise InputError("Give either files or --run NAME.")
@@ -124,10 +123,7 @@ def _choose(files: tuple[Path, ...], given: dict[str, Any]) -> ChosenTracks:
     cell: Callable[[], Cell]
     sources: dict[str, str] = {}
     if files:
-        file = read_tracks(files, options.read_options(given))
-        for note in file.understood.notes:
-            notice(note)
-        tell_losses(0, count_reasons(file.rejected))
+        file = read_track_files(files, options.read_options(given))
         digest, labels = digest_of_content(file.tracks), file.labels
         sources = dict.fromkeys(file.accepted & labels.keys(), "accepted")
         analysis = TrackAnalysis(

@@ -1,10 +1,13 @@
 """How long work tells whoever is watching how far it is, and learns that it should stop."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, float, float], None]
+
+WAIT_S = 0.1  # how soon a wait for a lock notices Cancel
 
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 
@@ -39,3 +42,14 @@ def one_step(stage: str, done: float, total: float) -> Iterator[None]:
     report(stage, done, total)
     with reporting_to(outer and (lambda *_: outer(stage, done, total))):
         yield
+
+
+@contextmanager
+def holding(lock: threading.Lock, stage: str) -> Iterator[None]:
+    """Hold the lock. The wait for it is reported as `stage`, so that it can be cancelled."""
+    while not lock.acquire(timeout=WAIT_S):
+        report(stage)
+    try:
+        yield
+    finally:
+        lock.release()

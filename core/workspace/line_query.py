@@ -6,7 +6,7 @@ from itertools import starmap
 from typing import Annotated, Self
 
 from ..limits import LINES
-from ..options import DATASET, WHOLE, Option, TextForm
+from ..options import DATASET, REVISION, WHOLE, Option, TextForm
 from ..routes.filters import TripFilter
 from ..routes.lines.settings import EDIT, BusLine, LineEdit, LineSettings, Pin
 from .params import Params, read_params, write_params
@@ -24,9 +24,7 @@ class LineQuery:
         Option("existing", TextForm("FILE"), "Today's lines: a GTFS feed, or a file of lines."),
     ] = None
     edits: Annotated[tuple[LineEdit, ...], Option("edit", EDIT, "", many=True)] = ()
-    revision: Annotated[
-        int | None, Option("revision", WHOLE, "The dataset as it was after N imports.")
-    ] = None
+    revision: Annotated[int | None, REVISION] = None
 
     @classmethod
     def from_params(cls, params: Iterable[tuple[str, str]]) -> Self:

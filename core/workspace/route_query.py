@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Self
 
-from ..options import DATASET, NAME, WHOLE, Option, list_of, pair_of
+from ..options import DATASET, NAME, REVISION, WHOLE, Option, list_of, pair_of
 from ..routes.filters import TripFilter
 from ..routes.settings import RouteSettings
 from .params import Params, read_params, write_params
@@ -24,9 +24,7 @@ class RouteQuery:
     ] = None
     filter: TripFilter = field(default_factory=TripFilter)
     settings: RouteSettings = field(default_factory=RouteSettings)
-    revision: Annotated[
-        int | None, Option("revision", WHOLE, "The dataset as it was after N imports.")
-    ] = None
+    revision: Annotated[int | None, REVISION] = None
     updated_from: Annotated[
         int | None, Option("updated-from", WHOLE, "Continue from the routes of revision N.")
     ] = None

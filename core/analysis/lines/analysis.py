@@ -12,10 +12,9 @@ from ...arrays import Ints
 from ...drawing.lines import LeftOut, as_routes, left_out_places
 from ...errors import InputError
 from ...io.exports.lines import LineExport
-from ...progress import one_step, report
+from ...progress import WAIT_S, holding, one_step, report
 from ...records import digest_of, digest_of_content
 from ...roads.trips import MatchedTrips
-from ...routes.filtering import passing
 from ...routes.lines.bus_roads import BusRoads
 from ...routes.lines.editing import lies_on
 from ...routes.lines.existing import ExistingNetwork
@@ -32,7 +31,6 @@ from ..routes.analysis import RouteAnalysis
 from ..routes.trip_demand import TripDemand
 
 PREVIEW_TRIPS = 4_000
-_WAIT_S = 0.1
 
 
 class LineAnalysis:
@@ -74,7 +72,7 @@ class LineAnalysis:
         key = (self.key, k)
         # While another thread draws the curve, the plan may turn up before the lock is free.
         while (plan := self.cache.known(key, Plan)) is None:
-            if self._searching.acquire(timeout=_WAIT_S):
+            if self._searching.acquire(timeout=WAIT_S):
                 try:
                     return self.cache.record(key, Plan, lambda: self._planner.plan(k))
                 finally:
@@ -184,9 +182,8 @@ class LineAnalysis:
 
         def trips() -> Iterator[MatchedTrips]:
             yield from data.load_parts(self.trips.rows)
-            if unmatched := data.unmatched():
-                passed = passing(trip_filter, self.network, unmatched, data.time_zone)
-                yield unmatched.take(np.flatnonzero(passed))
+            if (unmatched := data.unmatched_passing(trip_filter)) is not None:
+                yield unmatched
 
         return LineExport(
             network=self.network,
@@ -233,13 +230,8 @@ class LineAnalysis:
 
     @contextmanager
     def _on_halves(self, stage: str) -> Iterator[HeldOutScore]:
-        while not self._searching_halves.acquire(timeout=_WAIT_S):
-            report(stage)
-        try:
-            with one_step(stage, 0, 0):
-                yield self._held_out
-        finally:
-            self._searching_halves.release()
+        with holding(self._searching_halves, stage), one_step(stage, 0, 0):
+            yield self._held_out
 
     def _replace_all(self, k: int, edits: Sequence[LineEdit]) -> bool:
         """Whether the edits leave none of the lines that a search would find."""

@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import Array, Bools, Longs
 from ...errors import InputError
 from ...io.exports.routes import RouteExport
-from ...progress import report
+from ...progress import holding, report
 from ...quality.indices import Validity
 from ...quality.routes import route_stability, route_validity
 from ...records import digest_of, to_json
@@ -78,8 +78,7 @@ class RouteAnalysis:
 
     def counts(self) -> TripCounts:
         def count() -> TripCounts:
-            lost, zone = self.data.unmatched(), self.data.time_zone
-            unmatched = int(passing(self.filter, self.network, lost, zone).sum()) if lost else 0
+            unmatched = len(self.data.unmatched_passing(self.filter) or ())
             parts = self.data.ask(_off_map_and_untraced, "Counting trips", self.rows)
             return TripCounts(len(self.rows), unmatched, *map(sum, zip(*parts, strict=True)))
 
@@ -246,12 +245,8 @@ class RouteAnalysis:
 
     @contextmanager
     def _finding(self) -> Iterator[RouteFinder]:
-        while not self._busy.acquire(timeout=0.1):
-            report("Finding routes")  # lets a job that waits be cancelled
-        try:
+        with holding(self._busy, "Finding routes"):
             yield self._finder
-        finally:
-            self._busy.release()
 
 
 def _passed(

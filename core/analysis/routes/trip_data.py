@@ -18,6 +18,8 @@ from ...io import storage
 from ...parallel.parts import spread
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
+from ...routes.filtering import passing
+from ...routes.filters import TripFilter
 from ...routes.sampling.partitions import Trips
 from ...routes.traffic import trips_per_edge
 
@@ -97,6 +99,12 @@ class TripData:
     def load_parts(self, rows: Array | None = None) -> Iterator[MatchedTrips]:
         """Load the trips into this process one part after another, to write them out."""
         return (share.trips() for share in self._shares(rows))
+
+    def unmatched_passing(self, chosen: TripFilter) -> MatchedTrips | None:
+        """The trips with no path that pass the filter. None if every trip has a path."""
+        if not (lost := self.unmatched()):
+            return None
+        return lost.take(np.flatnonzero(passing(chosen, self.network, lost, self.time_zone)))
 
     def density(self, rows: Array | None = None) -> Longs:
         """Trips on each edge."""

@@ -11,7 +11,6 @@ from ...arrays import Array
 from ...parallel.threads import map_chunks
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
-from ...routes.filtering import passing
 from ...routes.filters import TripFilter
 from ...routes.lines.demand import Demand
 from ...routes.lines.periods import hours_of_week
@@ -36,9 +35,8 @@ class TripDemand:
         network, zone = data.network, data.time_zone
         parts = data.ask(partial(_in_chunks, network), "Reading the trips' ends", rows)
         demands, uses = zip(*(chunk for part in parts for chunk in part), strict=True)
-        if trip_filter is not None and (unmatched := data.unmatched()):
-            passed = np.flatnonzero(passing(trip_filter, network, unmatched, zone))
-            demands += (Demand.of(network, unmatched.take(passed)),)
+        if trip_filter is not None and (unmatched := data.unmatched_passing(trip_filter)):
+            demands += (Demand.of(network, unmatched),)
         return cls(Demand.join(demands), reduce(operator.add, uses), zone)
 
     @cached_property
