@@ -11,6 +11,7 @@ from ...arrays import Array, Ragged
 from ...progress import report
 from ..settings import TrackSettings
 from .presets import PRESET_STEPS
+from .squares import filled_by_rows
 from .terms import Soften, TermFeatures
 
 
@@ -31,15 +32,13 @@ class Term:
         recipe = preset.recipes[name]
         describe = partial(_describe, name, block, settings)
         features = describe(paths)
-        square = features.distances(features, recipe.soften)
+        square = features.square(recipe.soften)
         np.fill_diagonal(square, 0)
         return cls(describe, recipe.soften, features, square, preset.unit(square))
 
     def to_known(self, paths: Ragged, shortlists: Array) -> Array:
         """Measure from each of `paths` to the known paths in its row of `shortlists`."""
-        columns, places = np.unique(shortlists, return_inverse=True)
-        distances = self.describe(paths).distances(self.features.take(columns), self.soften)
-        return np.take_along_axis(distances, places, axis=1)
+        return self.describe(paths).to_listed(self.features, shortlists, self.soften)
 
 
 def _describe(name: str, block: float, settings: TrackSettings, paths: Ragged) -> TermFeatures:
@@ -66,7 +65,11 @@ class Metric:
         }
 
     def square(self) -> Array:
-        return self._combine({name: term.square for name, term in self._terms.items()})
+        squares = {name: term.square for name, term in self._terms.items()}
+        return filled_by_rows(
+            np.empty_like(next(iter(squares.values()))),
+            lambda rows: self._combine({name: square[rows] for name, square in squares.items()}),
+        )
 
     def to_known(self, paths: Ragged, shortlists: Array, shared: Mapping[str, Array]) -> Array:
         """Combine `Term.to_known` over the terms. `shared` holds it for the shared terms."""

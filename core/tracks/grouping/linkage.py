@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Array, Floats, Ints
+from .squares import filled_by_rows, nearest_columns
 
 # A small set has few tracks on each path, and more neighbours would pull its paths together.
 _SHIFT_NEIGHBOURS, _TRACKS_PER_NEIGHBOUR = 10, 25
@@ -45,32 +46,23 @@ def mean_shift(distances: Array) -> Array:
 
     squares = np.square(distances, dtype=np.float32)
     size = len(squares)
-    count = (
-        min(_SHIFT_NEIGHBOURS, 1 + size // _TRACKS_PER_NEIGHBOUR, size - 1) + 1
-    )  # a track is its own nearest
+    others = min(_SHIFT_NEIGHBOURS, 1 + size // _TRACKS_PER_NEIGHBOUR, size - 1)
+    count = others + 1  # a track is its own nearest
     columns = nearest_columns(squares, count)
     near = np.take_along_axis(squares, columns, axis=1).astype(np.float64)
     weights = np.exp(-near / (np.median(near[:, -1]) + 1e-12))
     weights /= weights.sum(axis=1, keepdims=True)
     starts = np.arange(size + 1) * count
     average = csr_array((weights.ravel(), columns.ravel(), starts), squares.shape)
-    shifted = np.asarray(average @ (average @ squares).T)
+    precise, shifted = squares.astype(np.float64), np.empty(squares.shape)
+    filled_by_rows(shifted.T, lambda rows: (average @ (average[rows] @ precise).T).T)
     within = shifted.diagonal() / 2
-    shifted -= within  # in place: getting fresh memory for each step takes longer than the step
-    shifted -= within[:, None]
-    np.maximum(shifted, 0, out=shifted)
-    shifted += _UNSHIFTED * squares
-    np.sqrt(shifted, out=shifted)
-    return shifted
 
+    def apart(rows: slice) -> Array:
+        between = np.maximum(shifted[rows] - within - within[rows, None], 0)
+        return np.asarray(np.sqrt(between + _UNSHIFTED * squares[rows]))
 
-def nearest_columns(squares: Array, count: int) -> Array:
-    """Find the columns of each row's least values, ascending. Ties go to the earlier column."""
-    left, rows, columns = squares.copy(), np.arange(len(squares)), []
-    for _ in range(count):  # for so few, several times faster than partitioning the rows
-        columns.append(left.argmin(axis=1))
-        left[rows, columns[-1]] = np.inf
-    return np.column_stack(columns)
+    return filled_by_rows(shifted, apart)
 
 
 def conditional_complete(distances: Array) -> Tree:

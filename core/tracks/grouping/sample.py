@@ -23,14 +23,13 @@ SAMPLE_SIZE = 3000
 _RARE_SHARE, _RARE_ROUNDS = 0.2, 6
 # A track outside the sample is scored against this many sampled ones with the closest profiles.
 _SHORTLIST = 16
-_PATHS_PER_CHUNK = 128
+_PATHS_PER_CHUNK = 1024
 
 
 @dataclass(frozen=True, eq=False)
 class Shortlisted:
     """Some paths outside the sample, each with the sampled paths that may be nearest to it."""
 
-    rows: Array
     paths: Ragged
     shortlists: Array  # for each, the sampled paths with the closest profiles
     shared: dict[str, Array]  # its distances to those, by shared term
@@ -72,24 +71,19 @@ class TrackSample:
         return _nearest(metric, self._rest_shortlisted)
 
     def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
-        """Shortlist sampled paths for each path, by its profile in `outlines`.
-
-        Paths that are alike go in one chunk, as their shortlists mostly overlap.
-        """
+        """Shortlist sampled paths for each path, by its profile in `outlines`."""
         if not len(paths):
             return []
         from scipy.spatial import KDTree
 
         tree = KDTree(self.profiles[self.picked])
         ranks = list(range(1, min(_SHORTLIST, len(self.picked)) + 1))
-        shortlists = np.asarray(tree.query(outlines, ranks, workers=thread_count())[1])
-        order = np.argsort(np.argsort(tree.indices)[shortlists[:, 0]], kind="stable")
 
         def chunk(start: int, stop: int) -> Shortlisted:
-            rows = order[start:stop]
-            some, lists = paths.take(rows), shortlists[rows]
+            some = paths.slice(start, stop)
+            lists = np.asarray(tree.query(outlines[start:stop], ranks)[1])
             shared = {name: term.to_known(some, lists) for name, term in self.shared.items()}
-            return Shortlisted(rows, some, lists, shared)
+            return Shortlisted(some, lists, shared)
 
         return map_chunks(chunk, len(paths), _PATHS_PER_CHUNK, "Shortlisting tracks")
 
@@ -128,18 +122,17 @@ def draw_sample(outlines: Array, size: int, seed: int) -> Array:
 
 
 def _nearest(metric: Metric, chunks: Sequence[Shortlisted]) -> tuple[Array, Array]:
-    """For each of the paths, in their first order: its shortlist, nearest first, and distances."""
-    shape = sum(len(chunk.rows) for chunk in chunks), chunks[0].shortlists.shape[1] if chunks else 1
-    found, distances = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    """For each of the paths: its shortlist, nearest first, and its distances to those."""
+    if not chunks:
+        return np.empty((0, 1), np.int32), np.empty((0, 1), np.float32)
 
-    def work(chunk: Shortlisted) -> None:
-        apart = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared)
-        order = apart.argsort(axis=1, kind="stable")
-        found[chunk.rows] = np.take_along_axis(chunk.shortlists, order, axis=1)
-        distances[chunk.rows] = np.take_along_axis(apart, order, axis=1)
+    def measure(chunk: Shortlisted) -> Array:
+        return metric.to_known(chunk.paths, chunk.shortlists, chunk.shared)
 
-    map_threads(work, chunks, "Placing tracks")
-    return found, distances
+    apart = np.concatenate(map_threads(measure, chunks, "Placing tracks"))
+    shortlists = np.concatenate([chunk.shortlists for chunk in chunks], dtype=np.int32)
+    order = apart.argsort(axis=1, kind="stable")
+    return np.take_along_axis(shortlists, order, axis=1), np.take_along_axis(apart, order, axis=1)
 
 
 def place_tracks(

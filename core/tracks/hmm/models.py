@@ -41,6 +41,8 @@ class HmmEngine:
     score_own: Callable[[Ragged, Models], Floats]
     # The same, with a row for each sequence and a column for each model.
     score: Callable[[Ragged, Models], Array]
+    # The entries of `score` in these rows and columns.
+    score_pairs: Callable[[Ragged, Models, Array, Array], Array]
 
 
 def first_guess(sequences: Ragged, floor: float) -> Models:

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
 
-from ...arrays import Floats, Ragged
+from ...arrays import Array, Floats, Ragged
 from ...progress import report
 from .models import ANCHOR, ROUNDS, STATES, HmmEngine, Models, first_guess
 
@@ -30,8 +30,8 @@ def fit(sequences: Ragged, floor: float) -> Models:
 
 
 def score_own(sequences: Ragged, models: Models) -> Floats:
-    totals = [_as_hmmlearn(models, row).score(points) for row, points in enumerate(sequences)]
-    return np.asarray(totals / sequences.sizes)
+    each = np.arange(len(sequences))
+    return score_pairs(sequences, models, each, each)
 
 
 def score(sequences: Ragged, models: Models) -> Floats:
@@ -43,7 +43,13 @@ def score(sequences: Ragged, models: Models) -> Floats:
     return scores
 
 
-ENGINE = HmmEngine(fit, score_own, score)
+def score_pairs(sequences: Ragged, models: Models, rows: Array, columns: Array) -> Floats:
+    built = {column: _as_hmmlearn(models, column) for column in set(columns)}
+    totals = [built[j].score(sequences[i]) for i, j in zip(rows, columns, strict=True)]
+    return np.asarray(totals / sequences.sizes[rows])
+
+
+ENGINE = HmmEngine(fit, score_own, score, score_pairs)
 
 
 def _as_hmmlearn(models: Models, row: int) -> GaussianHMM:

@@ -4,11 +4,13 @@ Paths are rows of (x, y, ticks) in the scene's units. Every sequence is of point
 speed is the point (speed, 0).
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array, Floats, Longs, Ragged, starts_of
+from ...compiled import kernel
 from ..scene import GRAIN
 from .models import STATES
 
@@ -46,12 +48,36 @@ def routes(paths: Ragged, count: int = ROUTE_POINTS) -> Floats:
 
 def resample(paths: Ragged, count: int) -> Floats:
     """`count` points at equal steps of arc length. Columns after x and y are carried along."""
-    steps = np.hypot(*np.diff(paths.values[:, :2], axis=0, prepend=0).T)
-    # Whole grains add up exactly, so no path depends on those before it; and every step has length.
-    arc = np.cumsum(np.rint(steps / GRAIN) + 1)
-    first, last = arc[paths.starts[:-1], None], arc[paths.starts[1:] - 1, None]
-    stops = first + np.rint((last - first) * np.linspace(0, 1, count))
-    return np.stack([np.interp(stops, arc, column) for column in paths.values.T], axis=2)
+    points = np.empty((len(paths), count, paths.values.shape[1]))
+    arc = np.empty(paths.sizes.max(initial=0))
+    _resample(paths.starts, paths.values, np.linspace(0, 1, count), GRAIN, arc, points)
+    return points
+
+
+@kernel
+def _resample(
+    starts: Longs, values: Floats, shares: Floats, grain: float, arc: Floats, points: Floats
+) -> None:
+    """Interpolate each path at these shares of its length, as `np.interp` would."""
+    for row in range(len(points)):
+        first, last = starts[row], starts[row + 1] - starts[row] - 1
+        arc[0] = 0
+        for i in range(last):
+            dx = values[first + i + 1, 0] - values[first + i, 0]
+            dy = values[first + i + 1, 1] - values[first + i, 1]
+            # Whole grains add up exactly, and one more gives every step a length.
+            arc[i + 1] = arc[i] + np.rint(math.sqrt(dx * dx + dy * dy) / grain) + 1
+        i = 0
+        for place in range(len(shares)):
+            stop = np.rint(arc[last] * shares[place])
+            while i < last and arc[i + 1] <= stop:
+                i += 1
+            for column in range(values.shape[1]):
+                value = values[first + i, column]
+                if i < last:
+                    slope = (values[first + i + 1, column] - value) / (arc[i + 1] - arc[i])
+                    value += slope * (stop - arc[i])
+                points[row, place, column] = value
 
 
 def profiles(paths: Ragged) -> Array:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...arrays import Array, Floats, Ints
 from ..grouping.grid import suggested_block_size
-from ..grouping.linkage import nearest_columns
 from ..grouping.sample import SAMPLE_SIZE, TrackSample
+from ..grouping.squares import nearest_columns
 from ..settings import TrackSettings
 from ..tracks import Tracks
 

@@ -4,7 +4,7 @@ import pytest
 from pathlens.core.tracks.grouping.grid import mislabelled
 from pathlens.core.tracks.grouping.hierarchy import grow
 from pathlens.core.tracks.grouping.sample import TrackSample, place_tracks, sample_distances
-from pathlens.core.tracks.settings import PRESETS, TrackSettings
+from pathlens.core.tracks.settings import DISTANCES, PRESETS, TrackSettings
 from support.scenes import junction, tracks_of
 
 DEFAULT = TrackSettings()
@@ -19,6 +19,17 @@ def test_tracks_outside_the_sample_join_their_paths_in_any_order():
     np.testing.assert_array_equal(
         grow(TrackSample.of(backwards, DEFAULT, 60), 20).leaves[::-1], tree.leaves
     )
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_distances_to_a_shortlist_are_those_of_the_square(preset, distance):
+    sample = TrackSample.of(junction(each=15)[0], TrackSettings(preset, distance))
+    metric = sample.metric(20)
+    (chunk,) = sample.shortlisted(sample.paths, sample.profiles)
+    listed = metric.to_known(chunk.paths, chunk.shortlists, chunk.shared)
+    expected = np.take_along_axis(metric.square(), chunk.shortlists, axis=1)
+    np.testing.assert_allclose(listed, expected, atol=1e-3)
 
 
 def test_the_seed_picks_the_sample():

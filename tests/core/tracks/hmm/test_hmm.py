@@ -52,6 +52,18 @@ def test_a_score_does_not_depend_on_the_models_beside_it():
     np.testing.assert_array_equal(alone, compiled.score(sequences, models)[:, picked])
 
 
+@settings(max_examples=10)
+@given(st.integers(0, 10_000), st.integers(1, 200))
+def test_pairs_score_exactly_as_in_the_whole_table(seed, count):
+    sequences = walks(seed, 9)
+    models = compiled.fit(sequences, 0.1)
+    rows, columns = np.random.default_rng(seed).integers(len(sequences), size=(2, count))
+    scores = compiled.score_pairs(sequences, models, rows, columns)
+    np.testing.assert_array_equal(scores, compiled.score(sequences, models)[rows, columns])
+    expected = reference.score_pairs(sequences, models, rows, columns)
+    np.testing.assert_allclose(scores, expected, rtol=1e-4, atol=1e-4)
+
+
 def test_fitting_raises_the_likelihood():
     sequences = walks(1, 30)
     before = compiled.score_own(sequences, first_guess(sequences, 0.01))

@@ -4,7 +4,7 @@ from hypothesis import given
 
 from pathlens.core.arrays import Ragged
 from pathlens.core.tracks.hmm import sequences
-from pathlens.core.tracks.scene import Scene
+from pathlens.core.tracks.scene import GRAIN, Scene
 from support.scenes import awkward_tracks
 
 
@@ -40,6 +40,17 @@ def test_a_route_does_not_depend_on_the_tracks_beside_it(tracks):
     paths = Scene.of(tracks).paths(tracks)
     alone = [sequences.routes(paths.take([row]))[0] for row in range(len(paths))]
     np.testing.assert_array_equal(sequences.routes(paths), alone)
+
+
+@given(awkward_tracks)
+def test_resampling_interpolates_as_numpy_does(tracks):
+    paths = Scene.of(tracks).paths(tracks)
+    for own, found in zip(paths, sequences.resample(paths, 7), strict=True):
+        steps = np.rint(np.hypot(*np.diff(own[:, :2], axis=0).T) / GRAIN) + 1
+        arc = np.r_[0, np.cumsum(steps)]
+        stops = np.rint(arc[-1] * np.linspace(0, 1, 7))
+        expected = [np.interp(stops, arc, column) for column in own.T]
+        np.testing.assert_allclose(found.T, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("points", [1001, 2501])
