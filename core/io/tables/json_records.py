@@ -25,6 +25,7 @@ Record = dict[str, Any]
 
 _RECORDS_AT_A_TIME = 50_000
 _SAMPLE = 200
+_ENCODED_POINT = 4  # characters, in a town
 _NEXT_VALUE = re.compile(r"[^\s,\x1e]")
 _AXIS = re.compile(r"(?:.*[._])?(?:lat(?:itude)?(?:_?e\d)?|y)", re.I)
 _LINE = re.compile(r".*polyline|geometry(?:\.coordinates)?|coordinates", re.I)
@@ -140,7 +141,7 @@ def _columns(records: list[Record], prefix: str = "") -> Iterator[tuple[str, lis
 
 
 def _inner_list(columns: dict[str, list[Any]]) -> str | None:
-    """The column with the most records of positions, or the longest list of a lone record."""
+    """The column with the most positions, or the longest list of a lone record."""
     lists = {
         name: list(chain.from_iterable(map(_members, cells)))
         for name, cells in columns.items()
@@ -152,7 +153,23 @@ def _inner_list(columns: dict[str, list[Any]]) -> str | None:
     names = [name for name, members in lists.items() if _has_positions(members)]
     if not names and not any(map(_AXIS.fullmatch, columns)):
         names = [name for name in lists if len(columns[name]) == 1]
-    return max(names, key=lambda name: len(lists[name]), default=None)
+    return max(
+        names, key=lambda name: len(lists[name]) * _count_points(lists[name][0]), default=None
+    )
+
+
+def _count_points(record: Record) -> int:
+    """About how many points the record's line has, or 1: a route outweighs its waypoints."""
+    for key, cell in record.items():
+        if not _LINE.fullmatch(key):
+            continue
+        if isinstance(cell, dict):
+            return _count_points(cell)
+        if isinstance(cell, str):
+            return max(len(cell) // _ENCODED_POINT, 1)
+        if isinstance(cell, list) and cell and isinstance(cell[0], list):
+            return len(cell)
+    return 1
 
 
 def _members(cell: Any) -> list[Record]:

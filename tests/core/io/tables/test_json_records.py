@@ -119,3 +119,21 @@ def test_long_ids_and_late_keys_are_kept(tmp_path):
 def test_other_json_is_refused_with_its_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         read_text(tmp_path, content, name="a.jsonl")
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        {
+            "type": "LineString",
+            "coordinates": [[-120.2, 38.5], [-120.95, 40.7], [-126.453, 43.252]],
+        },
+        "_p~iF~ps|U_ulLnnqC_mqNvxq`@",
+    ],
+    ids=["geojson", "encoded"],
+)
+def test_an_osrm_reply_gives_its_route_and_not_its_waypoints(tmp_path, geometry):
+    ends = [{"name": "", "location": place} for place in ([-120.2, 38.5], [-126.453, 43.252])]
+    reply = {"code": "Ok", "waypoints": ends, "routes": [{"geometry": geometry, "legs": []}]}
+    (fixes,) = read_text(tmp_path, json.dumps(reply), name="reply.json").trips.fixes
+    assert fixes[:, 1] == pytest.approx([38.5, 40.7, 43.252])
