@@ -69,7 +69,7 @@ reading_network = together(
     click.option(
         "--mode",
         type=click.Choice(["car", "bus", "bike", "foot"]),
-        help="Whose rules apply to the roads [default: car].",
+        help="Whose rules apply to the roads [default: car, or foot for trips at walking pace].",
     ),
     click.option("--two-way/--one-way", default=None, help="For roads with no one-way rule."),
 )

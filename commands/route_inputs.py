@@ -112,8 +112,8 @@ def opened_files(
         raise InputError("Give the road network of these trips with --network.")
     reading = options.read_options(given)
     roads = read_network(given["network"], reading)
-    with open_trips(workspace, files, roads.network, reading) as (data, counts):
-        for note in (*roads.understood.notes, *counts.understood.notes):
+    with open_trips(workspace, files, roads, reading) as (data, counts, of_roads):
+        for note in (*of_roads.notes, *counts.understood.notes):
             notice(note)
         if counts.split:
             logs, trips = counted(counts.split, "log"), counts.split + counts.added

@@ -15,7 +15,7 @@ class ReadOptions:
     date_order: str | None = None  # "day-first" or "month-first"
     interval: float | None = None  # seconds between the fixes of a polyline
     network_columns: dict[str, str] = field(default_factory=dict)
-    mode: str = "car"  # whose rules apply to OpenStreetMap roads: car, bus, bike or foot
+    mode: str | None = None  # whose rules apply to the roads: car, bus, bike or foot
     two_way: bool | None = None  # whether rows with no one-way rule can be travelled both ways
 
 

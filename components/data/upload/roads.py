@@ -20,7 +20,7 @@ from .reading import roads_hold_crs
 # These are in the node table or name a layer, so they are typed and not picked.
 TYPED = {"node": "Node table: id", "x": "Node table: x", "y": "Node table: y", "layer": "Layer"}
 WAYS = {"yes": "Two-way", "no": "One-way"}
-MODE = Choice("mode", "Travel by", MODES["car"], MODES, is_main=True)
+MODE = Choice("mode", "Travel by", "Car, or foot at walking pace", MODES, is_main=True)
 MOSTLY = 0.5
 
 

@@ -15,7 +15,7 @@ from ..tables.columns import require, text
 from . import one_way, projection
 from .network_table import EDGE_ROLES, OPTION, NetworkTable, check_roles
 from .node_tables import Nodes, read_nodes
-from .osm.rules import Mode, mode_named
+from .osm.rules import USUAL_MODE, Mode, mode_named
 from .roads import Roads, Way, looks_directed
 from .topology import connect, label
 
@@ -28,7 +28,8 @@ def read_edges(
     edges: NetworkTable, node_table: NetworkTable | None, options: ReadOptions
 ) -> tuple[Roads, Understood]:
     check_roles(options)
-    mode = mode_named(options.mode)
+    mode_name = options.mode or USUAL_MODE
+    mode = mode_named(mode_name)
     name, rows, notes = edges.table.name, edges.table.read(), list(edges.notes)
     count = len(rows if edges.geometry is None else edges.geometry)
     if not count:
@@ -58,7 +59,7 @@ def read_edges(
         roads = _with_default_ways(roads, options.two_way, links.has_node_ids, notes)
     else:
         roads = replace(roads.turned(ways == Way.BACKWARD), ways=np.full_like(ways, Way.BOTH))
-    notes += _mode_notes(options.mode, mode)
+    notes += _mode_notes(mode_name, mode)
 
     if nodes:
         columns |= {role: column for role, column in nodes.columns.items() if role != "geometry"}

@@ -1,8 +1,9 @@
 """Read a road network from files, DataFrames or a graph."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ...errors import AmbiguousInputError, InputError
@@ -25,6 +26,7 @@ _DEFAULTS = ReadOptions()
 class NetworkFile:
     network: RoadNetwork
     understood: Understood
+    on_foot: "Callable[[], NetworkFile] | None" = None  # reads it for walks, if no mode was given
 
 
 def read_network(source: Any, options: ReadOptions = _DEFAULTS) -> NetworkFile:
@@ -47,7 +49,8 @@ def read_network(source: Any, options: ReadOptions = _DEFAULTS) -> NetworkFile:
         )
     if (roads.ways == Way.CLOSED).all():
         raise InputError("Every road of the network is closed in both directions.")
-    return NetworkFile(to_network(roads), understood)
+    on_foot = None if options.mode else partial(read_network, source, replace(options, mode="foot"))
+    return NetworkFile(to_network(roads), understood, on_foot)
 
 
 def _read_files(paths: Sequence[PathLike], options: ReadOptions) -> tuple[Roads, Understood]:

@@ -19,6 +19,7 @@ from .shapes import holds_encoded_lines, lines_of
 
 # The POLYLINE format of the Porto taxi data (ECML/PKDD 2015) has a fix every 15 seconds.
 POLYLINE_INTERVAL = 15.0
+GUESSED_INTERVAL = f"Fixes are taken to be {POLYLINE_INTERVAL:g} s apart; --interval changes that."
 _TOTALS = r"(?i)^\W*(?:(?:grand |sub-?)?totals?|sum|count|average|mean)\b"
 
 
@@ -122,7 +123,7 @@ def _times(batch: RowBatch, lines: Ragged, context: ReadContext) -> tuple[Floats
     interval = context.options.interval
     if interval is None and any(name.strip().lower() == "polyline" for name in batch.used):
         interval = POLYLINE_INTERVAL
-        context.note(f"Fixes are taken to be {interval:g} s apart; --interval changes that.")
+        context.note(GUESSED_INTERVAL)
     starts = context.start_times(batch)
     if "time" not in batch.cells and context.options.interval:
         starts = np.zeros(len(batch))

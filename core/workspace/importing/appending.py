@@ -13,13 +13,14 @@ from ...io import storage
 from ...io.options import ReadOptions, Understood
 from ...io.precedents import following
 from ...io.tables.stacking import column_key, stack
+from ...io.trips import read_trip_batches
 from ...roads.fingerprints import fingerprints
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
 from ..store.datasets import Dataset, ImportBatch
 from ..workspace import Workspace
 from .saving import save_trips, with_notes
-from .trip_reading import ImportCounts, read_in_batches
+from .trip_reading import ImportCounts, match_in_batches
 
 _NO_EDGE = -1
 _DEFAULTS = ReadOptions()
@@ -36,8 +37,8 @@ def append_trips(
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
     options = options_for_append(found, network, files, options)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
-    counts = ImportCounts()
-    batches = read_in_batches(files, network, options, counts, workspace.scheduler)
+    counts, unread = ImportCounts(), read_trip_batches(files, network, options)
+    batches = match_in_batches(unread, network, counts, workspace.scheduler)
     with workspace.datasets.staging() as folder:
         batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
         notes = column_notes(stored, [folder / file for file in batch.files])

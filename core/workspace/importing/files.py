@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PIL.Image import Image
@@ -12,7 +13,9 @@ from ...io.atomic import replacing
 from ...io.networks import NetworkFile, read_network
 from ...io.options import ReadOptions
 from ...io.tracks import TrackFile, fitting_labels, looks_like_tracks, read_tracks
+from ...io.trips import read_trip_batches
 from ...io.video import load_image, read_frames, with_video
+from ...io.walks import on_their_roads
 from ...progress import report
 from ...tracks.counts import with_timing
 from ...tracks.recordings import in_pixels
@@ -23,7 +26,7 @@ from ..workspace import Workspace
 from .drafts import Kind
 from .file_kinds import kind_by_suffix
 from .saving import save_roads, save_tracks, save_trips, save_video, with_notes
-from .trip_reading import ImportCounts, read_in_batches
+from .trip_reading import ImportCounts, match_in_batches
 
 OSM_CREDIT = "Roads © OpenStreetMap contributors (ODbL)."
 
@@ -88,7 +91,8 @@ def import_trip_files(
     credit: str = "",
 ) -> Dataset:
     counts, credit = ImportCounts(), credit or credit_of(roads)
-    batches = read_in_batches(files, roads.network, options, counts, workspace.scheduler)
+    roads, unread = on_their_roads(partial(read_trip_batches, files, options=options), roads)
+    batches = match_in_batches(unread, roads.network, counts, workspace.scheduler)
     draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
     with workspace.datasets.staging() as folder:
         batch = save_trips(folder, roads.network, batches, counts, files)

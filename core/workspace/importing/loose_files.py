@@ -2,33 +2,47 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...analysis.routes.trip_data import TripData
 from ...io import storage
-from ...io.options import ReadOptions
+from ...io.networks import NetworkFile
+from ...io.options import ReadOptions, Understood
+from ...io.trips import read_trip_batches, read_trips
+from ...io.walks import on_their_roads
 from ...records import digest_of_content
-from ...roads.network import RoadNetwork
 from ..workspace import Workspace
-from .trip_reading import ImportCounts, read_in_batches, read_whole
+from .trip_reading import ImportCounts, match_in_batches, match_whole
 
 
 @contextmanager
 def open_trips(
-    workspace: Workspace, files: Sequence[Path], network: RoadNetwork, options: ReadOptions
-) -> Iterator[tuple[TripData, ImportCounts]]:
+    workspace: Workspace, files: Sequence[Path], roads: NetworkFile, options: ReadOptions
+) -> Iterator[tuple[TripData, ImportCounts, Understood]]:
+    """The trips, what became of them, and how their roads were read."""
     counts = ImportCounts()
     if not workspace.scheduler:
-        trips = read_whole(files, network, options, counts, workspace.cache)
+        roads, unread = on_their_roads(lambda on: iter([read_trips(files, on, options)]), roads)
+        network = roads.network
+        trips = match_whole(next(unread), network, counts, workspace.cache)
+        del unread  # the fixes are large, and no longer needed
         digest = digest_of_content(network, trips)
-        yield TripData.in_memory(network, digest, trips, options.time_zone), counts
+        yield (
+            TripData.in_memory(network, digest, trips, options.time_zone),
+            counts,
+            roads.understood,
+        )
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
     with TemporaryDirectory(dir=workspace.scratch()) as folder:
-        batches = read_in_batches(files, network, options, counts, workspace.scheduler)
+        roads, unread = on_their_roads(partial(read_trip_batches, files, options=options), roads)
+        network = roads.network
+        batches = match_in_batches(unread, network, counts, workspace.scheduler)
         stored, digest = storage.save_trips(Path(folder), network, batches)
         yield (
             TripData.stored(network, digest, stored, options.time_zone, workspace.scheduler),
             counts,
+            roads.understood,
         )

@@ -2,10 +2,9 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ import polars as pl
 from ...analysis.cache import Cache
 from ...arrays import Ragged
 from ...io import storage
-from ...io.options import ReadOptions, Understood
-from ...io.trips import TripFile, read_trip_batches, read_trips
+from ...io.options import Understood
+from ...io.trips import TripFile
 from ...records import digest_of_content
 from ...roads.matching import match_batches, match_trips
 from ...roads.network import RoadNetwork
@@ -72,14 +71,9 @@ def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
     return len(after.join(before, on=after.columns, how="anti"))
 
 
-def read_whole(
-    files: Sequence[Path],
-    network: RoadNetwork,
-    options: ReadOptions,
-    counts: ImportCounts,
-    cache: Cache,
+def match_whole(
+    file: TripFile, network: RoadNetwork, counts: ImportCounts, cache: Cache
 ) -> MatchedTrips:
-    file = read_trips(files, network, options)
     began, trips = time.perf_counter(), file.trips
     if isinstance(trips, GpsTrips):
         trips = _remembered_match(cache, network, trips)
@@ -88,15 +82,9 @@ def read_whole(
     return trips
 
 
-def read_in_batches(
-    files: Sequence[Path],
-    network: RoadNetwork,
-    options: ReadOptions,
-    counts: ImportCounts,
-    scheduler: str | None,
+def match_in_batches(
+    unread: Iterator[TripFile], network: RoadNetwork, counts: ImportCounts, scheduler: str | None
 ) -> Iterator[MatchedTrips]:
-    """Read and match trips a batch at a time, so that files of any size fit in memory."""
-    unread = read_trip_batches(files, network, options)
     first = next(unread)
     are_raw, files_read = isinstance(first.trips, GpsTrips), chain([first], unread)
     waiting: deque[TripFile] = deque()

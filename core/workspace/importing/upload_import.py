@@ -9,6 +9,7 @@ from ...io.geo.gtfs import read_existing
 from ...io.networks import NetworkFile, read_network
 from ...io.networks.files import with_companions
 from ...io.networks.osm.download import DownloadPlan, download_network, plan_download
+from ...io.networks.osm.rules import USUAL_MODE
 from ...io.options import ReadOptions, Understood
 from ...io.trips import read_trip_batches
 from ...roads.trips import GpsTrips
@@ -112,7 +113,7 @@ def plan_roads(upload: Upload) -> DownloadPlan:
     draft = upload.draft
     files = read_trip_batches(paths_of(upload, draft, "trips"), None, draft.options)
     raw = (file.trips for file in files if isinstance(file.trips, GpsTrips))
-    return plan_download(raw, draft.options.mode)
+    return plan_download(raw, draft.options.mode or USUAL_MODE)
 
 
 def download_roads(upload: Upload, plan: DownloadPlan) -> None:

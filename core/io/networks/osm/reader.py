@@ -19,7 +19,7 @@ from ...sources import SourceFile
 from ..lines import cut_at_junctions, piece_ids
 from ..restrictions import Restriction, restriction_for_buses, restrictions_of
 from ..roads import Roads, Way
-from .rules import Mode, mode_named, way_for
+from .rules import USUAL_MODE, Mode, mode_named, way_for
 
 _ITEMS_PER_REPORT = 10_000
 _NOWHERE = (np.nan, np.nan)
@@ -36,7 +36,8 @@ _MARKED_FOR_DELETION = re.compile(rb"""<way(?=[^>]*\saction=["']delete["'])[^>]*
 
 def read_osm(source: SourceFile, options: ReadOptions) -> tuple[Roads, Understood]:
     """Read the roads, cut at junctions. An edge's id is its way's, with #0, #1… if it was cut."""
-    mode, rules = options.mode, mode_named(options.mode)
+    mode = options.mode or USUAL_MODE
+    rules = mode_named(mode)
     try:
         with source.on_disk() as path:
             is_xml = source.suffix != ".pbf"

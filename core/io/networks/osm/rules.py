@@ -61,6 +61,7 @@ MODES = {
     "bike": Mode(_STREETS | _PATHS, ("bicycle",), ("vehicle",), "cycleway"),
     "foot": Mode(_STREETS | _PATHS | _FOOTWAYS, ("foot",)),
 }
+USUAL_MODE = "car"
 
 
 def mode_named(name: str) -> Mode:

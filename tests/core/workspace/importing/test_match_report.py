@@ -6,10 +6,11 @@ import pytest
 
 from pathlens.core.io.options import ReadOptions
 from pathlens.core.io.trips.fixes import assembly
+from pathlens.core.io.walks import WALKS_NOTE
 from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.importing.import_report import remarks_on, review_of
-from support.drives import Streets, chessboard, drive, lonlat
+from support.drives import Streets, chessboard, drive, lonlat, wait
 from support.files import write_network
 from support.towns import MIDNIGHT
 
@@ -58,6 +59,34 @@ def test_the_report_and_the_review_tell_of_a_wrong_one_way_rule(workspace, impor
 def test_trips_that_mostly_ignore_one_way_rules_are_told_of_the_modes(imported):
     dataset = imported([fixes(str(n), east(600, n)) for n in range(4)])
     assert "--mode foot" in remarks_on(dataset.batches[0])[-1]
+
+
+@pytest.mark.parametrize(
+    ("interval", "mode", "are_walks"), [(30, None, True), (30, "car", False), (10, None, False)]
+)
+def test_trips_at_walking_pace_are_matched_on_foot_unless_a_mode_is_given(
+    imported, interval, mode, are_walks
+):
+    dataset = imported([fixes(str(n), east(600, n), interval) for n in range(12)], mode=mode)
+    assert (WALKS_NOTE in dataset.network_understood.notes) == are_walks
+    assert dataset.batches[0].wrong_way == (0 if are_walks else 12)
+
+
+def test_cars_that_mostly_stand_are_not_taken_for_walkers(imported):
+    days = [np.r_[wait((50, 600), 3000, noise=40, seed=n), east(600, n)] for n in range(12)]
+    dataset = imported([fixes(str(n), day) for n, day in enumerate(days)])
+    assert WALKS_NOTE not in dataset.network_understood.notes
+
+
+@pytest.mark.parametrize("are_walks", [True, False])
+def test_lists_of_edges_that_connect_only_on_foot_are_walks(workspace, tmp_path, are_walks):
+    before, after = TOWN.path((400, 600), (600, 600)), TOWN.path((800, 600), (1000, 600))
+    path = [*before, *(TOWN.path(*ONE_WAY) if are_walks else []), *after]
+    (tmp_path / "paths.csv").write_text(f"trip_id,edges\n1,{' '.join(map(str, path))}\n")
+    roads = write_network(tmp_path / "roads.csv", TOWN.network)
+    dataset = import_files(workspace, [tmp_path / "paths.csv"], network=[roads])
+    assert (WALKS_NOTE in dataset.network_understood.notes) == are_walks
+    assert dataset.batches[0].cut == (not are_walks)
 
 
 @pytest.mark.parametrize("columns", [["trip_id", "time", "lon", "lat"], ["trip_id", "lon", "lat"]])
