@@ -111,9 +111,14 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
         labels = {t: name for t, name in (labels | found.labels).items() if t not in found.accepted}
         notice(found.note)
     tracks = _timed(tracks, given, zone)
+    if dataset and not given.get("fps"):
+        analysis = workspace.labelling.analysis(dataset).timed_as(tracks)
+    else:
+        analysis = LabelAnalysis(tracks, digest_of_content(tracks), workspace.cache)
     if given.get("mend"):
         mends = [fault.mend for fault in tracking_faults(tracks) if fault.mend]
         tracks = mended(tracks, mends)
+        analysis = analysis.after(mends, tracks, digest_of_content(tracks))
         notice(f"Mends made for this command: {len(mends):,}.")
     by_gates = movements(tracks, gates)
     if given.get("gates") and not any(by_gates):
@@ -121,10 +126,6 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
             f"No track goes from one gate of {given['gates'].name} to another. Check that the "
             "gates are for this camera, and in the tracks' units."
         )
-    if dataset and not (given.get("mend") or given.get("fps")):
-        analysis = LabelAnalysis(tracks, workspace.tracks.version(dataset).digest, workspace.cache)
-    else:
-        analysis = LabelAnalysis(tracks, digest_of_content(tracks), workspace.cache)
     known = TrackLabels.known(tracks.ids.to_list(), labels, by_gates, accepted)
     return ChosenCamera(workspace, analysis, known, gates, zone, given)
 

@@ -164,10 +164,14 @@ def measured_in(
 
 def _extent(xy: Floats) -> Floats:
     """The corners of all points but the strays that lie far from the rest."""
-    low, high = np.quantile(xy, [_STRAYS, 1 - _STRAYS], axis=0)
+    axes = np.ascontiguousarray(xy.T)  # NumPy is several times quicker along rows
+    low, high = np.quantile(axes, [_STRAYS, 1 - _STRAYS], axis=1)
     reach = (high - low).max() / 8
-    near = xy[((xy >= low - reach) & (xy <= high + reach)).all(axis=1)]
-    return np.array([near.min(axis=0), near.max(axis=0)]) if len(near) else np.array([low, high])
+    is_near = ((axes >= low[:, None] - reach) & (axes <= high[:, None] + reach)).all(axis=0)
+    if not is_near.any():
+        return np.array([low, high])
+    near = axes.compress(is_near, axis=1)
+    return np.array([near.min(axis=1), near.max(axis=1)])
 
 
 def _lies_on(xy: Floats, box: Floats, frame: Floats) -> bool:
@@ -207,7 +211,8 @@ def _backdrop(
 
 def _outlines(points: Ragged) -> Floats:
     count = np.clip(_OUTLINE_POINTS // len(points), _FEWEST_POINTS, _MOST_POINTS)
-    steps = np.linalg.norm(np.diff(points.values, axis=0, prepend=0), axis=1)
+    across, down = (np.diff(axis, prepend=0) for axis in points.values.T)
+    steps = np.sqrt(across**2 + down**2)
     steps[points.starts[:-1]] = 0
     return _resampled(points, np.cumsum(steps), int(count))
 

@@ -4,7 +4,7 @@ Everything after this step is the same whatever the file's units, origin and ord
 """
 
 from dataclasses import dataclass
-from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,18 +26,11 @@ class Scene:
     size: float  # the longer side of the box that the tracks cover
     tick: float  # the usual time between two points
 
-    @classmethod
-    def of(cls, tracks: Tracks) -> Self:
-        if not len(tracks):
-            raise InputError("There are no tracks to group.")
-        points = tracks.places
-        low = np.quantile(np.minimum.reduceat(points.values, points.starts[:-1]), _STRAYS, axis=0)
-        high = np.maximum.reduceat(points.values, points.starts[:-1])
-        high = np.quantile(high, 1 - _STRAYS, axis=0)
-        size = (high - low).max() or np.ptp(points.values, axis=0).max() or 1
-        gaps = np.delete(np.diff(tracks.paced_frames), points.starts[1:-1] - 1)
-        gaps = gaps[gaps > 0]
-        return cls((low + high) / 2, float(size), float(np.median(gaps)) if len(gaps) else 1.0)
+    @staticmethod
+    def of(tracks: Tracks) -> "Scene":
+        if tracks not in _SCENES:
+            _SCENES[tracks] = _measured(tracks)
+        return _SCENES[tracks]
 
     def paths(self, tracks: Tracks) -> Ragged:
         """A row for each track, of (x, y, ticks since its start)."""
@@ -55,6 +48,22 @@ class Scene:
         if not 0 < w < np.inf:
             raise InputError(f"The block size w must be a number above 0, not {w}.")
         return float(np.clip(np.float32(w / self.size), 100 * GRAIN, 100 * _REACH))
+
+
+# Most steps begin with the scene, and measuring it takes a pass over every point.
+_SCENES = WeakKeyDictionary[Tracks, Scene]()
+
+
+def _measured(tracks: Tracks) -> Scene:
+    if not len(tracks):
+        raise InputError("There are no tracks to group.")
+    points = tracks.places
+    low = np.quantile(np.minimum.reduceat(points.values, points.starts[:-1]), _STRAYS, axis=0)
+    high = np.quantile(np.maximum.reduceat(points.values, points.starts[:-1]), 1 - _STRAYS, axis=0)
+    size = (high - low).max() or np.ptp(points.values, axis=0).max() or 1
+    gaps = np.delete(np.diff(tracks.paced_frames), points.starts[1:-1] - 1)
+    gaps = gaps[gaps > 0]
+    return Scene((low + high) / 2, float(size), float(np.median(gaps)) if len(gaps) else 1.0)
 
 
 def distinct(paths: Ragged) -> tuple[Ragged, Ints]:

@@ -36,7 +36,7 @@ from ..tracks.review.findings import Finding
 from ..tracks.review.mends import Mend
 from ..tracks.tracks import Recording
 from .service import DATASETS_IN_MEMORY, DatasetService
-from .tracks import TrackService
+from .tracks import TrackService, TrackVersion
 
 _EVERY_TRACK = TrackFilter()
 
@@ -48,14 +48,19 @@ class LabellingService(DatasetService):
     _tracks: TrackService
 
     def __post_init__(self) -> None:
-        self._analyses = Recent[LabelAnalysis](DATASETS_IN_MEMORY)
+        self._analyses = Recent[LabelAnalysis](2 * DATASETS_IN_MEMORY)  # mended, and unmended
+        self._findings = Recent[list[Finding]](DATASETS_IN_MEMORY)
         self._suggested = Recent[Suggested](DATASETS_IN_MEMORY)
 
     def analysis(self, dataset: str) -> LabelAnalysis:
-        version = self._tracks.version(dataset)
-        return self._analyses.get(
-            version.digest, lambda: LabelAnalysis(version.tracks, version.digest, self._cache)
-        )
+        return self._analysis_of(self._tracks.version(dataset))
+
+    def _analysis_of(self, version: TrackVersion) -> LabelAnalysis:
+        tracks, digest = version.tracks, version.digest
+        if version.unmended is None:
+            return self._analyses.get(digest, lambda: LabelAnalysis(tracks, digest, self._cache))
+        first = self._analysis_of(version.unmended)
+        return self._analyses.get(digest, lambda: first.after(version.mends, tracks, digest))
 
     def suggested(self, dataset: str) -> Suggested:
         """The same object until a label, a gate or a track changes."""
@@ -88,8 +93,10 @@ class LabellingService(DatasetService):
 
     def findings(self, dataset: str) -> list[Finding]:
         """What to review, the most urgent first, without those that were dismissed."""
+        known = self._tracks.known_labels(dataset)
+        found = self._findings.get(known, lambda: self.analysis(dataset).review(known))
         dismissed = self._tracks.labels(dataset).dismissed()
-        return self.analysis(dataset).review(self._tracks.known_labels(dataset), dismissed)
+        return [finding for finding in found if finding.key not in dismissed]
 
     def mend(self, dataset: str, findings: Sequence[Finding], author: str) -> None:
         """Join, drop, split or relabel as these findings propose, in one edit."""

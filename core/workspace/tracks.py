@@ -19,7 +19,7 @@ from ..tracks.grouping.grid import ALPHAS, Cell
 from ..tracks.labelling.labels import TrackLabels
 from ..tracks.labelling.movements import movements
 from ..tracks.recordings import joined, timed
-from ..tracks.review.mends import mended
+from ..tracks.review.mends import Mend, mended
 from ..tracks.tracks import Tracks
 from .service import DATASETS_IN_MEMORY, DatasetService
 from .store.labels import Labels
@@ -35,6 +35,8 @@ class TrackVersion:
 
     tracks: Tracks
     digest: str
+    mends: Sequence[Mend] = ()
+    unmended: "TrackVersion | None" = None  # if there are mends
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ class TrackService(DatasetService):
 
     def __post_init__(self) -> None:
         self._stored = Recent[Tracks](DATASETS_IN_MEMORY)
-        self._tracks = Recent[Tracks](DATASETS_IN_MEMORY)
+        self._timed = Recent[Tracks](DATASETS_IN_MEMORY)
+        self._mended = Recent[Tracks](DATASETS_IN_MEMORY)
         self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
         self._movements = Recent[list[str | None]](DATASETS_IN_MEMORY)
         self._known = Recent[TrackLabels](DATASETS_IN_MEMORY)
@@ -85,13 +88,14 @@ class TrackService(DatasetService):
         marks = self.labels(found.id)
         mends, timings = marks.mends(), marks.timings()
         batches = [(batch.digest, batch.files) for batch in found.batches_at()]
-
-        def make() -> Tracks:
-            return mended(timed(self.unmended(found.id), timings), mends)
-
-        tracks = self._tracks.get((found.id, digest_of(batches, mends, timings)), make)
+        key = (found.id, digest_of(batches, timings))
+        whole = self._timed.get(key, lambda: timed(self.unmended(found.id), timings))
         # A start changes no distance between tracks, so it leaves the cached results as they are.
-        return TrackVersion(tracks, digest_of(batches, mends, [r.pace for r in tracks.recordings]))
+        first = TrackVersion(whole, digest_of(batches, [], [r.pace for r in whole.recordings]))
+        if not mends:
+            return first
+        tracks = self._mended.get((key, digest_of(mends)), lambda: mended(whole, mends))
+        return TrackVersion(tracks, digest_of(first.digest, mends), mends, first)
 
     def tracks(self, dataset: str) -> Tracks:
         """Those of every recording, after the mends."""

@@ -1,7 +1,7 @@
 """One set of tracks under any known labels: suggestions, the next question, and what to review."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from ...arrays import Array
 from ...tracks.labelling.graph import TrackGraph
 from ...tracks.labelling.labels import TrackLabels
+from ...tracks.labelling.mended_graph import is_worth_mending, mended_graph
 from ...tracks.labelling.suggestions import Question, Suggestions
 from ...tracks.review.findings import Finding, findings, tracking_faults
+from ...tracks.review.mends import Mend, touched_by
 from ...tracks.tracks import Tracks
 from ..cache import Cache
 
@@ -46,11 +48,22 @@ class Suggested:
         return self._suggestions.question()
 
 
+@dataclass(frozen=True, eq=False)
 class LabelAnalysis:
-    """`digest` stands for the tracks in the cache."""
+    tracks: Tracks
+    _digest: str  # stands for the tracks in the cache
+    _cache: Cache
+    _unmended: "LabelAnalysis | None" = None
+    _touched: frozenset[str] = frozenset()  # the ids that differ from `_unmended`
 
-    def __init__(self, tracks: Tracks, digest: str, cache: Cache) -> None:
-        self.tracks, self._digest, self._cache = tracks, digest, cache
+    def after(self, mends: Sequence[Mend], tracks: Tracks, digest: str) -> "LabelAnalysis":
+        """The analysis of `tracks`, which are these after the mends. It builds on this one."""
+        touched = self._touched | touched_by(mends)
+        return LabelAnalysis(tracks, digest, self._cache, self._unmended or self, touched)
+
+    def timed_as(self, tracks: Tracks) -> "LabelAnalysis":
+        """For the same tracks with another start, which changes no distance."""
+        return replace(self, tracks=tracks)
 
     def suggest(self, known: TrackLabels) -> Suggested:
         suggestions = Suggestions(self._graph, known.labels)
@@ -73,6 +86,9 @@ class LabelAnalysis:
 
     @cached_property
     def _graph(self) -> TrackGraph:
+        if (first := self._unmended) and is_worth_mending(first.tracks, self._touched):
+            return mended_graph(first._graph, first.tracks, self.tracks, self._touched)
+
         def arrays() -> dict[str, Array]:
             graph = TrackGraph.of(self.tracks)
             return {field.name: getattr(graph, field.name) for field in fields(graph)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -19,22 +19,24 @@ from .terms import Soften, TermFeatures
 class Term:
     """One term of the distance, among the known paths."""
 
+    name: str
     describe: Callable[[Ragged], TermFeatures]
     soften: Soften
     features: TermFeatures
-    square: Array
-    unit: float
 
     @classmethod
     def of(cls, name: str, paths: Ragged, block: float, settings: TrackSettings) -> Self:
         report(f"Comparing tracks: {name}")
-        preset = PRESET_STEPS[settings.preset]
-        recipe = preset.recipes[name]
         describe = partial(_describe, name, block, settings)
-        features = describe(paths)
-        square = features.square(recipe.soften)
+        soften = PRESET_STEPS[settings.preset].recipes[name].soften
+        return cls(name, describe, soften, describe(paths))
+
+    @cached_property
+    def square(self) -> Array:
+        report(f"Comparing tracks: {self.name}")
+        square = self.features.square(self.soften)
         np.fill_diagonal(square, 0)
-        return cls(describe, recipe.soften, features, square, preset.unit(square))
+        return square
 
     def to_known(self, paths: Ragged, shortlists: Array) -> Array:
         """Measure from each of `paths` to the known paths in its row of `shortlists`."""
@@ -58,11 +60,14 @@ class Metric:
     def __init__(
         self, known: Ragged, block: float, settings: TrackSettings, shared: Mapping[str, Term]
     ) -> None:
-        self._shares = settings.shares
         self._terms = {
             name: shared.get(name) or Term.of(name, known, block, settings)
             for name in settings.shares
         }
+        self._weights = settings.shares
+        if PRESET_STEPS[settings.preset].divides_by_mean:
+            for name, term in self._terms.items():
+                self._weights[name] /= float(term.square.mean(dtype=np.float64)) or 1.0
 
     def square(self) -> Array:
         squares = {name: term.square for name, term in self._terms.items()}
@@ -82,5 +87,4 @@ class Metric:
 
     def _combine(self, parts: Mapping[str, Array]) -> Array:
         """Add the terms with their weights (Eq. 9 and 10)."""
-        weights = {name: self._shares[name] / self._terms[name].unit for name in parts}
-        return np.asarray(sum(part * weights[name] for name, part in parts.items()))
+        return np.asarray(sum(part * self._weights[name] for name, part in parts.items()))

@@ -88,10 +88,18 @@ def _build_on_dask(
 ) -> Iterator[tuple[float, Hierarchy]]:
     bare = Tracks(tracks.rows.select("track_id", "frame", "x", "y"))
     with connect(scheduler) as client:
-        sample = client.submit(TrackSample.of, bare, settings, pure=False)
+        sample = client.submit(_compared_sample, bare, settings, pure=False)
         tasks = [client.submit(grow, sample, w, priority=-place) for place, w in enumerate(ws)]
         for done, (w, task) in enumerate(zip(ws, tasks, strict=True)):
             yield w, result_of(task, "Clustering on the workers", done, len(ws))
+
+
+def _compared_sample(tracks: Tracks, settings: TrackSettings) -> TrackSample:
+    """With the distances that all block sizes share, so that no worker measures them again."""
+    sample = TrackSample.of(tracks, settings)
+    for term in sample.shared.values():
+        _ = term.square
+    return sample
 
 
 def most_different(cells: Sequence[Cell], count: int) -> list[Cell]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ragged
+from ...arrays import Array, Ragged
 from ..hmm import sequences
+from ..hmm.sequences import ends_of
 from ..settings import Engine, Preset
 from . import linkage
 from .terms import Fitted, Points, Soften, TermFeatures
@@ -30,7 +31,7 @@ class PresetSteps:
     """How a preset measures distances, links tracks and suggests a cell."""
 
     recipes: Mapping[str, Recipe]
-    unit: Callable[[Array], float]  # what a term is divided by, given its square matrix
+    divides_by_mean: bool  # whether each term is divided by its mean over all pairs
     link: Callable[[Array], linkage.Tree]
     suggested_alpha: float
     # The suggestion rises as far as this to keep the groups few, and falls to keep them pure.
@@ -41,10 +42,6 @@ def _modelled(
     sequences_of: Callable[[Ragged, float], sequences.Sequences],
 ) -> Callable[[Ragged, float, Engine], Fitted]:
     return lambda paths, block, engine: Fitted.of(sequences_of(paths, block), engine)
-
-
-def _ends(paths: Ragged) -> Floats:
-    return np.stack([paths.firsts, paths.lasts], axis=1)[..., :2]
 
 
 def _logarithm(losses: Array) -> Array:
@@ -66,10 +63,10 @@ PRESET_STEPS: dict[Preset, PresetSteps] = {
             "position": Recipe(_modelled(sequences.block_positions)),
             "speed": Recipe(_modelled(sequences.block_speeds)),
             "orientation": Recipe(_modelled(sequences.block_headings)),
-            "ends": Recipe(lambda paths, block, _: Points(_ends(sequences.blocks(paths, block)))),
+            "ends": Recipe(lambda paths, block, _: Points(ends_of(sequences.blocks(paths, block)))),
             "euclid": Recipe(lambda paths, block, _: Points(sequences.block_points(paths, block))),
         },
-        unit=lambda square: float(square.mean(dtype=np.float64)) or 1.0,
+        divides_by_mean=True,
         link=linkage.conditional_complete,
         suggested_alpha=10.0,
     ),
@@ -86,11 +83,11 @@ PRESET_STEPS: dict[Preset, PresetSteps] = {
                 _logarithm,
                 uses_blocks=False,
             ),
-            "ends": Recipe(lambda paths, block, _: Points(_ends(paths) / block), _level_off),
+            "ends": Recipe(lambda paths, block, _: Points(ends_of(paths) / block), _level_off),
             "euclid": Recipe(lambda paths, block, _: Points(sequences.route_points(paths, block))),
         },
         # Dividing by the mean would blow up a term in which the tracks differ only by noise.
-        unit=lambda square: 1.0,
+        divides_by_mean=False,
         link=linkage.smoothed_ward,
         suggested_alpha=2.5,
         most_alpha=4.0,

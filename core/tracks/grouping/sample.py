@@ -24,6 +24,7 @@ _RARE_SHARE, _RARE_ROUNDS = 0.2, 6
 # A track outside the sample is scored against this many sampled ones with the closest profiles.
 _SHORTLIST = 16
 _PATHS_PER_CHUNK = 1024
+_PATHS_AGAINST_ALL = 32  # to a chunk, when each is measured against the whole sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,12 @@ class TrackSample:
         shared = shared_terms(paths.take(picked), settings)
         return cls(settings, scene, paths, which, outlines, picked, shared)
 
+    @classmethod
+    def whole(cls, settings: TrackSettings, scene: Scene, paths: Ragged) -> Self:
+        """The sample of all these paths, in their order."""
+        each, shared = np.arange(len(paths), dtype=np.int32), shared_terms(paths, settings)
+        return cls(settings, scene, paths, each, profiles(paths), each, shared)
+
     def metric(self, w: float) -> Metric:
         return Metric(self.paths.take(self.picked), self.scene.block(w), self.settings, self.shared)
 
@@ -69,6 +76,21 @@ class TrackSample:
     def nearest_to_rest(self, metric: Metric) -> tuple[Array, Array]:
         """For each path of `rest`, some sampled paths, nearest first, and its distances to them."""
         return _nearest(metric, self._rest_shortlisted)
+
+    def nearest_to(self, paths: Ragged, metric: Metric) -> tuple[Array, Array]:
+        """The same for any other paths."""
+        return _nearest(metric, self.shortlisted(paths, profiles(paths)) if len(paths) else [])
+
+    def distances_from(self, paths: Ragged, metric: Metric) -> Array:
+        """A row for each of these paths, and a column for each sampled one."""
+        distances = np.empty((len(paths), len(self.picked)), np.float32)
+
+        def measure(start: int, stop: int) -> None:
+            everyone = np.tile(np.arange(len(self.picked)), (stop - start, 1))
+            distances[start:stop] = metric.to_known(paths.slice(start, stop), everyone, {})
+
+        map_chunks(measure, len(paths), _PATHS_AGAINST_ALL, "Comparing tracks")
+        return distances
 
     def shortlisted(self, paths: Ragged, outlines: Array) -> list[Shortlisted]:
         """Shortlist sampled paths for each path, by its profile in `outlines`."""
@@ -141,7 +163,7 @@ def place_tracks(
     """The group of each new track: that of the nearest of the known tracks, which have `groups`."""
     sample = TrackSample.of(known, settings)
     paths = sample.scene.paths(replace(new, from_side=known.is_seen_from_side))
-    leaves = _nearest(sample.metric(w), sample.shortlisted(paths, profiles(paths)))[0][:, 0]
+    leaves = sample.nearest_to(paths, sample.metric(w))[0][:, 0]
     _, track_of_path = np.unique(sample.which, return_index=True)
     return np.asarray(groups)[track_of_path[sample.picked[leaves]]]
 

@@ -87,6 +87,11 @@ def profiles(paths: Ragged) -> Array:
     return np.hstack([points[..., :2].reshape(len(paths), -1), pace]).astype(np.float32)
 
 
+def ends_of(paths: Ragged) -> Floats:
+    """Where each path starts and ends: (paths, 2, 2)."""
+    return np.stack([paths.firsts, paths.lasts], axis=1)[..., :2]
+
+
 def displacements(outlines: Array) -> Array:
     """From each path's start to its end, given their `profiles`."""
     return np.asarray(outlines[:, -3:-1] - outlines[:, :2])

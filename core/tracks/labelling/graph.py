@@ -10,6 +10,7 @@ from ...arrays import Array, Floats, Ints
 from ..grouping.grid import suggested_block_size
 from ..grouping.sample import SAMPLE_SIZE, TrackSample
 from ..grouping.squares import nearest_columns
+from ..hmm.sequences import ends_of
 from ..settings import TrackSettings
 from ..tracks import Tracks
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # The ends weigh half what they do in grouping, so a track that was found late keeps its label.
-_SETTINGS = TrackSettings(weights=(6, 2, 2, 1))
+SETTINGS = TrackSettings(weights=(6, 2, 2, 1))
 # A small set has few tracks on each path, so it gets fewer: so many times the root of its size.
 _NEIGHBOURS, _NEIGHBOURS_PER_ROOT = 20, 1.2
 # A track's furthest neighbour weighs exp(-_FALL) of its nearest.
@@ -43,7 +44,7 @@ class TrackGraph:
 
     @classmethod
     def of(cls, tracks: Tracks, size: int = SAMPLE_SIZE) -> Self:
-        sample = TrackSample.of(tracks, _SETTINGS, size)
+        sample = TrackSample.of(tracks, SETTINGS, size)
         metric = sample.metric(suggested_block_size(tracks))
         neighbours, distances = sample.nearest_to_rest(metric)
         nodes = np.empty(len(sample.paths), np.int32)
@@ -51,12 +52,10 @@ class TrackGraph:
         outside = np.flatnonzero(np.isin(sample.which, sample.rest)).astype(np.int32)
         rows = np.searchsorted(sample.rest, sample.which[outside])
         firsts = np.unique(sample.which, return_index=True)[1][sample.picked].astype(np.int32)
-        picked = sample.paths.take(sample.picked)
-        ends = np.stack([picked.firsts, picked.lasts], axis=1)[..., :2]
         return cls(
             firsts,
             metric.square(),
-            ends,
+            ends_of(sample.paths.take(sample.picked)),
             nodes[sample.which],
             outside,
             neighbours[rows],

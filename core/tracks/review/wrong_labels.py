@@ -64,11 +64,14 @@ def _odd_parts(graph: TrackGraph, own: Array, others: Array) -> Iterator[tuple[A
     """The worst part of a label's nodes, then the worst of what is left, and so on."""
     within, across = graph.square[np.ix_(own, own)], graph.square[np.ix_(own, others)]
     np.fill_diagonal(within, np.inf)
-    to_own, to_others = _mean_of_nearest(within), _mean_of_nearest(across)
+    to_own = _mean_of_nearest(within, min(_NEAREST, len(own) - 1))
+    to_others = _mean_of_nearest(across)
     left = np.ones(len(own), bool)
 
     def suspicion(part: Array) -> float:
-        rest = np.setdiff1d(np.flatnonzero(left), part)
+        is_rest = left.copy()
+        is_rest[part] = False
+        rest = np.flatnonzero(is_rest)
         if len(rest) < _LEAST_REST * len(part) or not left[part].all():
             return 0.0
         gap = np.quantile(_mean_of_nearest(within[np.ix_(part, rest)]), _BORDER)
@@ -81,9 +84,12 @@ def _odd_parts(graph: TrackGraph, own: Array, others: Array) -> Iterator[tuple[A
         return own[part], int(others[across[part[0]].argmin()]), ratio
 
     # A group goes before its halves. Of the two sides of one cut, the more suspect goes first.
-    groups = _subtrees(within)
-    groups.sort(key=lambda part: -suspicion(part) * min(len(part), len(own) - len(part)) ** 0.5)
-    for part in [*groups, *np.flatnonzero(to_own > _TIMES_FURTHER * to_others)[:, None]]:
+    scored = [(suspicion(part), part) for part in _subtrees(within)]
+    scored.sort(key=lambda one: -one[0] * min(len(one[1]), len(own) - len(one[1])) ** 0.5)
+    singles = np.flatnonzero(to_own > _TIMES_FURTHER * to_others)[:, None]
+    if not (len(singles) or any(ratio for ratio, _ in scored)):
+        return
+    for part in [*(part for _, part in scored), *singles]:
         if ratio := suspicion(part):
             left[part] = False
             yield described(part, ratio)
@@ -115,6 +121,5 @@ def _odd_outside(graph: TrackGraph, numbers: Array) -> Iterator[Suspect]:
         yield Suspect(np.array([track]), int(graph.tracks[graph.nodes[track]]), _TIMES_FURTHER)
 
 
-def _mean_of_nearest(distances: Array) -> Array:
-    nearest = np.sort(distances, axis=1)[:, :_NEAREST]
-    return np.asarray(np.ma.masked_invalid(nearest).mean(axis=1) + 1e-3)
+def _mean_of_nearest(distances: Array, count: int = _NEAREST) -> Array:
+    return np.asarray(np.sort(distances, axis=1)[:, :count].mean(axis=1, dtype=np.float64) + 1e-3)
