@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from inspect import isfunction
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 from numba import carray, njit, types
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 from .arrays import Array
@@ -15,7 +18,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's disk cache, except that a kernel still runs when it cannot be saved."""
+    """Numba's disk cache: quicker to load, safe across files, and no failure if it cannot save."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        # Numba would first import all that it needs to compile, which takes a third of a second.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
+
+    def _index_key(self, signature: object, codegen: object) -> object:
+        """Numba notices changes to a kernel's own file only, not to those of what it calls."""
+        files = sorted({function.__code__.co_filename for function in _called_by(self._py_func)})
+        sums = (crc32(Path(file).read_bytes()) for file in files)
+        return super()._index_key(signature, codegen), *sums
 
     def save_overload(self, signature: object, compiled: object) -> None:
         try:
@@ -26,11 +42,22 @@ class _Cache(FunctionCache):  # type: ignore[misc]
                 Path(self._cache_file._index_path).unlink()
 
 
+def _called_by(function: Any) -> set[Any]:
+    """A kernel's Python function, and those of all the kernels that it leads to."""
+    found, unread = {function}, [function]
+    while unread:
+        caller = unread.pop()
+        named = map(caller.__globals__.get, caller.__code__.co_names)
+        called = set(filter(isfunction, (getattr(one, "py_func", one) for one in named))) - found
+        found |= called
+        unread += called
+    return found
+
+
 def kernel(function: Function, **options: object) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL.
 
-    Numba keeps it beside the source or, in a read-only install, in the user's cache folder. It
-    notices changes to a kernel's own file only, so a kernel calls no kernel of another file.
+    Numba keeps it beside the source or, in a read-only install, in the user's cache folder.
     """
     compiled = njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # neither place can be written, so every process compiles
@@ -43,6 +70,11 @@ def bare_kernel(function: Function) -> Function:
     return kernel(function, forceinline=True)
 
 
+def inner_kernel(function: Function) -> Function:
+    """A `bare_kernel` that compiles sooner, for other kernels to call. Python runs it as it is."""
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _pointer(typing_context: Any, address: Any) -> Any:
     """Turn an address into the pointer that `carray` takes."""
@@ -53,7 +85,7 @@ def _pointer(typing_context: Any, address: Any) -> Any:
     return types.voidptr(address), generate
 
 
-@register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
+@inner_kernel
 def borrowed(array: Array) -> Array:
     """Inside a kernel, view a contiguous array without counting references to it.
 

@@ -27,7 +27,6 @@ from .pieces import match_by_habits, match_clear_rows
 from .search.candidates import cut_into_segments
 from .search.decoding import FARTHEST_M, decode_alone
 from .search.paths import trace_paths
-from .shortest import shortest_trips
 from .trips import GpsTrips, MatchedTrips
 from .workers import Workers, workers_for
 
@@ -67,7 +66,7 @@ def match_batches(
 
     paths = 0
     for matched in (
-        (shortest_trips(network, gps) for gps in noted())
+        _match_ends(network, noted())
         if first and not first[0].are_traced
         else _match_traces(network, noted(), scheduler)
     ):
@@ -75,6 +74,12 @@ def match_batches(
         yield matched
     if not paths:
         raise InputError(_why_nothing_matched(network, moving[0] if moving else None))
+
+
+def _match_ends(network: RoadNetwork, batches: Iterator[GpsTrips]) -> Iterator[MatchedTrips]:
+    from .shortest import shortest_trips  # SciPy takes a quarter of a second to load
+
+    return (shortest_trips(network, gps) for gps in batches)
 
 
 def _match_traces(
