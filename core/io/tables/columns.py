@@ -80,7 +80,8 @@ def text(column: pl.Series) -> pl.Series:
 
 def trimmed(column: pl.Series) -> pl.Series:
     """Ids or labels as text, without stray spaces around them; null where nothing is left."""
-    return text(column).str.strip_chars().replace("", None)
+    cells = text(column).str.strip_chars()
+    return cells.replace("", None) if cells.str.len_bytes().min() == 0 else cells
 
 
 def flags(column: pl.Series) -> pl.Series:

@@ -126,7 +126,8 @@ def _read_blocks(source: SourceFile, dialect: Dialect, block_bytes: int) -> Iter
             *skipped, block = block.split(b"\n", skip)
             skip -= len(skipped)
         # Short rows are filled with nulls, so a wide header can make far more cells than bytes.
-        if (width := len(dialect.header.columns)) * len(block) > limits.SHEET_CELLS.most:
+        width = len(dialect.header.columns)
+        if (width - 1) * len(block) > limits.SHEET_CELLS.most:
             limits.SHEET_CELLS.check(width * block.count(b"\n") - len(block), source.name)
         cells = pl.read_csv(
             f"{header}\n".encode() + _without_padding(block, dialect),

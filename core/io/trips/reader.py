@@ -9,6 +9,8 @@ from typing import Any
 import polars as pl
 
 from ...errors import InputError
+from ...parallel.ahead import one_ahead
+from ...progress import report
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips
 from ..formats import TRIP_FILES, by_name
@@ -100,7 +102,7 @@ def _open(
     if skipped:
         context.note(f"Files that hold no trips, such as {skipped[0]}: {{}}.", len(skipped))
     context.id_is_vehicle, context.are_logs = inputs[0].id_is_vehicle, inputs[0].holds_logs
-    batches = batches_of(inputs, max_rows)
+    batches = _reported(one_ahead(batches_of(inputs, max_rows)))
     if (first := next(batches, None)) is None:
         raise InputError(f"{inputs[0].table.name} has no rows of trips.")
     context.time_column = next((one.roles["time"] for one in inputs if "time" in one.roles), "")
@@ -109,6 +111,12 @@ def _open(
         ahead = chain([first], batches_of(inputs))
         context.clock.settle_date_order(one.cells["time"] for one in ahead if "time" in one.cells)
     return inputs, context, chain([first], batches)
+
+
+def _reported(batches: Iterable[RowBatch]) -> Iterator[RowBatch]:
+    for batch in batches:
+        report("Reading rows")
+        yield batch
 
 
 def _trip_file(trips: GpsTrips | MatchedTrips, first: InputTable, context: ReadContext) -> TripFile:

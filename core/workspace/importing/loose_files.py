@@ -1,6 +1,7 @@
 """Trips used straight from their files, with no dataset made of them."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,6 @@ from ...io.networks import NetworkFile
 from ...io.options import ReadOptions, Understood
 from ...io.trips import read_trip_batches, read_trips
 from ...io.walks import on_their_roads
-from ...records import digest_of_content
 from ..workspace import Workspace
 from .trip_reading import ImportCounts, match_in_batches, match_whole
 
@@ -26,14 +26,11 @@ def open_trips(
     if not workspace.scheduler:
         roads, unread = on_their_roads(lambda on: iter([read_trips(files, on, options)]), roads)
         network = roads.network
-        trips = match_whole(next(unread), network, counts, workspace.cache)
-        del unread  # the fixes are large, and no longer needed
-        digest = digest_of_content(network, trips)
-        yield (
-            TripData.in_memory(network, digest, trips, options.time_zone),
-            counts,
-            roads.understood,
-        )
+        with ThreadPoolExecutor(1) as spare:
+            trips, digest = match_whole(next(unread), network, counts, workspace.cache, spare)
+            del unread  # the fixes are large, and no longer needed
+            data = TripData.in_memory(network, digest, trips, options.time_zone)
+            yield data, counts, roads.understood
         return
     # Workers load their shares from Parquet, in a folder that lasts as long as the command.
     with TemporaryDirectory(dir=workspace.scratch()) as folder:

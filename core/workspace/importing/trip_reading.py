@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -15,6 +16,7 @@ from ...arrays import Ragged
 from ...io import storage
 from ...io.options import Understood
 from ...io.trips import TripFile
+from ...parallel.ahead import one_ahead
 from ...records import digest_of_content
 from ...roads.matching import match_batches, match_trips
 from ...roads.network import RoadNetwork
@@ -72,30 +74,41 @@ def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
 
 
 def match_whole(
-    file: TripFile, network: RoadNetwork, counts: ImportCounts, cache: Cache
-) -> MatchedTrips:
+    file: TripFile, network: RoadNetwork, counts: ImportCounts, cache: Cache, spare: Executor
+) -> tuple[MatchedTrips, str]:
+    """The trips, and a digest of what they came from. `spare` puts a new match in the cache."""
     began, trips = time.perf_counter(), file.trips
+    digest = digest_of_content(network, trips)
     if isinstance(trips, GpsTrips):
-        trips = _remembered_match(cache, network, trips)
+        if stored := cache.read(("matched", digest)):
+            trips = _recalled(stored)
+        else:
+            trips = match_trips(network, trips)
+            spare.submit(_remember, cache, digest, trips)
         counts.match_s = time.perf_counter() - began
     counts.add(trips, file)
-    return trips
+    return trips, digest
 
 
 def match_in_batches(
     unread: Iterator[TripFile], network: RoadNetwork, counts: ImportCounts, scheduler: str | None
 ) -> Iterator[MatchedTrips]:
-    first = next(unread)
-    are_raw, files_read = isinstance(first.trips, GpsTrips), chain([first], unread)
-    waiting: deque[TripFile] = deque()
+    """One batch is matched while the next is read, and the caller stores the one before."""
+    files = one_ahead(unread)
+    first = next(files)
+    are_raw, waiting = isinstance(first.trips, GpsTrips), deque[TripFile]()
 
-    def in_turn() -> Iterator[Any]:
-        for file in files_read:
+    def in_turn(files: Iterator[TripFile]) -> Iterator[Any]:
+        for file in files:
             waiting.append(_without_fixes(file))
             yield file.trips
 
+    batches = in_turn(chain(iter([first]), files))
+    del first  # its fixes are large
+    if are_raw:
+        batches = one_ahead(match_batches(network, batches, scheduler=scheduler))
     began = time.perf_counter()
-    for trips in match_batches(network, in_turn(), scheduler=scheduler) if are_raw else in_turn():
+    for trips in batches:
         counts.match_s += time.perf_counter() - began if are_raw else 0
         counts.add(trips, waiting.popleft())
         yield trips
@@ -110,14 +123,14 @@ def _without_fixes(file: TripFile) -> TripFile:
     return replace(file, trips=GpsTrips(gps.table.select("trip_id"), nothing, np.empty(0)))
 
 
-def _remembered_match(cache: Cache, network: RoadNetwork, gps: GpsTrips) -> MatchedTrips:
-    key = digest_of_content(network, gps)
-    if stored := cache.read(("matched", key)):
-        table = pl.read_parquet(stored)
-        return storage.trips_from_table(table).setting_aside(table["reason"].drop_nulls())
-    trips = match_trips(network, gps)
+def _remember(cache: Cache, digest: str, trips: MatchedTrips) -> None:
     table = storage.trips_as_table(MatchedTrips.join([p for p in (trips, trips.unmatched) if p]))
     reasons = trips.set_aside["reason"]
     table = table.with_columns(pl.concat([reasons.clear(len(trips)), reasons]))
-    cache.write(("matched", key), storage.as_parquet(table))
-    return trips
+    cache.write(("matched", digest), storage.as_parquet(table))
+    cache.release()
+
+
+def _recalled(stored: bytes) -> MatchedTrips:
+    table = pl.read_parquet(stored)
+    return storage.trips_from_table(table).setting_aside(table["reason"].drop_nulls())

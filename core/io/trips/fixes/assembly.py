@@ -9,7 +9,6 @@ import polars as pl
 
 from .... import limits
 from ....arrays import Array, Bools, Floats, Ragged, starts_of
-from ....progress import report
 from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
@@ -17,15 +16,12 @@ from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
 from ..context import ReadContext, id_order, require_cell
 from ..growing_array import GrowingArray
 from ..inputs import RowBatch
-from .ordering import place_repeated_times, travel_order
+from .grouping import group_by_trip, put_in_travel_order
 from .own_columns import runs_of
 from .positions import positions_of
 from .spill import spilling
 
-# Trips are put in order this many fixes at a time, which bounds the temporary arrays.
-_FIXES_AT_A_TIME = 1_000_000
 FIXES_PER_BATCH = 8_000_000  # 250 MB
-_COARSE_CLOCKS = "Trips whose times lack the seconds, or are too coarse to tell fixes apart: {}."
 
 
 def read_fixes(batches: Iterable[RowBatch], context: ReadContext) -> GpsTrips:
@@ -42,7 +38,7 @@ def read_fix_batches(batches: Iterable[RowBatch], context: ReadContext) -> Itera
     with spilling() as spill:
         for batch in batches:
             collector.add(require_cell("id", batch, context))
-            if collector.sizes.sum() - len(spill) > FIXES_PER_BATCH:
+            if collector.kept - len(spill) > FIXES_PER_BATCH:
                 spill.add(collector.take_columns())
         if not len(spill):
             yield collector.trips()
@@ -80,7 +76,7 @@ class _FixCollector:
             "occupied": GrowingArray(np.int8),  # -1 where unknown
             "run": GrowingArray(np.int32),  # its row of `runs`, or -1
         }
-        self.count = 0
+        self.count = self.kept = 0  # of the rows, and of the usable ones
         self.earliest = np.empty(0)  # this and the next: by the part's number
         self.sizes = np.empty(0, np.int64)
         self.first_keys: list[pl.DataFrame] = []
@@ -91,33 +87,31 @@ class _FixCollector:
     def add(self, batch: RowBatch) -> None:
         lonlat, faults = self.context.locate(positions_of(batch, self.context), batch.crs)
         when, repeats_after, dated = self._when(batch)
-        untimed = np.isnan(when)
-        faults["the time is empty or unreadable"] = untimed & ~np.isnan(lonlat[:, 0])
+        timed, placed = ~np.isnan(when), ~np.isnan(lonlat[:, 0])
+        faults["the time is empty or unreadable"] = placed & ~timed
         for reason, rows in faults.items():
             self.context.reject(batch, rows, reason)
-        usable = ~untimed & ~np.isnan(lonlat[:, 0])
-        # A trip with no usable position is still a trip. A row of totals or units is not.
-        counted = ~untimed | ~np.isnan(lonlat[:, 0])
+        usable = timed & placed
         times = when if dated else np.full(len(batch), np.nan)
-        trip = self._note_parts(batch, np.where(usable, when, np.inf), times, lonlat, counted)
+        # A trip with no usable position is still a trip. A row of totals or units is not.
+        trip = self._note_parts(batch, when, times, lonlat, usable, counted=timed | placed)
         occupied = np.full(len(batch), -1, np.int8)
         if "occupied" in batch.cells:
             occupied = flags(batch.cells["occupied"]).cast(pl.Int8).fill_null(-1).to_numpy()
+            self.tells_occupied |= bool((occupied[usable] >= 0).any())
         columns: list[Array] = [
             trip,
             lonlat,
             when,
             np.full(len(batch), dated),
-            repeats_after / QUARTER_HOUR,
+            repeats_after / QUARTER_HOUR if repeats_after.any() else np.zeros(len(batch), np.uint8),
             occupied,
             self._note_runs(batch, trip, when),
         ]
         for array, column in zip(self.arrays.values(), columns, strict=True):
-            array.add(column if usable.all() else column[usable])
+            array.add(column if usable.all() else column.compress(usable, axis=0))
         self.count += len(batch)
-        before, self.sizes = self.sizes, np.bincount(trip[usable], minlength=len(self.earliest))
-        self.sizes[: len(before)] += before
-        self.tells_occupied |= bool((occupied[usable] >= 0).any())
+        self.kept += int(np.count_nonzero(usable))
 
     def take_columns(self) -> dict[str, Array]:
         return {name: array.take() for name, array in self.arrays.items()}
@@ -134,23 +128,42 @@ class _FixCollector:
         return np.arange(self.count, self.count + len(batch), dtype=float), never, False
 
     def _note_parts(
-        self, batch: RowBatch, when: Floats, times: Floats, lonlat: Floats, counted: Bools
+        self,
+        batch: RowBatch,
+        when: Floats,
+        times: Floats,
+        lonlat: Floats,
+        usable: Bools,
+        counted: Bools,
     ) -> Array:
         """Number each row's part, and keep the rows that may turn out to be a part's first."""
         keys = self._keys(batch, times)
         opens = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
-        runs, run = keys.filter(opens), np.cumsum(opens.to_numpy()) - 1
-        numbered = runs.select(pl.concat_str(pl.all(), separator="\0")).to_series()
-        part = numbered.cast(self.numbering.dtype).to_physical().to_numpy()[run]
-        more = int(part.max(initial=0)) + 1 - len(self.earliest)
-        self.earliest = np.r_[self.earliest, np.full(max(more, 0), np.inf)]
-        np.minimum.at(self.earliest, part, when)
-        rows = np.flatnonzero((when == self.earliest[part]) & counted)
+        # Neighbouring rows of one part are a stretch, and most of the work is done once for each.
+        starts = opens.arg_true().to_numpy().astype(np.int64)
+        lengths, part = np.diff(starts, append=len(batch)), self._numbers(keys.filter(opens))
+        if not usable.all():
+            when = np.where(usable, when, np.inf)
+        np.minimum.at(self.earliest, part, np.minimum.reduceat(when, starts))
+        np.add.at(self.sizes, part, np.add.reduceat(usable, starts, dtype=np.int64))
+        is_first = (when == self.earliest[part].repeat(lengths)) & counted
+        part, rows = part.repeat(lengths), np.flatnonzero(is_first)
         x, y = lonlat[rows].T
         firsts = {"number": part[rows], "when": when[rows], "started": times[rows], "x": x, "y": y}
-        self.first_keys.append(keys[rows].select("name", "file").hstack(pl.DataFrame(firsts)))
-        self.first_rows.append(batch[rows].trip_table)
-        return np.asarray(part)
+        chosen = pl.Series(is_first)
+        self.first_keys.append(keys["name", "file"].filter(chosen).hstack(pl.DataFrame(firsts)))
+        self.first_rows.append(batch.trip_table.filter(chosen).rechunk())
+        return part
+
+    def _numbers(self, keys: pl.DataFrame) -> Array:
+        """The number of each key's part. New parts get their places in `earliest` and `sizes`."""
+        joined = keys.select(pl.concat_str(pl.all(), separator="\0")).to_series()
+        numbers = joined.cast(self.numbering.dtype).to_physical().to_numpy().astype(np.int32)
+        if (needed := int(numbers.max(initial=0)) + 1) > len(self.sizes):
+            more = 2 * needed - len(self.sizes)
+            self.earliest = np.pad(self.earliest, (0, more), constant_values=np.inf)
+            self.sizes = np.pad(self.sizes, (0, more))
+        return numbers
 
     def _note_runs(self, batch: RowBatch, part: Array, when: Floats) -> Array:
         table = batch.trip_table
@@ -168,8 +181,10 @@ class _FixCollector:
         keys = pl.DataFrame({"name": names, "file": batch.cells["file"]})
         if self.context.are_logs:
             return keys
-        hours = np.where(times > EARLIEST_UNIX_TIME, np.floor(times / LONGEST_PAUSE_S), 0)
-        return keys.with_columns(hours=hours.astype(np.int32))
+        hours = np.zeros(len(times), np.int32)
+        is_dated = times > EARLIEST_UNIX_TIME
+        np.divide(times, LONGEST_PAUSE_S, out=hours, where=is_dated, casting="unsafe")
+        return keys.with_columns(hours=hours)
 
     def parts(self) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
         """The parts by id and time: their own columns, what is known of them, and the row of each
@@ -204,11 +219,12 @@ class _FixCollector:
             row, table, started = trip.take(row, mode="clip"), table[firsts], started[firsts]
             again = len(firsts) - parts["name"].n_unique()
             self.context.note("Trips that share another's id, but do not continue it: {}.", again)
-        sizes = _group(columns, row.astype(np.int32), len(table))
+        sizes = group_by_trip(columns, row.astype(np.int32), len(table))
         _check_sizes(table, sizes)
-        sizes = _put_in_travel_order(columns, sizes, table["trip_id"], self.context)
+        sizes = put_in_travel_order(columns, sizes, table["trip_id"], self.context)
         kept = {name: column[: sizes.sum()] for name, column in columns.items()}
-        kept["when"][~kept["dated"]] = np.nan
+        if not kept["dated"].all():
+            kept["when"][~kept["dated"]] = np.nan
         fixes = Ragged(starts_of(sizes), kept["lonlat"])
         occupied = _filled(kept["occupied"], fixes) if self.tells_occupied else None
         started = started.copy()
@@ -241,38 +257,3 @@ def _filled(occupied: Array, fixes: Ragged) -> Bools:
     known = pl.DataFrame({"flag": pl.Series(occupied).replace(-1, None), "trip": fixes.owners})
     filled = known.select(pl.col("flag").forward_fill().backward_fill().over("trip") == 1)
     return filled.to_series().fill_null(False).to_numpy(writable=True)
-
-
-def _group(columns: dict[str, Array], row: Array, count: int) -> Array:
-    """Bring each trip's fixes together, one column at a time, and return the trips' sizes."""
-    trip = pl.Series(row).gather(pl.Series(columns.pop("trip").view(np.uint32)))
-    if not trip.is_sorted():
-        order = trip.arg_sort().to_numpy()  # stable, so the file's order holds within a trip
-        trip = trip.gather(order)
-        for name in columns:
-            columns[name] = columns[name][order]
-    return np.diff(np.searchsorted(trip.to_numpy(), np.arange(count + 1, dtype=np.int32)))
-
-
-def _put_in_travel_order(
-    columns: dict[str, Array], sizes: Array, ids: pl.Series, context: ReadContext
-) -> Array:
-    """Sort each trip and close the gaps that duplicates leave, in place. Returns the new sizes."""
-    starts, new_sizes, written = starts_of(sizes), sizes.copy(), 0
-    cuts = np.searchsorted(starts[:-1], np.arange(0, starts[-1], _FIXES_AT_A_TIME))
-    for first, last in zip(cuts, np.r_[cuts, len(sizes)][1:], strict=True):
-        report("Ordering fixes", first, len(sizes))
-        part = {name: column[starts[first] : starts[last]] for name, column in columns.items()}
-        trip = np.repeat(np.arange(last - first), sizes[first:last])
-        if part["repeats_after"].any():
-            later = part["repeats_after"] * float(QUARTER_HOUR)
-            place_repeated_times(trip, part["when"], later, ids[int(first) : int(last)])
-        files = part.get("file", np.zeros(len(trip), np.uint32))
-        order, coarse = travel_order(trip, part["when"], part["lonlat"], part["dated"], files)
-        context.note(_COARSE_CLOCKS, coarse)
-        for name, column in columns.items():
-            column[written : written + len(order)] = part[name].take(order, axis=0)
-        new_sizes[first:last] = np.bincount(trip[order], minlength=last - first)
-        written += len(order)
-    context.note("Duplicate rows, read once: {}.", starts[-1] - written)
-    return new_sizes

@@ -21,7 +21,7 @@ from pathlens.core.errors import AmbiguousInputError, InputError, LimitError
 from pathlens.core.io.options import ReadOptions
 from pathlens.core.io.tables import table as tables
 from pathlens.core.io.trips import inputs, read_trips
-from pathlens.core.io.trips.fixes import assembly as fixes
+from pathlens.core.io.trips.fixes import grouping
 from support import REAL_DATA, needs_real_data
 from support.towns import grid_town
 from support.trip_files import FIXES, MORNING, assert_same_fixes, ids, read_text
@@ -330,7 +330,7 @@ def test_order_duplicates_and_batch_size_do_not_count(rows, random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tables, "BATCH_ROWS", 7)
         patch.setattr(inputs, "_JOINED_ROWS", 1)
-        patch.setattr(fixes, "_FIXES_AT_A_TIME", 5)
+        patch.setattr(grouping, "_FIXES_AT_A_TIME", 5)
         trips = read_trips(frame).trips
     names = trips.table["trip_id"].gather(trips.fixes.owners)
     read = list(zip(names, trips.times, trips.fixes.values[:, 0], strict=True))
