@@ -81,7 +81,7 @@ def run(network: RoadNetwork, sample: Sample, k: int, settings: RouteSettings) -
     measure, steps, seconds = MEASURES[settings.measure], [], []
     if settings.measure == "ebd":
         assigner = IndexAssigner(sample.uses, sample.index)
-        chooser = RouteChooser(network, sample, settings, sample.encoded.trips_on)
+        chooser = RouteChooser(network, sample, settings)
         refiner = Refiner(chooser, sample, pinned=0)
     else:
         assigner = BoundsAssigner(network, sample.paths, measure)

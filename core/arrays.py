@@ -13,8 +13,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
-# Bounds the temporary index array of `Ragged.take` to some tens of megabytes.
-_ROWS_PER_GATHER = 50_000
+_ROWS_PER_GATHER = 1024  # so that the temporary index array of `Ragged.take` stays in cache
 
 
 def starts_of(sizes: ArrayLike) -> Longs:

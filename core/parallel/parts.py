@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from ..progress import report
 from .dask import connect, result_of
+from .spare_cores import Deferred
 from .threads import map_threads
 
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ class Parts(ABC, Generic[Part]):
         """Run `work` on each part, and return the results to this process."""
 
     @abstractmethod
-    def then(self, work: Callable[[Part], Result], stage: str) -> "Parts[Result]":
-        """Run `work` on each part, and keep the results where the parts are, as new parts."""
+    def then(self, work: Callable[[Part], Result]) -> "Parts[Result]":
+        """Start `work` on each part, and return at once. Its results stay there, as new parts."""
 
     @abstractmethod
     def only(self, some: slice) -> "Parts[Part]":
@@ -37,16 +38,20 @@ class Parts(ABC, Generic[Part]):
 class ThreadParts(Parts[Part]):
     """Parts in this process, worked on by its threads."""
 
-    parts: Sequence[Part]
+    parts: Sequence[Callable[[], Part]]
 
     def each(self, work: Callable[[Part], Result], stage: str) -> list[Result]:
-        return map_threads(work, self.parts, stage)
+        return map_threads(partial(_apply, work), self.parts, stage)
 
-    def then(self, work: Callable[[Part], Result], stage: str) -> "ThreadParts[Result]":
-        return ThreadParts(self.each(work, stage))
+    def then(self, work: Callable[[Part], Result]) -> "ThreadParts[Result]":
+        return ThreadParts([Deferred(partial(_apply, work, part)) for part in self.parts])
 
     def only(self, some: slice) -> "ThreadParts[Part]":
         return ThreadParts(self.parts[some])
+
+
+def _apply(work: Callable[[Part], Result], part: Callable[[], Part]) -> Result:
+    return work(part())
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,7 @@ class DaskParts(Parts[Part]):
         futures = self.client.map(work, self.parts, pure=False)
         return [result_of(one, stage, done, len(futures)) for done, one in enumerate(futures)]
 
-    def then(self, work: Callable[[Part], Result], stage: str) -> "DaskParts[Result]":
-        report(stage)
+    def then(self, work: Callable[[Part], Result]) -> "DaskParts[Result]":
         return DaskParts(self.client, self.client.map(work, self.parts, pure=False))
 
     def only(self, some: slice) -> "DaskParts[Part]":
@@ -72,7 +76,7 @@ class DaskParts(Parts[Part]):
 def spread(parts: Sequence[Part], scheduler: str | None) -> Iterator[Parts[Part]]:
     """Put the parts on this scheduler's workers or, with none, keep them in this process."""
     if not scheduler:
-        yield ThreadParts(parts)
+        yield ThreadParts([partial(parts.__getitem__, at) for at in range(len(parts))])
         return
     with connect(scheduler) as client:
         yield DaskParts(client, parts)

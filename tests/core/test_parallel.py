@@ -4,6 +4,7 @@ import pytest
 
 from pathlens.core.parallel.ahead import meanwhile, one_ahead
 from pathlens.core.parallel.parts import spread
+from pathlens.core.parallel.spare_cores import Deferred
 from pathlens.core.parallel.threads import map_chunks, map_threads
 from pathlens.core.progress import Cancelled, report, reporting_to
 
@@ -22,7 +23,7 @@ def test_an_error_on_a_thread_reaches_the_caller():
 
 def test_parts_are_transformed_selected_and_collected():
     with spread([1, 2, 3], None) as parts:
-        assert parts.then(str, "One").only(slice(1, None)).each(float, "Two") == [2.0, 3.0]
+        assert parts.then(str).only(slice(1, None)).each(float, "Converting") == [2.0, 3.0]
 
 
 def test_items_made_ahead_keep_their_order_and_their_errors():
@@ -59,3 +60,29 @@ def test_cancel_reaches_work_that_is_waited_for(monkeypatch):
 
     with pytest.raises(Cancelled), reporting_to(cancel), meanwhile(endless) as result:
         result()
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+def test_deferred_work_is_done_once_whoever_asks(monkeypatch, threads):
+    monkeypatch.setenv("PATHLENS_THREADS", threads)
+    runs = []
+    deferred = Deferred(lambda: runs.append(1) or map_threads(abs, [-1, -2]))
+    assert map_threads(lambda _: deferred(), range(6)) == [[1, 2]] * 6
+    assert runs == [1]
+
+
+def test_deferred_work_begins_unasked_and_is_dropped_if_nobody_can_ask(monkeypatch):
+    monkeypatch.setenv("PATHLENS_THREADS", "2")
+    go, done, runs = threading.Event(), threading.Event(), []
+    kept = [Deferred(go.wait), Deferred(lambda: runs.append("dropped")), Deferred(done.set)]
+    del kept[1]
+    go.set()
+    assert done.wait(60)
+    assert runs == []
+
+
+def test_an_error_in_deferred_work_reaches_each_caller():
+    deferred = Deferred(lambda: 1 / 0)
+    for _ in range(2):
+        with pytest.raises(ZeroDivisionError):
+            deferred()

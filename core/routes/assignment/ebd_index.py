@@ -19,6 +19,9 @@ from .edge_uses import EdgeUses, EncodedTrips
 MOST_TRIPS = 2**16  # in one index, so that a trip's number takes two bytes
 FAR = np.iinfo(np.int32).max
 _TILE = 1024  # trips whose running minimum stays in the fastest cache
+# Routes compared before a trip's running minimum is stored. With one, the compiler stores under a
+# mask, which takes some processors four times as long.
+_GROUP = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +102,7 @@ class Overlaps:
 
     def apply(self, update: OverlapUpdate) -> None:
         if (rows := len(update.route_cm)) > len(self._overlap):
-            kept, self._overlap = self._overlap, np.empty((2 * rows, len(self._index)), np.int32)
+            kept, self._overlap = self._overlap, np.zeros((2 * rows, len(self._index)), np.int32)
             self._overlap[: len(kept)] = kept
         for row in update.cleared:
             self._overlap[row] = 0
@@ -119,9 +122,12 @@ class Overlaps:
 
     def losses(self, rows: Longs) -> Longs:
         """For each of the routes in `rows`, return how far the objective rises if it is dropped."""
-        losses, scratch = np.zeros(len(rows), np.int64), np.empty((3, _TILE), np.int32)
-        _losses(self._overlap, self._route_cm, self._index.length_cm, rows, scratch, losses)
-        return losses
+        # The other rows, and those that fill the last group, are too long to be near any trip.
+        route_cm = np.full(len(self._route_cm) + -len(self._route_cm) % _GROUP, FAR, np.int32)
+        route_cm[rows] = self._route_cm[rows]
+        losses, scratch = np.zeros(len(route_cm), np.int64), np.empty((3, _TILE), np.int32)
+        _losses(self._overlap, route_cm, self._index.length_cm, *scratch, losses)
+        return losses[rows]
 
     def distances(self) -> Ints:
         """EBD of each route (a row) to each trip."""
@@ -195,44 +201,51 @@ def _list_changes(
 def _nearest(
     overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
 ) -> None:
-    """Find each trip's nearest route. Ties go to the larger overlap, then to the earlier route.
-
-    It has no branches, so that it vectorises.
-    """
+    """Find each trip's nearest route. Ties go to the larger overlap, then to the earlier route."""
     for trip in range(len(trip_cm)):
         distance[trip] = FAR
     for first in range(0, len(trip_cm), _TILE):
-        last = first + _TILE if first + _TILE < len(trip_cm) else len(trip_cm)
-        for route in range(len(route_cm)):
-            row, length = overlap[route], route_cm[route]
-            for trip in range(np.uint64(first), np.uint64(last)):
-                ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
-                least, most = distance[trip], shared[trip]
-                better = (ebd < least) | ((ebd == least) & (row[trip] > most))
-                nearest[trip] += (route - nearest[trip]) * better
-                shared[trip] = most + (row[trip] - most) * better
-                distance[trip] = ebd if ebd < least else least
+        for group in range(0, len(route_cm), _GROUP):
+            for trip in range(np.uint64(first), np.uint64(min(first + _TILE, len(trip_cm)))):
+                best, least, most = nearest[trip], distance[trip], shared[trip]
+                for member in range(_GROUP):
+                    route = np.uint64(min(group + member, len(route_cm) - 1))
+                    common = overlap[route, trip]
+                    ebd = np.int32(max(route_cm[route], trip_cm[trip]) - common)
+                    is_better = np.int32(ebd - np.int32(common > most)) < least
+                    best = np.int32(route) if is_better else best
+                    most = common if is_better else most
+                    least = min(ebd, least)
+                nearest[trip], distance[trip], shared[trip] = best, least, most
 
 
 @kernel
 def _losses(
-    overlap: Ints, route_cm: Ints, trip_cm: Ints, rows: Longs, scratch: Ints, losses: Longs
+    overlap: Ints,
+    route_cm: Ints,
+    trip_cm: Ints,
+    nearest: Ints,
+    least: Ints,
+    second: Ints,
+    losses: Longs,
 ) -> None:
     """Σ over a route's trips of the EBD to the second nearest route, less that to the nearest."""
-    nearest, least, second = scratch[0], scratch[1], scratch[2]
     for first in range(0, len(trip_cm), _TILE):
-        tile_cm = trip_cm[first : first + _TILE]
-        for trip in range(len(tile_cm)):
-            nearest[trip], least[trip], second[trip] = 0, FAR, FAR
-        for route in range(len(rows)):
-            row, length = overlap[rows[route]][first:], route_cm[rows[route]]
-            for trip in range(len(tile_cm)):
-                ebd = np.int32((length if length > tile_cm[trip] else tile_cm[trip]) - row[trip])
-                d1, d2, was = least[trip], second[trip], nearest[trip]
-                nearest[trip] = np.int32(route) if ebd < d1 else was
-                least[trip], second[trip] = min(ebd, d1), min(max(ebd, d1), d2)
-        for trip in range(len(tile_cm)):
-            losses[nearest[trip]] += second[trip] - least[trip]
+        size = min(_TILE, len(trip_cm) - first)
+        for at in range(size):
+            least[at] = second[at] = FAR
+        for group in range(0, len(route_cm), _GROUP):
+            for at in range(size):
+                trip, best, d1, d2 = np.uint64(first + at), nearest[at], least[at], second[at]
+                for member in range(_GROUP):
+                    route = np.uint64(group + member)
+                    common = overlap[np.uint64(min(group + member, len(overlap) - 1)), trip]
+                    ebd = np.int32(max(route_cm[route], trip_cm[trip]) - common)
+                    best = np.int32(route) if ebd < d1 else best
+                    d1, d2 = min(ebd, d1), min(max(ebd, d1), d2)
+                nearest[at], least[at], second[at] = best, d1, d2
+        for at in range(size):
+            losses[np.uint32(nearest[at])] += second[at] - least[at]
 
 
 @kernel
@@ -240,12 +253,14 @@ def _objective(overlap: Ints, route_cm: Ints, trip_cm: Ints, distance: Ints) -> 
     """Σ over trips of the least EBD (Eq. 1)."""
     for trip in range(len(trip_cm)):
         distance[trip] = FAR
-    for route in range(len(route_cm)):
-        row, length = overlap[route], route_cm[route]
+    for group in range(0, len(route_cm), _GROUP):
         for trip in range(len(trip_cm)):
-            ebd = np.int32((length if length > trip_cm[trip] else trip_cm[trip]) - row[trip])
             least = distance[trip]
-            distance[trip] = ebd if ebd < least else least
+            for member in range(_GROUP):
+                route = np.uint64(min(group + member, len(route_cm) - 1))
+                ebd = np.int32(max(route_cm[route], trip_cm[trip]) - overlap[route, trip])
+                least = min(ebd, least)
+            distance[trip] = least
     total = 0
     for trip in range(len(trip_cm)):
         total += distance[trip]

@@ -6,7 +6,7 @@ uses have numbers of their own, after those of all the edges.
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -23,6 +23,12 @@ def unsigned(edges: Array) -> Array:
     view = np.ascontiguousarray(edges, np.int32).view(np.uint32)
     view.flags.writeable = False
     return view
+
+
+@lru_cache(4096)  # a search comes back to each route several times
+def edges_of(path: Path) -> tuple[Ints, bool]:
+    """A path as an array that must not be changed, and whether it takes some edge twice."""
+    return np.fromiter(path, np.int32, len(path)), len(set(path)) < len(path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +67,9 @@ class EdgeUses:
 
     def of(self, path: Path) -> Ints:
         """List the edge uses of one path."""
-        if len(set(path)) == len(path):
-            return np.fromiter(path, np.int32, len(path))
+        edges, has_repeats = edges_of(path)
+        if not has_repeats:
+            return edges
         counts = Counter(path)
         repeats = [
             self.first_repeat[edge] + repeat

@@ -65,6 +65,7 @@ class RunningHistograms:
         self._bin_of = bins.searchsorted(trips.length_cm)
         self._nearest = np.full(len(trips), -1, np.int32)
         self.histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
+        self.sizes = np.zeros(0, np.int64)  # of each cluster
 
     def follow(self, nearest: Ints, clusters: int) -> Longs:
         """Update to a new assignment. Returns how many trips joined or left each cluster."""
@@ -73,11 +74,12 @@ class RunningHistograms:
             self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
             self.histograms.trips_on[:rows] = old.trips_on
             self.histograms.lengths[:rows] = old.lengths
+            self.sizes = np.pad(self.sizes, (0, 2 * clusters - rows))
         turnover = np.zeros(len(self.histograms.trips_on), np.int64)
         _move_trips(
             self._trips.uses.starts, self._trips.uses.values, self._trips.length_cm, self._bin_of,
-            np.flatnonzero(nearest != self._nearest), self._nearest, nearest,
-            self.histograms.trips_on, self.histograms.lengths, turnover,
+            (nearest != self._nearest).nonzero()[0], self._nearest, nearest,
+            self.histograms.trips_on, self.histograms.lengths, self.sizes, turnover,
         )  # fmt: skip
         return turnover[:clusters]
 
@@ -112,16 +114,20 @@ def _move_trips(
     after: Ints,
     trips_on: Ints,
     lengths: Longs,
+    sizes: Longs,
     turnover: Longs,
 ) -> None:
     """HistogramUpdate of Algorithm 1, for the trips that have `moved` to another cluster."""
     for trip in moved:
-        for cluster, sign in ((before[trip], -1), (after[trip], 1)):
-            if cluster >= 0:
-                row = trips_on[cluster]
-                for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-                    row[uses[at]] += sign
-                lengths[cluster, bin_of[trip], 0] += sign
-                lengths[cluster, bin_of[trip], 1] += sign * length_cm[trip]
-                turnover[cluster] += 1
-        before[trip] = after[trip]
+        # A trip that had no cluster takes nothing from the first.
+        old, leaving, new = max(before[trip], 0), np.int32(before[trip] >= 0), after[trip]
+        left, joined = trips_on[old], trips_on[new]
+        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+            left[uses[at]] -= leaving
+            joined[uses[at]] += 1
+        for cluster, trips in ((old, -np.int64(leaving)), (np.int64(new), 1)):
+            lengths[cluster, bin_of[trip], 0] += trips
+            lengths[cluster, bin_of[trip], 1] += trips * length_cm[trip]
+            sizes[cluster] += trips
+            turnover[cluster] += trips * trips
+        before[trip] = new

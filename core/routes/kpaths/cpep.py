@@ -13,7 +13,7 @@ from ...arrays import Array, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import CM_PER_M, RoadNetwork
 from ..assignment.ebd_index import FAR
-from ..assignment.edge_uses import EdgeUses
+from ..assignment.edge_uses import EdgeUses, edges_of
 from ..assignment.histograms import ClusterHistograms
 from ..settings import RouteSettings
 from ..solution import Path
@@ -68,7 +68,7 @@ class PathSearch:
 
     def improve(self, route: Path, cluster: ClusterHistograms) -> Path:
         """Return the cheapest path found for the cluster, or `route` if none is cheaper."""
-        found = self._search(np.array(route, np.int32), cluster, PRICES_TRIED)
+        found = self._search(edges_of(route)[0], cluster, PRICES_TRIED)
         if found and found != route and self.cost(found, cluster) < self.cost(route, cluster):
             return found
         return route

@@ -28,13 +28,13 @@ class KPathsMethod:
     settings: RouteSettings
 
     def solve(self, k: int) -> Solution:
-        if (most := self._growth.reach(k)) < k:
+        if (most := self._growth.reach(range(k, k + 1))) < k:
             raise self._too_few(k, most)
         return self._growth.solve(range(k, k + 1))[0]
 
     def sweep(self, max_k: int) -> Iterator[Solution]:
         for first in range(1, max_k + 1, SWEEP_BATCH):
-            last = self._growth.reach(min(first + SWEEP_BATCH - 1, max_k))
+            last = self._growth.reach(range(first, min(first + SWEEP_BATCH, max_k + 1)))
             if last == 0:
                 raise self._too_few(1, 0)
             if last < first:

@@ -1,6 +1,7 @@
 """The refinement step: a better route for each cluster, from its histograms."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -16,29 +17,19 @@ from .cpep import LengthRange, PathSearch
 
 # A cluster keeps its route until this share of its trips has changed: less seldom moves it.
 TURNOVER = 0.08
-# CPEP seldom needs a member to start from, so while routes still move only clusters this small are
-# scanned. The last refinement scans them all.
-SMALL_CLUSTER = 128
+SMALL_CLUSTER = 128  # CPEP seldom needs a member to start from, so only these are scanned for one
+_NO_MEMBERS = np.empty(0, np.int64)
 
 
 class RouteChooser:
-    """Chooses one cluster's route, as `settings.refine` says.
+    """Chooses one cluster's route, as `settings.refine` says."""
 
-    `trips_on` is the edge histogram of all the trips that the clusters are made of.
-    """
-
-    def __init__(
-        self, network: RoadNetwork, sample: Sample, settings: RouteSettings, trips_on: Longs
-    ) -> None:
+    def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
         self._sample, self._cpep = sample, settings.refine == "cpep"
         self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
         lengths = LengthRange.of(settings)
         self.search = PathSearch(network, sample.uses, lengths)
         self._allowed: Bools = lengths.holds(sample.encoded.length_cm) & sample.is_connected
-        uses = sample.encoded.uses  # UB1 (Eq. 14): no cluster is busier than all trips together
-        self._weight = np.add.reduceat(
-            (trips_on * sample.uses.length_cm)[uses.values], uses.starts[:-1]
-        )
 
     def choose(self, route: Path, cluster: ClusterHistograms, members: Array) -> Path:
         """Take the best of `route` and `members` (rows of the sample), then improve it by CPEP."""
@@ -52,14 +43,21 @@ class RouteChooser:
         """The histogram scan of §5.3.2, with the tighter of its two upper bounds."""
         trips = self._sample.encoded
         use_cm, length_cm = self._sample.uses.length_cm, trips.length_cm[members]
-        excess, weight = cluster.excess(length_cm), self._weight[members]
-        if len(members) > SMALL_CLUSTER:  # for fewer, the sort behind UB2 costs more than it saves
-            weight = np.minimum(weight, most_weight(cluster, use_cm, length_cm))
+        excess, weight = cluster.excess(length_cm), cluster.shorter[-1, 1]
+        if len(members) > SMALL_CLUSTER:  # for fewer, the bounds cost more than they save
+            weight = np.minimum(self._weight[members], most_weight(cluster, use_cm, length_cm))
         best = _scan(
             trips.uses.starts, trips.uses.values, members, excess, excess - weight,
             self.search.cost(route, cluster), cluster.trips_on, use_cm,
         )  # fmt: skip
         return route if best < 0 else self._sample.path(best)
+
+    @cached_property
+    def _weight(self) -> Longs:
+        """UB1 (Eq. 14) for each trip: no cluster is busier than all the trips together."""
+        trips = self._sample.encoded
+        weights = (trips.trips_on * self._sample.uses.length_cm)[trips.uses.values]
+        return np.add.reduceat(weights, trips.uses.starts[:-1])
 
 
 def most_weight(cluster: ClusterHistograms, use_cm: Ints, length_cm: Ints) -> Longs:
@@ -81,15 +79,14 @@ class Refiner:
 
     def __call__(self, routes: Sequence[Path], assignment: Assignment) -> list[Path]:
         turnover = self._running.follow(assignment.nearest, len(routes)).tolist()
-        histograms = self._running.histograms
-        sizes = histograms.lengths[: len(routes), :, 0].sum(axis=1).tolist()
+        histograms, sizes = self._running.histograms, self._running.sizes.tolist()
         refined = list(routes)
         for row in range(self._pinned, len(routes)):
             settled, changed = self._settled.get(row, ((), 0))
             changed += turnover[row]
             if routes[row] != settled or changed > TURNOVER * sizes[row]:
                 scan = sizes[row] <= self._chooser.worth_scanning
-                members = np.flatnonzero(assignment.nearest == row if scan else ())
+                members = np.flatnonzero(assignment.nearest == row) if scan else _NO_MEMBERS
                 cluster = ClusterHistograms.of(histograms, row, self._bins)
                 refined[row], changed = self._chooser.choose(routes[row], cluster, members), 0
             self._settled[row] = refined[row], changed

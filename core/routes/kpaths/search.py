@@ -34,7 +34,7 @@ MOST_ROUTES_FOR_TRIALS = 100  # past this, trials would take most of the time fo
 class SampleSearch:
     def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
         self._sample, self._pinned = sample, len(settings.pinned)
-        chooser = RouteChooser(network, sample, settings, sample.encoded.trips_on)
+        chooser = RouteChooser(network, sample, settings)
         self._index = IndexAssigner(sample.uses, sample.index)
         self._assign: Assigner = self._index
         if settings.assign != "index":
@@ -49,7 +49,11 @@ class SampleSearch:
 
     def grow(self, routes: Sequence[Path]) -> Fit:
         """Add one route, in the last row, and improve them all. The others keep their rows."""
-        return self.improve([*routes, self._seeder.addition(routes)])
+        grown = [*routes, self._seeder.addition(routes)]
+        k = len(grown) - self._pinned
+        if k > FEW_ROUTES and k % 2:  # trials at every second k find as much as at every one
+            return lloyd(grown, self._assign, self._refine)
+        return self.improve(grown)
 
     def seed(self, routes: Sequence[Path], count: int) -> Fit:
         """Add up to `count` routes at once: several times quicker than `grow`, and worse."""
@@ -64,7 +68,8 @@ class SampleSearch:
         k = len(routes) - self._pinned
         misses = min(k, (k <= FEW_ROUTES) + (k <= MOST_ROUTES_FOR_TRIALS))
         while misses and (extra := self._seeder.extra_routes(fit.routes, min(k, EXTRA_ROUTES))):
-            trial = self._add_then_drop(fit.routes, extra)
+            kept = self._add_then_drop(fit.routes, extra)
+            trial = lloyd(kept, self._assign, self._refine) if kept else fit
             if trial.groups.objective >= fit.groups.objective * (1 - WORTH_REPEATING):
                 misses -= 1
             if trial.groups.objective < fit.groups.objective:
@@ -72,8 +77,11 @@ class SampleSearch:
                 fit = replace(trial, history=(*fit.history, step))
         return fit
 
-    def _add_then_drop(self, routes: Sequence[Path], extra_routes: Sequence[Path]) -> Fit:
-        """Refine the routes together with the extra ones, then keep as many as there were."""
+    def _add_then_drop(self, routes: Sequence[Path], extra_routes: Sequence[Path]) -> list[Path]:
+        """Refine the routes together with the extra ones, then keep as many as there were.
+
+        Returns none if those are the routes that it began with.
+        """
         enlarged = lloyd(
             [*routes, *extra_routes], self._assign, self._refine, max_iterations=TRIAL_ITERATIONS
         )
@@ -81,7 +89,7 @@ class SampleSearch:
         if len(routes) - self._pinned <= FEW_ROUTES:
             self._pool.add(enlarged.routes)
             kept = self._pool.improve(kept)
-        return lloyd(kept, self._assign, self._refine)
+        return [] if tuple(kept) == enlarged.routes[: len(routes)] else kept
 
     def _most_needed(self, routes: Sequence[Path], count: int) -> list[Path]:
         """Drop the least needed route until `count` are left. The last route takes its row."""

@@ -1,11 +1,11 @@
 """Seeding: choosing the path that a new route starts from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, Longs, Ragged
+from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
 from ..sampling.sample import Sample
@@ -15,7 +15,7 @@ from .cpep import PathSearch
 from .swaps import AdditionTable
 
 CANDIDATES = 2048  # more than the largest k, so that one is always left
-SCORING_TRIPS = 8192
+SCORING_TRIPS = 4096  # or a quarter of the sample, if that is more
 # Paths are alike if their EBD is below this share of the longer. Lloyd's loop leads from one to
 # the other, so trying both would waste a trial.
 ALIKE = 0.4
@@ -28,20 +28,16 @@ class Candidates:
     def __init__(
         self, network: RoadNetwork, sample: Sample, search: PathSearch, settings: RouteSettings
     ) -> None:
-        def fitted(edges: Ints) -> Path:
-            if search.lengths.holds(sample.uses.length_cm[edges].sum()):
-                return tuple(edges.tolist())
-            return search.fit(edges, sample.whole)
-
         # The last trips, since the scoring trips come first and would favour their own.
-        trips = list(
-            network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
-        )
+        trips = network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
         if settings.seeding == "greedy":
-            trips = [*_busy_stretches(trips, sample.encoded.trips_on, settings.seed), *trips]
+            stretches = _busy_stretches(trips, sample.encoded.trips_on, settings.seed)
+            trips = Ragged.join([stretches, trips])
+        lengths_cm = np.add.reduceat(sample.uses.length_cm[trips.values], trips.starts[:-1])
         paths: dict[Path, None] = {}
-        for path in filter(None, map(fitted, trips)):
-            paths[path] = None
+        for edges, is_allowed in zip(trips, search.lengths.holds(lengths_cm), strict=True):
+            if path := tuple(edges.tolist()) if is_allowed else search.fit(edges, sample.whole):
+                paths[path] = None
             if len(paths) == CANDIDATES:
                 break
         self.paths = list(paths)
@@ -61,13 +57,15 @@ class Candidates:
         return (overlaps.distances() < ALIKE * overlaps.longer()).ravel()
 
 
-def _busy_stretches(trips: Sequence[Ints], trips_on: Longs, seed: int) -> Iterator[Ints]:
+def _busy_stretches(trips: Ragged, trips_on: Longs, seed: int) -> Ragged:
     """Cut off each trip's quiet ends, which no good route has, at a random level of traffic."""
-    depths = np.random.default_rng(seed).random(len(trips))
-    for edges, depth in zip(trips, depths, strict=True):
-        traffic = trips_on[edges]
-        (busy,) = (traffic >= depth * traffic.max()).nonzero()
-        yield edges[busy[0] : busy[-1] + 1]
+    traffic, firsts, owners = trips_on[trips.values], trips.starts[:-1], trips.owners
+    level = np.random.default_rng(seed).random(len(trips)) * np.maximum.reduceat(traffic, firsts)
+    busy = np.flatnonzero(traffic >= level[owners])
+    begin, end = busy[busy.searchsorted(firsts)], busy[busy.searchsorted(trips.starts[1:]) - 1] + 1
+    place = np.arange(len(traffic))
+    is_kept = (begin[owners] <= place) & (place < end[owners])
+    return Ragged(starts_of(end - begin), trips.values[is_kept])
 
 
 class Seeder(Protocol):
@@ -106,7 +104,7 @@ class GreedySeeder:
     """Chooses the candidate that lowers the objective most, on the first `SCORING_TRIPS`."""
 
     def __init__(self, sample: Sample, candidates: Candidates, seed: int) -> None:
-        scoring = sample.take(np.arange(min(SCORING_TRIPS, len(sample))))
+        scoring = sample.first(max(SCORING_TRIPS, len(sample) // 4))
         self._candidates = candidates
         self._scoring = IndexAssigner(sample.uses, scoring.index)
         self._table = AdditionTable(scoring.encoded, candidates.index, sample.uses.length_cm)

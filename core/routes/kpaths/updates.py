@@ -41,7 +41,7 @@ def resume_search(
             return solution_of(network, fit.routes, moved, pinned, history)
     elif trips.count > before.trips:
         added = load(new, len(network), settings.seed)
-        (kept,) = Evaluator(added, sample.uses, sample.bins).count(routes)
+        (kept,) = Evaluator(added, sample.uses).count(routes)
         kept += totals_of(before)
     else:
         return before

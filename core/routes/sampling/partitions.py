@@ -11,7 +11,7 @@ from .sample import fingerprints_of
 Loader = Callable[[], Ragged]
 Trips = Ragged | Sequence[Loader]
 
-PART_TRIPS = 2**17
+PART_TRIPS = 2**16
 
 
 def loaders_of(trips: Trips) -> Sequence[Loader]:
@@ -33,7 +33,7 @@ class LoadedTrips:
 
 
 def load(loaders: Parts[Loader], edge_count: int, seed: int) -> Parts[LoadedTrips]:
-    return loaders.then(partial(_load, edge_count=edge_count, seed=seed), "Loading trips")
+    return loaders.then(partial(_load, edge_count=edge_count, seed=seed))
 
 
 def _load(loader: Loader, edge_count: int, seed: int) -> LoadedTrips:

@@ -75,6 +75,13 @@ class Sample:
             self.paths.take(rows), self.fingerprints[rows], self.uses, self.is_connected[rows]
         )
 
+    def first(self, count: int) -> "Sample":
+        """A smaller sample, which is as fair."""
+        if count >= len(self):
+            return self
+        paths = self.paths.slice(0, count)
+        return Sample(paths, self.fingerprints[:count], self.uses, self.is_connected[:count])
+
     def path(self, row: int) -> Path:
         return tuple(self.paths[row].tolist())
 

@@ -18,7 +18,6 @@ from .partitions import LoadedTrips, Loader, load
 from .sample import Draw, Sample, evenly_spaced
 
 SAMPLE_TRIPS = 2**15
-_STAGE = "Sampling trips"
 _FILTER_SIZE = 2**20
 
 
@@ -45,9 +44,7 @@ def sample_trips(
     fingerprints = _sorted_fingerprints(parts)
     draw = Draw.of(fingerprints, SAMPLE_TRIPS, seed)
     sample = Sample.of(network, _paths_with(draw.fingerprints, parts), draw.fingerprints, given)
-    return SampledTrips(
-        len(fingerprints), draw.distinct, sample, Evaluator(parts, sample.uses, sample.bins)
-    )
+    return SampledTrips(len(fingerprints), draw.distinct, sample, Evaluator(parts, sample.uses))
 
 
 def draw_paths(network: RoadNetwork, loaders: Parts[Loader], size: int, seed: int) -> Ragged:
@@ -58,7 +55,7 @@ def draw_paths(network: RoadNetwork, loaders: Parts[Loader], size: int, seed: in
 
 def _sorted_fingerprints(parts: Parts[LoadedTrips]) -> Array:
     fingerprints = np.concatenate(
-        [np.empty(0, np.uint64), *parts.each(attrgetter("fingerprints"), _STAGE)]
+        [np.empty(0, np.uint64), *parts.each(attrgetter("fingerprints"), "Loading trips")]
     )
     if len(fingerprints) == 0:
         raise InputError("There are no trips to find routes for.")
@@ -66,7 +63,7 @@ def _sorted_fingerprints(parts: Parts[LoadedTrips]) -> Array:
 
 
 def _paths_with(fingerprints: Array, parts: Parts[LoadedTrips]) -> Ragged:
-    picked = parts.each(partial(_pick, wanted=np.unique(fingerprints)), _STAGE)
+    picked = parts.each(partial(_pick, wanted=np.sort(fingerprints)), "Sampling trips")
     found, paths = zip(*picked, strict=True)
     known, rows = np.unique(np.concatenate(found), return_index=True)
     return Ragged.join(paths).take(rows[known.searchsorted(fingerprints)])

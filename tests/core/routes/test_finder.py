@@ -13,6 +13,7 @@ from pathlens.core.progress import Cancelled, reporting_to
 from pathlens.core.routes import finder
 from pathlens.core.routes.elbow import suggest_k
 from pathlens.core.routes.finder import RouteFinder
+from pathlens.core.routes.kpaths import growth
 from pathlens.core.routes.sampling import evaluation, partitions, sampled_trips
 from pathlens.core.routes.sampling.membership import assign_trips
 from pathlens.core.routes.settings import RouteSettings
@@ -44,6 +45,9 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr("pathlens.core.limits.ROUTES", replace(finder.limits.ROUTES, most=40))
     monkeypatch.setattr(partitions, "PART_TRIPS", 170)
     monkeypatch.setattr(evaluation, "BLOCK_TRIPS", 64)
+    for name, value in {"HALF_SAMPLE": 30, "MANY_ROUTES": 3, "CANDIDATES": 20}.items():
+        monkeypatch.setattr(growth, name, value)
+    monkeypatch.setattr(growth, "STEPS_PER_CHECK", 3)
 
 
 @settings(max_examples=15)
@@ -116,6 +120,12 @@ def test_a_route_for_each_distinct_trip_leaves_no_distance(seed):
     assert (len(curve), curve[-1].objective_m) == (distinct, 0)
     with pytest.raises(InputError, match=f"only {distinct} distinct"):
         finding(trips).solve(distinct + 1)
+
+
+def test_a_rare_path_gets_its_route_when_trips_keep_to_a_few(monkeypatch):
+    monkeypatch.setattr(growth, "HALF_SAMPLE", 5)
+    trips = TRIPS.take([0] * 200 + [1] * 200 + [2])
+    assert finding(trips).solve(3).objective_m == 0
 
 
 @pytest.mark.parametrize(("k", "error"), [(0, InputError), (1001, LimitError)])

@@ -20,7 +20,7 @@ def sample_of(trips):
 
 def chosen(trips, **settings):
     sample = sample_of(trips)
-    chooser = RouteChooser(TOWN, sample, RouteSettings(**settings), sample.encoded.trips_on)
+    chooser = RouteChooser(TOWN, sample, RouteSettings(**settings))
     return chooser.choose(sample.path(0), sample.whole, np.arange(len(trips)))
 
 
