@@ -17,7 +17,7 @@ from .checks import Step, StepChecks
 from .search import SampleSearch
 from .seeding import CANDIDATES
 
-# Half the sample takes two thirds of the time, for an objective about 0.2% higher at k = 50. It is
+# Half the sample takes two thirds of the time, for an objective some 0.3% higher at k = 50. It is
 # enough unless the routes are many, or the trips so many that checking them takes as long anyway.
 HALF_SAMPLE = 2**14
 MANY_ROUTES, MANY_TRIPS = 64, 2**19
