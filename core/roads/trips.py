@@ -201,26 +201,36 @@ class MatchedTrips:
         )
         return np.concatenate([entries, exits])
 
-    def origins(self, network: RoadNetwork) -> Floats:
-        """(lon, lat) of each trip's first fix or, where it has none, of its path's start."""
-        return self._ends("origin", network.lines.firsts, self.paths.starts[:-1])
+    def origins(self, network: RoadNetwork, *, flat: bool = False) -> Floats:
+        """Each trip's first fix or, where it has none, its path's start.
 
-    def destinations(self, network: RoadNetwork) -> Floats:
-        """(lon, lat) of each trip's last fix or, where it has none, of its path's end."""
-        return self._ends("destination", network.lines.lasts, self.paths.starts[1:] - 1)
+        As (lon, lat), or in the network's `flat` frame.
+        """
+        return self._ends("origin", network, flat)
+
+    def destinations(self, network: RoadNetwork, *, flat: bool = False) -> Floats:
+        """Like `origins`, for each trip's last fix or its path's end."""
+        return self._ends("destination", network, flat)
 
     def driven_m(self, network: RoadNetwork) -> Floats:
         """The distance along each trip's fixes or, where it has none, along its path."""
         metres: Floats = self.recorded["driven_m"].copy()
-        paths = self.paths.take(rows := self._unrecorded)
+        rows = self._unrecorded
+        paths = self.paths if len(rows) == len(self) else self.paths.take(rows)
         metres[rows] = np.add.reduceat(network.length_m[paths.values], paths.starts[:-1])
         return metres
 
-    def _ends(self, name: str, of_edge: Floats, places: Array) -> Floats:
-        lonlat: Floats = self.recorded[name].copy()
-        rows = self._unrecorded
-        lonlat[rows] = of_edge.take(self.paths.values[places[rows]], axis=0)
-        return lonlat
+    def _ends(self, name: str, network: RoadNetwork, flat: bool) -> Floats:
+        places: Floats = self.recorded[name].copy()
+        if flat:  # projecting is slow, so the ends of paths are looked up instead
+            known = np.flatnonzero(~np.isnan(places[:, 0]))
+            places[known] = network.to_metres(places[known])
+        lines, rows = network.flat_lines if flat else network.lines, self._unrecorded
+        if name == "origin":
+            places[rows] = lines.firsts[self.paths.values[self.paths.starts[rows]]]
+        else:
+            places[rows] = lines.lasts[self.paths.values[self.paths.starts[rows + 1] - 1]]
+        return places
 
     @property
     def _unrecorded(self) -> Array:

@@ -27,9 +27,7 @@ class Demand:
     @classmethod
     def of(cls, network: RoadNetwork, trips: MatchedTrips) -> Self:
         """A trip whose ends are unknown gets both at one place, so it counts as no one's rider."""
-        ends = np.array(
-            [*map(network.to_metres, (trips.origins(network), trips.destinations(network)))]
-        )
+        ends = np.array([trips.origins(network, flat=True), trips.destinations(network, flat=True)])
         ends[:, ~np.isfinite(ends).all(axis=(0, 2))] = 0
         return cls(ends[0], ends[1], np.nan_to_num(trips.driven_m(network)), trips.started)
 
