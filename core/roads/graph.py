@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Ints, Ragged, starts_of
+from .fixes.flattening import Flattening
 from .network import CM_PER_M, RoadNetwork
-from .search.candidates import SegmentGrid, cut_for_grid, steps_along
+from .search.candidates import SegmentGrid, cut_into_segments, steps_along
 
 NO_EDGE = -1
 FORK = 0.2  # the cost of passing a junction where another way could be taken
@@ -47,6 +48,7 @@ class RoadGraph:
     edges: Array  # of EDGE
     turns: Ragged  # a row of TURN per edge
     grid: SegmentGrid
+    flatten: Flattening
 
     @classmethod
     def of(cls, network: RoadNetwork) -> Self:
@@ -59,11 +61,12 @@ class RoadGraph:
         edges["reverse"], edges["opposite"] = reverse[road], np.r_[reverse, one_way]
         edges["opposite"][one_way] = np.arange(len(network), len(road))
 
-        segments = cut_for_grid(lines)
+        segments = cut_into_segments(lines)
         turns = _turns(network, edges, one_way, _bends(segments, len(network))[road])
         edges["first_turn"], edges["stop_turn"] = turns.starts[:-1], turns.starts[1:]
         one_direction = reverse[segments["edge"]] < segments["edge"]
-        return cls(network, edges, turns, SegmentGrid.of(segments[one_direction]))
+        grid = SegmentGrid.of(segments.compress(one_direction))
+        return cls(network, edges, turns, grid, Flattening.of(network))
 
     @cached_property
     def plain_costs(self) -> Costs:
@@ -83,7 +86,8 @@ def _bends(segments: Array, edges: int) -> Array:
 
 def _headings(lines: Ragged, point: Array) -> Array:
     """The direction from each `point` to the next, as a complex number of length 1."""
-    move = (lines.values[point + 1] - lines.values[point]) @ (1, 1j)
+    east, north = (lines.values[point + 1] - lines.values[point]).T
+    move = east + 1j * north
     return np.asarray(move / np.maximum(np.abs(move), 1e-9), np.complex64)
 
 

@@ -16,8 +16,9 @@ from .search.bridges import bridge_gaps
 from .search.decoding import Reading, decode_alone, decode_by_habits, read_chunk
 from .search.doubt import doubt_of_fixes
 from .search.gaps import Gaps
+from .search.model import NONE
 from .search.paths import TracedPaths, trace_paths
-from .search.viterbi import NONE, Decoded
+from .search.viterbi import Decoded
 from .trips import blank_records
 
 REASONS = (

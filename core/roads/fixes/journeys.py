@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged
-from ...compiled import bare_kernel
+from ...compiled import bare_kernel, kernel
 from ..search.candidates import SegmentGrid
 from ..trips import LONGEST_PAUSE_S
 from .legs import Legs
@@ -36,10 +36,10 @@ def split_into_journeys(
     """Split at silences, stops and changes of `occupied`. `points` has a row per trip or log."""
     ending_pause_s = STOP_S if are_logs else LONGEST_PAUSE_S
     trip = points.owners
-    opens = np.diff(trip, prepend=-1) != 0
-    waits = np.diff(times, prepend=np.nan)
-    interval = typical(waits, trip, ~opens)
-    silences = waits >= np.fmax(STOP_S, SILENT_INTERVALS * interval)
+    waits, usual_waits = np.empty(len(trip)), np.empty(len(points))
+    opens, silences = np.zeros((2, len(trip)), bool)
+    _time(points.starts, times, waits, usual_waits, opens, silences)
+    interval = np.repeat(usual_waits, points.sizes)
     if occupied is not None:
         opens[1:] |= occupied[1:] != occupied[:-1]
     opens_leg = opens | (silences & (waits >= ending_pause_s))
@@ -48,15 +48,19 @@ def split_into_journeys(
     points = Ragged(points.starts, smoothed(points.values, opens))
     visits, centres = _merge_runs(points.values, opens, np.full(len(trip), STOP_RADIUS_M))
     arriving, leaving = visits[:-1], visits[1:] - 1
-    arrivals = points.values.take(arriving, axis=0)
-    noise = estimate_noise(grid, arrivals, trip[arriving], len(points))[trip]
+    arrivals = Ragged(
+        np.searchsorted(arriving, points.starts), points.values.take(arriving, axis=0)
+    )
+    noise = np.repeat(estimate_noise(grid, arrivals), points.sizes)
     stays, sizes = times[leaving] - times[arriving], np.diff(visits)
     stops, endings = stays >= STOP_S, stays >= ending_pause_s
     opens[leaving[endings]] = opens_leg[leaving[endings]] = True
     parked = np.repeat(endings, sizes)
     parked[arriving] = False
-    places = points.values.copy()
-    places[np.repeat(stops, sizes)] = np.repeat(centres[stops], sizes[stops], axis=0)
+    places = points.values
+    if stops.any():
+        places = places.copy()
+        places[np.repeat(stops, sizes)] = np.repeat(centres[stops], sizes[stops], axis=0)
 
     apart = opens | np.roll(opens, 1) | np.roll(opens, -1)  # a journey's ends stay where they are
     runs, centres = _merge_runs(places, apart, JITTER_NOISES * noise)
@@ -65,9 +69,31 @@ def split_into_journeys(
     # Coarse clocks give several fixes one time, so no wait counts as shorter than the usual one.
     fixes = describe_fixes(merged, noise[source], np.maximum(waits, interval)[source])
     middles = (times[source] + times[runs[1:] - 1]) / 2
-    fixes.values["wait"] = np.nan_to_num(np.diff(middles, prepend=np.nan)) * ~opens[source]
+    gaps = np.diff(middles, prepend=np.nan)
+    gaps[merged.starts[:-1]] = gaps[np.isnan(gaps)] = 0
+    fixes.values["wait"] = gaps
     legs = Legs.of(points.values, opens_leg, parked)
     return Journeys(fixes, trip[source], source, interval[source], legs)
+
+
+@kernel
+def _time(
+    starts: Longs, times: Floats, waits: Floats, usual: Floats, opens: Bools, silences: Bools
+) -> None:
+    """Fill in the seconds before each fix, and each trip's usual ones, leaving out its silences."""
+    for index in range(len(times)):
+        waits[index] = times[index] - times[index - 1] if index else np.nan
+    for trip in range(len(usual)):
+        start, stop = starts[trip], starts[trip + 1]
+        within = waits[start + 1 : stop]
+        usual[trip] = typical(within, np.inf)
+        silent_s = max(STOP_S, SILENT_INTERVALS * usual[trip])
+        has_silence = False
+        for index in range(start, stop):
+            opens[index], silences[index] = index == start, waits[index] >= silent_s
+            has_silence |= silences[index]
+        if has_silence:
+            usual[trip] = typical(within, silent_s)
 
 
 def _merge_runs(points: Floats, opens: Bools, radius: Floats) -> tuple[Longs, Floats]:

@@ -1,11 +1,13 @@
 """The trips in a log, and what their fixes say of each."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged
+from ...arrays import Array, Bools, Floats, Ints, Longs
+from ...compiled import borrowed, inner_kernel, kernel
 from ..trips import blank_records
 
 # Less is a manoeuvre or noise: not a piece of a path, not a trip, and not a way off the map.
@@ -25,16 +27,11 @@ class Legs:
 
     @classmethod
     def of(cls, points: Floats, opens: Bools, parked: Bools) -> Self:
-        of_fix, first = np.cumsum(opens) - 1, np.flatnonzero(opens)
-        moving = np.flatnonzero(opens | ~parked)
-        leg = of_fix[moving]
-        fixes = Ragged(np.searchsorted(leg, np.arange(len(first) + 1)), moving)
-        east, north = points.take(moving, axis=0).T
-        steps = np.sqrt(np.diff(east) ** 2 + np.diff(north) ** 2) * (leg[1:] == leg[:-1])
-        east, north = east - points[first, 0][leg], north - points[first, 1][leg]
-        away = np.bincount(leg, east**2 + north**2 >= SHORTEST_DRIVE_M**2, len(first))
-        driven_m = np.bincount(leg[1:], steps, len(first)).astype(np.float64)
-        return cls(points, of_fix, first, fixes.lasts, driven_m, away > 1)  # one may be a stray
+        first = np.flatnonzero(opens)
+        of_fix = np.repeat(np.arange(len(first)), np.diff(first, append=len(opens)))
+        last, driven_m, away = first.copy(), np.zeros(len(first)), np.zeros_like(first)
+        _measure(points, parked, first, last, driven_m, away)
+        return cls(points, of_fix, first, last, driven_m, away > 1)  # one may be a stray
 
     def trips(self, log: Ints, has_path: Bools) -> Longs:
         """The legs that are trips, given each one's log. A log that has none keeps its first."""
@@ -59,3 +56,25 @@ class Legs:
     def _apart(self, fixes: Longs, others: Longs) -> Bools:
         metres = np.linalg.norm(self.points[fixes] - self.points[others], axis=1)
         return np.asarray(metres >= SHORTEST_DRIVE_M)
+
+
+@kernel
+def _measure(
+    points: Floats, parked: Bools, first: Longs, last: Longs, driven_m: Floats, away: Longs
+) -> None:
+    """Follow each leg's moving fixes, and count those that lie a drive `away` from its first."""
+    points = borrowed(points)
+    for leg in range(len(first)):
+        start = latest = first[leg]
+        metres, count = 0.0, 0
+        for index in range(start + 1, first[leg + 1] if leg + 1 < len(first) else len(points)):
+            if not parked[index]:
+                metres, latest = metres + metres_between(points, latest, index), index
+                count += metres_between(points, start, index) >= SHORTEST_DRIVE_M
+        last[leg], driven_m[leg], away[leg] = latest, metres, count
+
+
+@inner_kernel
+def metres_between(points: Floats, one: int, other: int) -> float:
+    east, north = points[other, 0] - points[one, 0], points[other, 1] - points[one, 1]
+    return math.sqrt(east * east + north * north)

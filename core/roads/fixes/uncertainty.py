@@ -1,10 +1,14 @@
 """How far each fix can be believed, worked out from its own trip so that nothing needs tuning."""
 
+import math
+
 import numpy as np
 
-from ...arrays import Array, Bools, Floats, Ints, Ragged, starts_of
-from ..search.candidates import SegmentGrid, steps_along
-from ..search.viterbi import FIX
+from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged
+from ...compiled import borrowed, inner_kernel, kernel
+from ..search.candidates import CLOSE_M, LISTED_M, SegmentGrid, borrowed_grid, squared_distance
+from ..search.model import FIX, Record
+from .legs import metres_between
 
 USUAL_NOISE_M = 7.0
 USUAL_NOISE_FIXES = 4  # what that guess is worth against a trip's own fixes
@@ -48,32 +52,46 @@ CLEAR_INTERVAL_S = 35.0
 CLEAR_STEP_M = 300.0  # where there are no times
 
 
-def typical(values: Floats, row: Ints, counted: Bools) -> Floats:
-    """For each value, the geometric mean of its row's counted, positive ones; NaN if none is."""
-    counted = counted & (values > 0)
-    logs = np.bincount(row, np.log(np.where(counted, values, 1)))
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.exp(logs / np.bincount(row, counted))[row])
+@inner_kernel
+def typical(values: Floats, limit: float) -> float:
+    """The geometric mean of the values between 0 and `limit`, or NaN. It takes few logarithms."""
+    logs, product, count = 0.0, 1.0, 0.0
+    for index in range(len(values)):
+        if 0 < values[index] < limit:
+            product, count = product * values[index], count + 1
+            if not 1e-100 < product < 1e100:
+                logs, product = logs + math.log(product), 1.0
+    return math.exp((logs + math.log(product)) / count)
 
 
-def estimate_noise(grid: SegmentGrid, points: Floats, trip: Ints, trips: int) -> Floats:
-    """Each trip's GPS error in metres, from how far its `points` lie from the nearest road."""
-    sizes = np.bincount(trip)
-    place = np.arange(len(trip)) - np.repeat(starts_of(sizes)[:-1], sizes)
-    sample = np.flatnonzero(place & 1 == 0)  # half says as much
-    points, trip = points.take(sample, axis=0), trip[sample]
-    squared = np.full(len(trip), np.inf)
-    for radius in (2 * USUAL_NOISE_M, FARTHEST_NOISE_M):  # the quick, narrow search finds most
-        sought = np.flatnonzero(np.isinf(squared))
-        nearest = grid.near(points.take(sought, axis=0), np.full(len(sought), radius), 1)
-        squared[sought[nearest.sizes > 0]] = nearest.values["squared"]
-    trip, squared = trip[np.isfinite(squared)], squared[np.isfinite(squared)]
-    count = np.bincount(trip, minlength=trips) + USUAL_NOISE_FIXES
-    variance = np.full(trips, USUAL_NOISE_M**2)
-    for _ in range(CLIPPING_ROUNDS):
-        seen = np.bincount(trip, np.minimum(squared, CLIPPED_NOISES**2 * variance[trip]), trips)
-        variance = (seen + USUAL_NOISE_FIXES * USUAL_NOISE_M**2) / count
-    return np.asarray(np.maximum(NOISE_BIAS * np.sqrt(variance), LEAST_NOISE_M))
+def estimate_noise(grid: SegmentGrid, trips: Ragged) -> Floats:
+    """Each trip's GPS error in metres, from how far its points lie from the nearest road."""
+    noise = np.empty(len(trips))
+    _estimate_noise(grid, trips.starts, trips.values, np.empty(len(trips.values)), noise)
+    return noise
+
+
+@kernel
+def _estimate_noise(
+    grid: SegmentGrid, starts: Longs, points: Floats, squares: Floats, noise: Floats
+) -> None:
+    grid = borrowed_grid(grid)
+    for trip in range(len(noise)):
+        count = 0
+        for index in range(starts[trip], starts[trip + 1], 2):  # half says as much
+            x, y = np.float32(points[index, 0]), np.float32(points[index, 1])
+            for radius in (CLOSE_M, LISTED_M, FARTHEST_NOISE_M):  # the quickest search finds most
+                squares[count] = squared = squared_distance(grid, x, y, radius)
+                if squared <= radius * radius:
+                    count += 1
+                    break
+        variance = USUAL_NOISE_M**2
+        for _ in range(CLIPPING_ROUNDS):
+            total = USUAL_NOISE_FIXES * USUAL_NOISE_M**2
+            for index in range(count):
+                total += min(squares[index], CLIPPED_NOISES**2 * variance)
+            variance = total / (count + USUAL_NOISE_FIXES)
+        noise[trip] = max(NOISE_BIAS * math.sqrt(variance), LEAST_NOISE_M)
 
 
 def are_uncertain(fixes: Array, trip: Ints, interval: Floats, trips: int) -> Bools:
@@ -87,42 +105,65 @@ def are_uncertain(fixes: Array, trip: Ints, interval: Floats, trips: int) -> Boo
 
 def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:
     """Rows of points as rows of `FIX`. `waits` are seconds since the point before, or NaN."""
-    step = np.roll(steps_along(journeys), 1)
-    usual = np.nan_to_num(typical(step, journeys.owners, step > 0))
-    ends = np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]
-    fixes = np.zeros(len(step), FIX)
-    fixes["overhang"] = OVERHANG_PER_NOISE * noise
-    fixes["x"], fixes["y"] = journeys.values.T
-    fixes["noise"], fixes["step"] = noise, np.minimum(step, LONG_STEPS * usual)
-    fixes["detour"] = DETOUR_NOISES * noise + DETOUR_SHARE * np.fmax(
-        fixes["step"], SLOW_M_S * waits
-    )
-    reach = np.maximum(TOP_SPEED_M_S * waits, LONG_STEPS * usual) + REACH_NOISES * noise
-    fixes["reach"] = np.where(np.isnan(waits), np.inf, reach)
-    apart = np.fmax(np.maximum(step, usual) / INDEPENDENT_M, waits / INDEPENDENT_S)
-    fixes["weight"] = np.minimum(apart, 1)
-    fixes["border"] = np.interp(fixes["weight"], (0, 1), (DENSE_BORDER, SPARSE_BORDER))
-    fixes["u_turn"] = np.interp(np.nan_to_num(waits), U_TURN_WAITS_S, U_TURN_COSTS)
-    fixes["weight"][ends] = 1  # they alone say where the journey starts and ends
-    fixes["trust"] = _trust(journeys.values, step, usual, noise)
-    fixes["trust"][_in_wild_burst(journeys, step > fixes["reach"])] = LEAST_TRUST
+    fixes, steps = np.zeros(len(noise), FIX), np.zeros(len(noise) + 2)
+    _describe(journeys.starts, journeys.values, noise, waits, steps, fixes)
     return Ragged(journeys.starts, fixes)
 
 
-def _trust(points: Floats, step: Floats, usual: Floats, noise: Floats) -> Floats:
-    """Rate each fix 1, or less for a spike. `step` is 0 at the start of a journey."""
-    onward = np.roll(step, -1)
-    around = np.maximum(np.roll(step, 1) * (step > 0), np.roll(onward, -1) * (onward > 0))
-    across = np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
-    direct = np.where(step * onward > 0, np.sqrt(across[:, 0] ** 2 + across[:, 1] ** 2), around)
-    allowed = SPIKE_SHARE * (np.maximum(usual, around) + SPIKE_NOISES * noise)
-    return np.maximum(allowed / np.maximum(step + onward - direct, allowed), LEAST_TRUST)
+@kernel
+def _describe(
+    starts: Longs, points: Floats, noises: Floats, waits: Floats, steps: Floats, fixes: Array
+) -> None:
+    """`steps` are the metres to each point from the one before, and 0 outside a journey."""
+    points, steps, fixes = borrowed(points), borrowed(steps), borrowed(fixes)
+    for journey in range(len(starts) - 1):
+        start, stop = starts[journey], starts[journey + 1]
+        for index in range(start + 1, stop):
+            steps[index] = metres_between(points, index - 1, index)
+        usual = np.fmax(typical(steps[start:stop], np.inf), 0.0)
+        for index in range(start, stop):
+            fix = fixes[index]
+            fix.x, fix.y, fix.noise = points[index, 0], points[index, 1], noises[index]
+            _allow(fix, steps[index], usual, waits[index])
+            fix.trust = _trust(points, steps, index, usual, fix.noise)
+        # They alone say where the journey starts and ends.
+        fixes[start].weight = fixes[stop - 1].weight = 1
+        _distrust_wild_bursts(fixes[start:stop], steps[start:stop])
 
 
-def _in_wild_burst(journeys: Ragged, jumps: Bools) -> Bools:
-    """The fixes of short runs that impossible `jumps` set apart from the rest of their journey."""
-    opens = jumps.copy()
-    opens[journeys.starts[:-1]] = True
-    sizes = np.diff(np.flatnonzero(opens), append=len(opens))
-    run = np.repeat(sizes, sizes)
-    return np.asarray((run <= LONGEST_BURST) & (2 * run < journeys.sizes[journeys.owners]))
+@inner_kernel
+def _allow(fix: Record, step: float, usual: float, wait: float) -> None:
+    """Fill in what a fix's noise, step and wait allow of the way to it."""
+    known_wait = 0.0 if math.isnan(wait) else wait
+    fix.overhang, fix.step = OVERHANG_PER_NOISE * fix.noise, min(step, LONG_STEPS * usual)
+    fix.detour = DETOUR_NOISES * fix.noise + DETOUR_SHARE * max(fix.step, SLOW_M_S * known_wait)
+    reach = max(TOP_SPEED_M_S * known_wait, LONG_STEPS * usual) + REACH_NOISES * fix.noise
+    fix.reach = np.inf if math.isnan(wait) else reach
+    fix.weight = min(max(max(step, usual) / INDEPENDENT_M, known_wait / INDEPENDENT_S), 1.0)
+    fix.border = DENSE_BORDER + (SPARSE_BORDER - DENSE_BORDER) * fix.weight
+    (short, long), (dear, cheap) = U_TURN_WAITS_S, U_TURN_COSTS
+    fix.u_turn = dear + (cheap - dear) / (long - short) * (
+        min(max(known_wait, short), long) - short
+    )
+
+
+@inner_kernel
+def _trust(points: Floats, steps: Floats, index: int, usual: float, noise: float) -> float:
+    """Rate a fix 1, or less for a spike."""
+    step, onward = steps[index], steps[index + 1]
+    around = max(steps[index - 1] * (step > 0), steps[index + 2] * (onward > 0))
+    direct = metres_between(points, index - 1, index + 1) if step * onward > 0 else around
+    allowed = SPIKE_SHARE * (max(usual, around) + SPIKE_NOISES * noise)
+    return float(max(allowed / max(step + onward - direct, allowed), LEAST_TRUST))
+
+
+@inner_kernel
+def _distrust_wild_bursts(fixes: Array, steps: Floats) -> None:
+    """Those are short runs that impossible jumps set apart from the rest of their journey."""
+    first = 0
+    for stop in range(1, len(fixes) + 1):
+        if stop == len(fixes) or steps[stop] > fixes[stop].reach:
+            if stop - first <= LONGEST_BURST and 2 * (stop - first) < len(fixes):
+                for index in range(first, stop):
+                    fixes[index].trust = LEAST_TRUST
+            first = stop

@@ -9,7 +9,8 @@ import numpy as np
 from ...arrays import Array, Floats, Longs
 from ...compiled import bare_kernel, borrowed
 from ..graph import RoadGraph
-from ..search.viterbi import ENTERS_EDGE, NONE, OPENS_PIECE, SAME_EDGE, Decoded, Record
+from ..search.model import NONE, Record
+from ..search.viterbi import ENTERS_EDGE, OPENS_PIECE, SAME_EDGE, Decoded
 
 UNIT = 1024  # of every count
 # An edge at a fix was surely driven. One far from any is the matcher's own guess, and counts less.

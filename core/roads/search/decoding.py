@@ -9,7 +9,8 @@ from ..fixes.chunks import Chunk
 from ..fixes.journeys import Journeys, split_into_journeys
 from ..fleet.habits import Habits
 from ..graph import RoadGraph
-from .viterbi import MOST_CANDIDATES, Decoded, likeliest_paths
+from .viterbi import Decoded, likeliest_paths
+from .ways import MOST_CANDIDATES
 
 FARTHEST_M = 1e8  # the flat frame sends the far side of the Earth to infinity
 SEARCH_NOISES = 4.0
@@ -30,7 +31,7 @@ class Reading:
 
 
 def read_chunk(graph: RoadGraph, chunk: Chunk) -> Reading:
-    flat = graph.network.to_metres(chunk.lonlat.values)
+    flat = graph.flatten(chunk.lonlat.values)
     used = np.flatnonzero(np.abs(flat[:, 0]) + np.abs(flat[:, 1]) < FARTHEST_M)
     usable = np.diff(np.searchsorted(used, chunk.lonlat.starts))
     used = used[np.repeat(usable > 1, usable)]

@@ -3,10 +3,14 @@
 The weights were fitted to the errors on simulated trips and on thinned real ones.
 """
 
+import math
+
 import numpy as np
 
-from ...arrays import Array, Floats
-from .viterbi import NONE, Decoded
+from ...arrays import Array, Floats, Longs
+from ...compiled import kernel
+from .model import NONE
+from .viterbi import Decoded
 
 # Where a rival way was in fact driven, this much is wrong: of the step, and in GPS errors.
 RIVAL_SHARE = 0.28
@@ -21,21 +25,29 @@ CERTAIN_MARGIN = 12.0
 
 def doubt_of_fixes(decoded: Decoded, steps: Array) -> Floats:
     """The metres expected to be wrong on the way to each fix, given its `STEP`."""
-    links, fixes = decoded.links, decoded.journeys.values
-    close = np.flatnonzero(links["margin"] < CERTAIN_MARGIN)
-    at_fixes = np.flatnonzero(links["fix"] != NONE)
-    next_fix = links["fix"][at_fixes[np.searchsorted(at_fixes, close)]]
-    rivals = np.bincount(next_fix, 1 / (1 + np.exp(links["margin"][close])), len(fixes))
-
-    is_matched = np.isfinite(steps["metres"])
-    metres = np.where(is_matched, steps["metres"], 0)
-    doubt: Floats = rivals * (RIVAL_SHARE * metres + RIVAL_NOISES * fixes["noise"])
-    is_ignored = ~is_matched & np.roll(is_matched, 1) & (decoded.candidates.sizes > 0)
-    doubt += IGNORED_SHARE * fixes["step"] * is_ignored
+    doubt = np.zeros(len(steps))
+    _doubt(decoded.links, decoded.journeys.values, decoded.candidates.starts, steps, doubt)
     doubt[decoded.journeys.starts[:-1]] += ENDS_M
-
-    timed = np.flatnonzero(is_matched & (fixes["late"] > 0))
-    late = (1 - steps["usual_s"][timed] / np.maximum(steps["seconds"][timed], 1)).clip(0)
-    share = LATE_SHARE_PER_KM * np.minimum(metres[timed] / 1000, LONGEST_LATE_KM)
-    doubt[timed] += late * share * metres[timed]
     return doubt
+
+
+@kernel
+def _doubt(links: Array, fixes: Array, candidates: Longs, steps: Array, doubt: Floats) -> None:
+    next_fix = NONE
+    for index in range(len(links) - 1, -1, -1):  # first count the rivals, by their chances
+        link = links[index]
+        next_fix = next_fix if link.fix == NONE else link.fix
+        if link.margin < CERTAIN_MARGIN:
+            doubt[next_fix] += 1 / (1 + math.exp(link.margin))
+    for index in range(len(fixes)):
+        fix, step = fixes[index], steps[index]
+        if math.isnan(step.metres):
+            is_near_roads = candidates[index] < candidates[index + 1]
+            if index and is_near_roads and not math.isnan(steps[index - 1].metres):
+                doubt[index] = IGNORED_SHARE * fix.step
+            continue
+        doubt[index] *= RIVAL_SHARE * step.metres + RIVAL_NOISES * fix.noise
+        if fix.late > 0:
+            late = max(1 - step.usual_s / max(step.seconds, 1), 0)
+            share = LATE_SHARE_PER_KM * min(step.metres / 1000, LONGEST_LATE_KM)
+            doubt[index] += late * share * step.metres

@@ -5,12 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged, starts_of
+from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged
+from ...compiled import kernel
 from ..graph import NO_EDGE, RoadGraph
 from ..network import RoadNetwork
 from .bridges import LONGEST_GAP_M
+from .model import NONE, distance_between
 from .paths import TracedPaths
-from .viterbi import NONE, Decoded
+from .viterbi import Decoded
 
 # A way that passes by this many fixes, and is this much longer than they are, went round a gap.
 PASSED_FIXES = 2
@@ -33,8 +35,8 @@ class Gaps:
     ) -> Self:
         """Find them, given each fix's `STEP` and the pieces of `traced` that are `kept`."""
         network, fixes = graph.network, decoded.journeys.values
-        steps_m = np.sqrt(np.diff(fixes["x"]) ** 2 + np.diff(fixes["y"]) ** 2)
-        odometer = starts_of(np.rint(steps_m).astype(np.int64))  # exact, so the same in any chunk
+        odometer = np.zeros(len(fixes), np.int64)
+        _read_odometer(fixes, odometer)
         gap_m, is_off_road = _between(traced, kept, decoded.journeys, odometer)
         cut = np.flatnonzero((gap_m <= LONGEST_GAP_M) & is_off_road)
         left, resumed, missed_m = _rounded(len(network), decoded.links, steps, odometer)
@@ -58,6 +60,14 @@ class Gaps:
         )
 
 
+@kernel
+def _read_odometer(fixes: Array, odometer: Longs) -> None:
+    """In whole metres, which are exact, and so the same in any chunk."""
+    for index in range(1, len(fixes)):
+        metres = distance_between(fixes[index - 1], fixes[index])
+        odometer[index] = odometer[index - 1] + int(metres + 0.5)
+
+
 def _node_at(network: RoadNetwork, links: Array) -> Ints:
     """The junction nearest to each link's fix."""
     edges = links["edge"]
@@ -77,7 +87,8 @@ def _between(
     length, wrong_way = (np.rint(m).astype(np.int64) for m in (traced.metres, traced.wrong_way_m))
     ends = np.cumsum(off_road + wrong_way + length)[kept]
     metres = ends - length[kept] - np.roll(ends, 1)
-    opens = np.diff(journeys.owners[traced.first_fix[kept]], prepend=-1) != 0
+    journey = np.searchsorted(journeys.starts, traced.first_fix[kept], side="right")
+    opens = np.diff(journey, prepend=0) != 0
     return np.where(opens, np.inf, metres), np.diff(np.cumsum(~traced.resumes)[kept], prepend=0) > 0
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.roads.search.candidates import SegmentGrid, cut_for_grid
+from pathlens.core.roads.search.candidates import SegmentGrid, cut_into_segments
 
 
 @given(st.integers(0, 10_000), st.floats(5, 300), st.integers(1, 12))
@@ -15,7 +15,7 @@ def test_the_grid_finds_the_nearest_roads_that_shapely_does(seed, radius, most):
     lines = [towns[n % 3] + rng.normal(0, 200, (rng.integers(2, 5), 2)) for n in range(60)]
     lines += [rng.normal(towns[[n % 3, n // 3]], 300) for n in range(9)]  # from town to town
     points = towns[np.arange(20) % 3] + rng.normal(0, 200, (20, 2))
-    grid = SegmentGrid.of(cut_for_grid(Ragged.of(lines, float)))
+    grid = SegmentGrid.of(cut_into_segments(Ragged.of(lines, float)))
     shapes = np.array([shapely.LineString(line) for line in lines])
 
     for point, found in zip(points, grid.near(points, np.full(20, radius), most), strict=True):
@@ -28,9 +28,9 @@ def test_the_grid_finds_the_nearest_roads_that_shapely_does(seed, radius, most):
 
 
 @pytest.mark.parametrize("length", [30, 1_024, 1_025, 32_768, 60_000, 550_000])
-def test_a_straight_road_of_any_length_makes_few_segments_and_is_found_all_along(length):
-    segments = cut_for_grid(Ragged.of([[(0, 0), (length, 0)]], float))
+def test_a_straight_road_of_any_length_is_in_few_cells_and_is_found_all_along(length):
+    grid = SegmentGrid.of(cut_into_segments(Ragged.of([[(0, 0), (length, 0)]], float)))
     along = np.linspace(0, length, 500)
-    found = SegmentGrid.of(segments).near(np.c_[along, np.full(500, 9)], np.full(500, 10.0), 1)
-    assert len(segments) <= 32
+    found = grid.near(np.c_[along, np.full(500, 9)], np.full(500, 10.0), 1)
+    assert len(grid.listed) < 200
     assert found.values["offset"] == pytest.approx(along, abs=0.1)

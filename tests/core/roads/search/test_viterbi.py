@@ -58,7 +58,7 @@ def test_a_path_longer_than_the_room_first_made_is_found_all_the_same(monkeypatc
     points = MIDDLES[[0, 55] * 10]
     roomy = decode(points)
     monkeypatch.setattr(viterbi, "_LINKS_PER_FIX", 1)
-    assert len(roomy) > len(points) + viterbi._MOST_STATES
+    assert len(roomy) > len(points) + 4 * viterbi.MOST_CANDIDATES
     assert decode(points)["edge"].tolist() == roomy["edge"].tolist()
 
 

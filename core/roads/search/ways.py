@@ -1,0 +1,263 @@
+"""The cheapest ways from the states of one fix to the candidates of the next.
+
+Detours add up edge by edge, so one A* search from all the states reaches all the candidates, and no
+table of shortest paths is needed. Edges are unsigned, which spares Numba a test at each look-up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Array, Longs, Ragged
+from ...compiled import borrowed, inner_kernel
+from ..graph import Costs, RoadGraph
+from .model import NONE, Record, distance_between, emission_cost, overhang_cost, timing_cost
+
+MOST_CANDIDATES = 24  # roads near a fix
+_MOST_STATES = 4 * MOST_CANDIDATES  # two directions of each, and as many states that stay
+
+# `source` is the state of the fix before that this one comes from, by way of the edge `via`.
+# `spare` and `waited` are the reach and time left over from fixes at which the state stayed where
+# it was. `rival` is the cost of the next best way to it.
+_STATE = np.dtype(
+    [(name, "f8") for name in ("cost", "rival", "spare", "waited")]
+    + [(name, "f4") for name in ("x", "y", "offset")]
+    + [("edge", "u4")]
+    + [(name, "i4") for name in ("link", "source", "via", "ignored")]
+)
+# The best way found to an edge's head, the candidate `place` on the edge and the new `state` there.
+# `reached`, `settled` and `wanted` are true while they equal the number of the current search.
+_LABEL = np.dtype(
+    [(name, "f8") for name in ("cost", "rival", "metres", "seconds")]
+    + [(name, "u4") for name in ("source", "reached", "settled", "wanted", "place")]
+    + [(name, "i4") for name in ("via", "state")],
+    align=True,
+)
+_QUEUED = np.dtype([("key", "f8"), ("edge", "u8")])
+# The number of the search, the counts of the arrays' used places, the least cost found, the beam,
+# the sum of those two, and the cost of a metre of detour.
+_TALLY = np.dtype(
+    [(name, "u4") for name in ("search", "old", "new", "queued")]
+    + [(name, "f8") for name in ("best", "beam", "limit", "per_m")]
+)
+
+
+class Search(NamedTuple):
+    edges: Array
+    roads: Array
+    turns: Array
+    rows: Longs  # where each fix's candidates start
+    places: Array  # the candidates
+    labels: Array
+    queue: Array
+    old: Array  # the states of the fix before
+    new: Array
+    tally: Array
+
+
+def new_search(graph: RoadGraph, costs: Costs, candidates: Ragged) -> Search:
+    return Search(
+        graph.edges,
+        costs.roads,
+        costs.turns,
+        candidates.starts,
+        candidates.values,
+        np.zeros(len(graph.edges), _LABEL),
+        np.empty(4 * len(graph.edges) + 2 * _MOST_STATES, _QUEUED),
+        np.empty(_MOST_STATES, _STATE),
+        np.empty(_MOST_STATES, _STATE),
+        np.zeros(1, _TALLY),
+    )
+
+
+@inner_kernel
+def narrowed(search: Search, table: int) -> Search:
+    """A `new_search` by one table of its costs."""
+    return Search(
+        borrowed(search.edges),
+        borrowed(search.roads[table]),
+        borrowed(search.turns[table]),
+        borrowed(search.rows),
+        borrowed(search.places),
+        borrowed(search.labels),
+        borrowed(search.queue),
+        borrowed(search.old),
+        borrowed(search.new),
+        borrowed(search.tally),
+    )
+
+
+@inner_kernel
+def find_states(search: Search, index: int, fix: Record, entry: float, beam: float) -> None:
+    """Make the new states of a fix: by road, or by opening a piece at the cost `entry`."""
+    tally, start, stop = search.tally[0], search.rows[index], search.rows[index + 1]
+    tally.search, tally.new, tally.queued = tally.search + 1, 0, 0
+    tally.best, tally.beam, tally.limit, tally.per_m = entry, beam, entry + beam, 1 / fix.detour
+    if start == stop:
+        return
+    for place in range(np.uint64(start), np.uint64(stop)):
+        edge = np.uint32(search.places[place].edge)
+        for label in (search.labels[edge], search.labels[np.uint32(search.edges[edge].opposite)]):
+            label.wanted, label.place, label.state = tally.search, place, NONE
+    _set_out(search, fix)
+    _drive_on(search, fix, entry)
+    if entry <= tally.limit:
+        for place in range(np.uint64(start), np.uint64(stop)):
+            edge = np.uint32(search.places[place].edge)
+            for onto in (edge, np.uint32(search.edges[edge].opposite)):
+                _open_piece(search, onto, entry, fix)
+
+
+@inner_kernel
+def _set_out(search: Search, fix: Record) -> None:
+    """From each old state, drive to the end of its edge. Or turn round, short of that end."""
+    tally = search.tally[0]
+    for source in range(tally.old):
+        state = search.old[source]
+        onto, offset, edge = state.edge, np.float64(state.offset), search.edges[state.edge]
+        cost = state.cost - distance_between(state, fix) * tally.per_m
+        while True:
+            road = search.roads[onto]
+            at_tail = cost - offset * road.stretch * tally.per_m
+            way = np.uint32(source), np.int32(NONE), at_tail, -offset, -offset * road.pace
+            _enter(search, onto, way, fix)
+            may_turn = (onto == state.edge) & (edge.reverse != NONE)
+            if not (may_turn & (state.cost + fix.u_turn < tally.limit)):
+                break
+            onto, offset = np.uint32(edge.reverse), edge.length - offset
+            cost += fix.u_turn + 2 * overhang_cost(offset, fix)
+
+
+@inner_kernel
+def _drive_on(search: Search, fix: Record, entry: float) -> None:
+    """A* towards the fix, for as long as a way might be within the beam."""
+    tally = search.tally[0]
+    while tally.queued and search.queue[0].key < min(tally.limit, entry):
+        key = search.queue[0].key
+        via = _pop(search.queue, tally)
+        edge, label = search.edges[via], search.labels[via]
+        if label.settled == tally.search:
+            continue
+        label.settled = tally.search
+        for index in range(np.uint64(edge.first_turn), np.uint64(edge.stop_turn)):
+            turn = search.turns[index]
+            price = turn.cost + turn.metres * tally.per_m + turn.barrier * fix.border
+            price += fix.u_turn * (turn.onto == edge.reverse)
+            if key + price <= tally.limit:
+                way = label.source, np.int32(via), label.cost + price, label.metres, label.seconds
+                _enter(search, np.uint32(turn.onto), way, fix)
+
+
+# A way to an edge's tail: its source state, the edge before, and its cost, metres and seconds.
+_Way = tuple[np.uint32, np.int32, float, float, float]
+
+
+@inner_kernel
+def _enter(search: Search, onto: np.uint32, way: _Way, fix: Record) -> None:
+    """Drive along an edge: past its candidate, if it has one, and to its head."""
+    source, via, cost, metres, seconds = way
+    tally, edge, label = search.tally[0], search.edges[onto], search.labels[onto]
+    road, reach = search.roads[onto], fix.reach + search.old[source].spare
+    if label.wanted == tally.search:
+        _arrive(search, onto, way, reach, fix)
+    metres, cost = metres + edge.length, cost + edge.length * (road.stretch * tally.per_m)
+    ahead = distance_between(edge, fix)
+    key = cost + ahead * tally.per_m
+    if key > tally.limit or metres + ahead > reach or tally.queued == len(search.queue):
+        return
+    if label.reached != tally.search:
+        label.rival = np.inf
+    else:
+        if via != label.via and via != NONE and label.via != NONE:
+            label.rival = min(label.rival, max(cost, label.cost))
+        if label.settled == tally.search or label.cost <= cost:
+            return
+    label.reached, label.cost, label.metres = tally.search, cost, metres
+    label.source, label.via, label.seconds = source, via, seconds + edge.length * road.pace
+    _push(search.queue, tally, key, onto)
+
+
+@inner_kernel
+def _arrive(search: Search, onto: np.uint32, way: _Way, reach: float, fix: Record) -> None:
+    """Offer a way to the candidate on an edge."""
+    source, via, cost, metres, seconds = way
+    tally, road, origin = search.tally[0], search.roads[onto], search.old[source]
+    offset, emission = _candidate(search, onto, fix)
+    total = max(cost + offset * (road.stretch * tally.per_m), origin.cost) + emission
+    is_first = search.labels[onto].state == NONE
+    is_possible = (metres + offset >= 0) & (metres + offset <= reach)
+    if (is_first & (total > tally.limit)) | ~is_possible or road.barrier * fix.border > tally.beam:
+        return
+    if fix.late:
+        total += timing_cost(origin.waited + fix.wait - seconds - offset * road.pace, fix)
+    state = _state_on(search, onto, offset)
+    if not is_first and via != state.via and via != NONE and state.via != NONE:
+        state.rival = min(state.rival, max(total, state.cost))
+    if total < state.cost:
+        state.cost, state.source, state.via = total, source, via
+        tally.best = min(tally.best, total)
+        tally.limit = tally.best + tally.beam
+
+
+@inner_kernel
+def _open_piece(search: Search, onto: np.uint32, entry: float, fix: Record) -> None:
+    """Offer to begin a piece of path at the candidate on an edge."""
+    tally, road = search.tally[0], search.roads[onto]
+    offset, emission = _candidate(search, onto, fix)
+    barrier = road.barrier * fix.border
+    total = entry + emission + (road.terminal + barrier + overhang_cost(offset, fix))
+    if barrier <= tally.beam and total <= tally.limit:
+        state = _state_on(search, onto, offset)
+        if total <= state.cost:
+            state.cost, state.rival, state.source, state.via = total, np.inf, NONE, NONE
+
+
+@inner_kernel
+def _candidate(search: Search, edge: np.uint32, fix: Record) -> tuple[float, float]:
+    """How far along a wanted edge its candidate lies, and what its distance from the fix costs."""
+    place = search.places[search.labels[edge].place]
+    other_way = search.edges[edge].length - place.offset
+    emission = fix.weight * emission_cost(math.sqrt(place.squared), fix)
+    return place.offset if place.edge == edge else other_way, emission
+
+
+@inner_kernel
+def _state_on(search: Search, edge: np.uint32, offset: float) -> Record:
+    """The new state at a wanted edge's candidate. It is made when first asked for."""
+    tally, label = search.tally[0], search.labels[edge]
+    if label.state == NONE:
+        state, place = search.new[tally.new], search.places[label.place]
+        state.x, state.y, state.edge, state.offset = place.x, place.y, edge, offset
+        state.cost = state.rival = np.inf
+        state.spare = state.waited = state.ignored = 0
+        label.state, tally.new = tally.new, tally.new + 1
+    return search.new[np.uint32(label.state)]
+
+
+@inner_kernel
+def _push(queue: Array, tally: Record, key: float, edge: np.uint32) -> None:
+    hole = tally.queued
+    tally.queued += 1
+    while hole:
+        parent = np.uint32((hole - 1) >> 1)
+        if queue[parent].key <= key:
+            break
+        queue[hole] = queue[parent]
+        hole = parent
+    queue[hole].key, queue[hole].edge = key, edge
+
+
+@inner_kernel
+def _pop(queue: Array, tally: Record) -> np.uint32:
+    tally.queued -= 1
+    edge, last = np.uint32(queue[0].edge), tally.queued
+    hole, child = np.uint32(0), np.uint32(1)
+    while child < last:
+        child = np.uint32(child + (queue[np.uint32(child + 1)].key < queue[child].key))
+        if queue[child].key >= queue[last].key:
+            break
+        queue[hole] = queue[child]
+        hole, child = child, np.uint32(2 * child + 1)
+    queue[hole] = queue[last]
+    return edge
