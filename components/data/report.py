@@ -25,11 +25,11 @@ from ..widgets.icons import icon
 from ..widgets.maps.density import density_url
 from ..widgets.maps.scene import dataset_source
 from ..widgets.panel import facts
-from . import manage
+from . import early_routes, manage
 from .parts import callout, notes, section
-from .state import DATASET, check_link, report_link
+from .state import DATASET, MAP, check_link, report_link
 from .upload.dropping import pick_button
-from .upload.preview import MAP, SCENE
+from .upload.preview import SCENE
 from .wording import (
     COLUMNS,
     DATE_ORDERS,
@@ -46,7 +46,7 @@ DOWNLOAD, TAKE_BACK = "data-set-aside", "data-take-back"
 NEXT_SCREENS = {"trips": ("Find routes", "routes"), "tracks": ("Group the tracks", "tracks")}
 
 
-def layout(dataset: Dataset) -> Component:
+def layout(dataset: Dataset, *, with_routes: bool = False) -> Component:
     title = html.Div([html.H2(dataset.name), *manage.layout(dataset)], className="data-title")
     batches = [_revision(dataset, revision) for revision in range(dataset.revision, 0, -1)]
     parts = [title, html.P(_summary(dataset), className="hint"), _actions(dataset), *batches]
@@ -54,9 +54,9 @@ def layout(dataset: Dataset) -> Component:
         edges = len(workspace().routes.network(dataset.id))
         parts.append(section("Roads", f"{roads.format} · {edges:,} edges", notes(roads.notes)))
     report = html.Div([*parts, dcc.Store(DATASET, data=dataset.id)], className="panel")
-    return html.Div(
-        [report, html.Div(_picture(dataset), className="stage")], className="data-report"
-    )
+    routes = [early_routes.final_layout()] if with_routes and dataset.kind == "trips" else []
+    stage = html.Div([_picture(dataset), *routes], className="stage")
+    return html.Div([report, stage], className="data-report")
 
 
 def _summary(dataset: Dataset) -> str:

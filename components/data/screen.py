@@ -9,7 +9,7 @@ from ...core.errors import InputError
 from ...core.workspace.importing.uploads import Upload
 from ..shell.screen import Screen, View
 from . import library, match_check, report
-from .state import CHECK, UPLOAD, upload_of
+from .state import CHECK, ROUTES, UPLOAD, upload_of
 from .upload import dropping, review
 
 
@@ -17,9 +17,7 @@ def layout(view: View) -> Component:
     if upload := _upload_in(view):
         parts = review.layout(upload)
     else:
-        page = match_check if CHECK in view.params else report
-        stage = page.layout(view.chosen) if view.chosen else dropping.invitation()
-        parts = [*library.layout(view.chosen), html.Div(stage, className="stage")]
+        parts = [*library.layout(view.chosen), html.Div(_stage(view), className="stage")]
     return html.Div(
         [
             *parts,
@@ -28,6 +26,14 @@ def layout(view: View) -> Component:
         ],
         className="workbench data" if upload else "workbench data data-library",
     )
+
+
+def _stage(view: View) -> Component:
+    if not view.chosen:
+        return dropping.invitation()
+    if CHECK in view.params:
+        return match_check.layout(view.chosen)
+    return report.layout(view.chosen, with_routes=ROUTES in view.params)
 
 
 def _upload_in(view: View) -> Upload | None:

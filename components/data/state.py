@@ -6,9 +6,13 @@ files → dropping.py → VERSION ⇄ the form's choices; VERSION → review.py 
 from ...core.workspace.importing.uploads import Upload
 from ..shell.address import link
 from ..shell.wiring import workspace
+from ..widgets.maps.road_map import RoadMap
 
 PATH = "/data"
 CHECK = "check"  # the param that shows a dataset's match in place of its report
+ROUTES = "routes"  # the param that draws a dataset's routes beside its report
+
+MAP = RoadMap("data")
 
 # Stores.
 UPLOAD = "data-upload"  # the id of the upload under review, or None
@@ -39,8 +43,8 @@ def review_link(upload_id: str) -> str:
     return link(PATH, [("upload", upload_id)])
 
 
-def report_link(dataset_id: str) -> str:
-    return link(PATH, [("dataset", dataset_id)])
+def report_link(dataset_id: str, *, with_routes: bool = False) -> str:
+    return link(PATH, [("dataset", dataset_id), *[(ROUTES, "shown")] * with_routes])
 
 
 def check_link(dataset_id: str) -> str:

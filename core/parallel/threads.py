@@ -6,8 +6,10 @@ and they give progress, cancelling and results that do not depend on the number 
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -17,6 +19,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _POOL_NAME = "pathlens-kernel"
+_is_alone = ContextVar("is_alone", default=False)
+
+
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """Keep the block's work off the pool, where it would wait behind whatever is queued."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
 
 
 def thread_count() -> int:
@@ -34,7 +47,8 @@ def map_threads(
     """Run `work` on each item and return the results in order. A `stage` reports progress."""
     todo = list(items)
     # A pool thread that waited for the pool could wait for ever.
-    inline = len(todo) < 2 or threading.current_thread().name.startswith(_POOL_NAME)
+    is_in_pool = threading.current_thread().name.startswith(_POOL_NAME)
+    inline = len(todo) < 2 or is_in_pool or _is_alone.get()
     futures = [] if inline else [_pool(thread_count()).submit(work, item) for item in todo]
     results = []
     try:

@@ -24,13 +24,14 @@ from ....core.workspace.params import Params
 from ....core.workspace.workspace import Workspace
 from ...shell.messages import empty_state
 from ...shell.wiring import endpoints
-from ...widgets.maps.road_map import RoadMap
 from ...widgets.maps.scene import SceneView, inline_source
 from ...widgets.maps.tiles import tile_source
 from ...widgets.widget import attributes
+from ..early_routes import provisional_layout
+from ..state import MAP
 from ..wording import COLUMNS, column_name
 
-MAP, SCENE = RoadMap("data"), SceneView("data")
+SCENE = SceneView("data")
 WORLD = "/world.png"
 STRAY_SHARE = 0.03  # of the fixes on each side, which the first view may leave out
 
@@ -71,6 +72,7 @@ def _map(seen: Preview, upload_id: str) -> list[Component]:
     return [
         MAP.layout(url, corners, overlay=[trips], attribution=seen.credit, linked=False),
         _caption(f"A preview of the first rows: {counted(len(lines), 'trip')}"),
+        *provisional_layout(),
     ]
 
 

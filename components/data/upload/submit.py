@@ -18,6 +18,7 @@ from ...shell import address
 from ...shell.messages import notify
 from ...shell.wiring import callback, workspace
 from ...widgets.job_watch import JobWatch, Tick, follow, status_of
+from .. import early_routes
 from ..state import PATH, UPLOAD, import_key, is_importing, report_link, upload_of
 from ..wording import losses
 from .choices import answers, choice_id
@@ -117,25 +118,30 @@ def start(
     Input(WATCH.tick, "data"),
     State(NAME, "value"),
     State(BUSY, "data"),
+    State(early_routes.SHOWN, "data", allow_optional=True),
     State(UPLOAD, "data"),
     prevent_initial_call=True,
 )
-def run(tick: Tick, name: str, was_busy: bool, upload_id: str) -> tuple[object, object]:
+def run(
+    tick: Tick, name: str, was_busy: bool, shown: str | None, upload_id: str
+) -> tuple[object, object]:
     if tick["key"] != import_key(upload_id):
         return no_update, no_update
     served = workspace()
     job = follow(tick, upload_id, lambda: import_upload(served, Upload(served, upload_id), name))
     status = status_of(job)
     if job.result:
-        _show(job.result)
+        _show(job.result, with_routes=bool(shown))
+    elif shown is not None:  # else the preview has yet to be drawn
+        early_routes.show_provisional(upload_id, shown)
     is_busy = status["state"] in ("running", "done")
     return status, no_update if is_busy == was_busy else is_busy
 
 
-def _show(dataset: Dataset) -> None:
+def _show(dataset: Dataset, *, with_routes: bool) -> None:
     """A new dataset opens on its report. One that has grown opens on what changed."""
     if dataset.revision == 1:
-        address.go(report_link(dataset.id))
+        address.go(report_link(dataset.id, with_routes=with_routes))
         return
     batch = dataset.batches[-1]
     more = f" Set aside: {losses(batch)}. The Data screen says why." if batch.set_aside else ""

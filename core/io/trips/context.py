@@ -1,6 +1,7 @@
 """What the readers of all formats share: coordinates, times, notes and the rows not used."""
 
 from collections import Counter
+from copy import copy
 from zlib import crc32
 
 import numpy as np
@@ -37,6 +38,13 @@ class ReadContext:
         self._read_a_time = False
         self._first_fixes = np.empty((0, 2))
         self._earlier_rows = pl.Series(dtype=pl.UInt64)
+
+    def afresh(self, network: RoadNetwork | None) -> "ReadContext":
+        """For reading rows of the same input again, with no effect on this import."""
+        again = ReadContext(network, self.options)
+        again.clock, again.time_column = copy(self.clock), self.time_column
+        again.id_is_vehicle, again.are_logs = self.id_is_vehicle, self.are_logs
+        return again
 
     def note(self, sentence: str, count: float = 1) -> None:
         """Add a note to the report. `{}` in the sentence stands for the sum of its counts."""

@@ -133,15 +133,20 @@ def _detected(table: Table, options: ReadOptions, alone: bool) -> InputTable:
 
 
 def batches_of(inputs: Sequence[InputTable], max_rows: int | None = None) -> Iterator[RowBatch]:
+    return joined(_batches(inputs, max_rows), inputs[0].format)
+
+
+def joined(batches: Iterable[RowBatch], format: str) -> Iterator[RowBatch]:
+    """The same rows, with small batches that are alike made one."""
     waiting: list[RowBatch] = []
     count = 0
-    for batch in _batches(inputs, max_rows):
+    for batch in batches:
         if waiting and (count >= _JOINED_ROWS or not _alike(waiting[0], batch)):
             yield join(waiting)
             waiting, count = [], 0
         waiting.append(batch)
         # A line is worth many rows.
-        count += len(batch) * (1 if inputs[0].format == "fixes" else 50)
+        count += len(batch) * (1 if format == "fixes" else 50)
     if waiting:
         yield join(waiting)
 

@@ -7,13 +7,13 @@ import polars as pl
 
 from ... import limits
 from ...arrays import Floats, Ragged, starts_of
+from ...growing_array import GrowingArray
 from ...roads.trips import GpsTrips
 from ..geo.coordinates import share_near
 from ..tables.columns import text
 from ..tables.stacking import stack
 from ..tables.times import EARLIEST_UNIX_TIME, TimeParser
 from .context import ReadContext, fingerprints, id_order, require_cell
-from .growing_array import GrowingArray
 from .inputs import RowBatch
 from .shapes import holds_encoded_lines, lines_of
 

@@ -9,13 +9,13 @@ import polars as pl
 
 from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...errors import InputError
+from ...growing_array import GrowingArray
 from ...parallel.threads import map_chunks
 from ...roads.network import RoadNetwork
 from ...roads.trips import LONGEST_PAUSE_S, MatchedTrips, blank_records, distinct_ids
 from ..tables.columns import text
 from ..tables.stacking import stack
 from .context import ReadContext, fingerprints, id_order, require_cell
-from .growing_array import GrowingArray
 from .inputs import RowBatch
 
 _PUNCTUATION = " \t\r\n,;|[]()'\""

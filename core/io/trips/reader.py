@@ -18,9 +18,10 @@ from ..options import ReadOptions, Understood
 from .context import ReadContext
 from .ends import read_ends
 from .fixes.assembly import read_fix_batches, read_fixes
-from .inputs import InputTable, RowBatch, batches_of, open_inputs
+from .inputs import InputTable, RowBatch, batches_of, joined, open_inputs
 from .lines import read_lines
 from .matched import read_matched
+from .row_sample import RowSample, SampledRows
 
 _READERS: dict[str, Callable[[Iterable[RowBatch], ReadContext], GpsTrips | MatchedTrips]] = {
     "fixes": read_fixes,
@@ -56,11 +57,8 @@ def read_trips(
     The network gives edge ids their meaning, and tells the time zone and which coordinate is
     which. `max_rows` reads only the first rows, for a preview.
     """
-    inputs, context, batches = _open(source, network, options, max_rows)
-    file = _trip_file(_READERS[inputs[0].format](batches, context), inputs[0], context)
-    if file.is_empty:
-        raise _nothing_usable(inputs[0], file)
-    return file
+    (first, *_), context, batches = _open(source, network, options, max_rows)
+    return _read_whole(batches, first, context)
 
 
 def read_trip_batches(
@@ -69,13 +67,16 @@ def read_trip_batches(
     options: ReadOptions = _DEFAULTS,
     *,
     rows: int = 500_000,
+    sample: RowSample | None = None,
 ) -> Iterator[TripFile]:
     """For inputs too large to hold: about `rows` trips, or some million fixes, at a time.
 
     Only a table of fixes is put in order as a whole; the others are ordered batch by batch. The
-    last batch's `understood` covers them all.
+    last batch's `understood` covers them all. A `sample` is filled as the rows come in.
     """
     (first, *_), context, batches = _open(source, network, options, None)
+    if sample:
+        batches = sample.through(batches, first, context.afresh(network))
     parts: Iterable[GpsTrips | MatchedTrips]
     if first.format == "fixes":
         parts = read_fix_batches(batches, context)
@@ -88,6 +89,19 @@ def read_trip_batches(
         yield file
     if refusal and is_empty:
         raise refusal
+
+
+def read_sample(sample: SampledRows, trips: int, network: RoadNetwork) -> TripFile:
+    """Up to this many of the sample's trips."""
+    batches = joined(sample.batches(trips), sample.table.format)
+    return _read_whole(batches, sample.table, sample.context.afresh(network))
+
+
+def _read_whole(batches: Iterable[RowBatch], first: InputTable, context: ReadContext) -> TripFile:
+    file = _trip_file(_READERS[first.format](batches, context), first, context)
+    if file.is_empty:
+        raise _nothing_usable(first, file)
+    return file
 
 
 def _open(

@@ -14,6 +14,7 @@ from ...io.options import ReadOptions, Understood
 from ...io.precedents import following
 from ...io.tables.stacking import column_key, stack
 from ...io.trips import read_trip_batches
+from ...io.trips.row_sample import RowSample
 from ...roads.fingerprints import fingerprints
 from ...roads.network import RoadNetwork
 from ...roads.trips import MatchedTrips
@@ -31,13 +32,17 @@ class NothingNewError(InputError):
 
 
 def append_trips(
-    workspace: Workspace, dataset: str, files: Sequence[Path], options: ReadOptions = _DEFAULTS
+    workspace: Workspace,
+    dataset: str,
+    files: Sequence[Path],
+    options: ReadOptions = _DEFAULTS,
+    sample: RowSample | None = None,
 ) -> Dataset:
     """Add the trips that the dataset lacks, as a new revision, if they pass every check."""
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
     options = options_for_append(found, network, files, options)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
-    counts, unread = ImportCounts(), read_trip_batches(files, network, options)
+    counts, unread = ImportCounts(), read_trip_batches(files, network, options, sample=sample)
     batches = match_in_batches(unread, network, counts, workspace.scheduler)
     with workspace.datasets.staging() as folder:
         batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)

@@ -14,6 +14,7 @@ from ...io.networks import NetworkFile, read_network
 from ...io.options import ReadOptions
 from ...io.tracks import TrackFile, fitting_labels, looks_like_tracks, read_tracks
 from ...io.trips import read_trip_batches
+from ...io.trips.row_sample import RowSample
 from ...io.video import load_image, read_frames, with_video
 from ...io.walks import on_their_roads
 from ...progress import report
@@ -89,9 +90,11 @@ def import_trip_files(
     name: str,
     options: ReadOptions = _DEFAULTS,
     credit: str = "",
+    sample: RowSample | None = None,
 ) -> Dataset:
     counts, credit = ImportCounts(), credit or credit_of(roads)
-    roads, unread = on_their_roads(partial(read_trip_batches, files, options=options), roads)
+    read = partial(read_trip_batches, files, options=options, sample=sample)
+    roads, unread = on_their_roads(read, roads)
     batches = match_in_batches(unread, roads.network, counts, workspace.scheduler)
     draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
     with workspace.datasets.staging() as folder:

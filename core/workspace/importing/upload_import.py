@@ -19,6 +19,7 @@ from ..workspace import Workspace
 from .appending import append_trips, options_for_append
 from .drafts import Draft, Kind
 from .files import OSM_CREDIT, TrackExtras, credit_of, import_track_files, import_trip_files
+from .provisional import finding_provisional_routes
 from .recordings import append_tracks
 from .uploads import Upload
 
@@ -40,11 +41,13 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
         dataset = append_tracks(workspace, draft.appends_to, files, extras, name, options)
     elif draft.subject == "tracks":
         dataset = import_track_files(workspace, files, extras_of(upload, draft), name, options)
-    elif draft.appends_to:
-        dataset = append_trips(workspace, draft.appends_to, files, options)
     elif roads := roads_of(workspace, upload, draft):
-        credit = roads_credit(workspace, draft, roads)
-        dataset = import_trip_files(workspace, files, roads, name, options, credit)
+        with finding_provisional_routes(upload.id, roads) as sample:
+            if draft.appends_to:
+                dataset = append_trips(workspace, draft.appends_to, files, options, sample)
+            else:
+                credit = roads_credit(workspace, draft, roads)
+                dataset = import_trip_files(workspace, files, roads, name, options, credit, sample)
     else:
         raise InputError("Trips need a road network. Add one first.")
     for title, lines in existing.items():

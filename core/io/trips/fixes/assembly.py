@@ -9,12 +9,12 @@ import polars as pl
 
 from .... import limits
 from ....arrays import Array, Bools, Floats, Ragged, starts_of
+from ....growing_array import GrowingArray
 from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
 from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
 from ..context import ReadContext, id_order, require_cell
-from ..growing_array import GrowingArray
 from ..inputs import RowBatch
 from .grouping import group_by_trip, put_in_travel_order
 from .own_columns import runs_of

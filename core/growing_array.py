@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ...arrays import Array
+from .arrays import Array
 
 
 class GrowingArray:
