@@ -9,6 +9,8 @@ import sys
 NAMES = (
     "features",
     "commands",
+    "importing.readers",
+    "importing.first_routes",
     "kpaths",
     "lines",
     "matching",

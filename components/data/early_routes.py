@@ -43,9 +43,9 @@ def _caption(found: ProvisionalRoutes) -> list[Component]:
     routes, trips = counted(len(found.solution.routes), "route"), found.solution.trips
     rows = counted(found.rows_read, "row")
     source = (
-        f"They were drawn from all {rows}."
+        f"The sample is of all {rows}."
         if found.is_of_all_rows
-        else f"They were drawn from the first {rows}, which may not be typical."
+        else f"The sample is of the first {rows}, which may not be typical."
     )
     return [
         html.H3([html.Mark("Provisional"), f"{routes} from a sample of {counted(trips, 'trip')}"]),
@@ -60,7 +60,7 @@ def _drawn(found: ProvisionalRoutes) -> list[dict[str, object]]:
 
 
 def final_layout() -> Component:
-    parts = [html.Div(id=FINAL), WATCH.layout()]
+    parts = [html.H3("Routes from all the trips", id=FINAL), WATCH.layout()]
     return html.Div(parts, className="data-routes floating")
 
 
@@ -83,4 +83,4 @@ def show_final(tick: Tick, dataset: str) -> tuple[object, ...]:
         service.network(dataset), found.routes, service.names(query, found.routes)
     )
     title = f"{counted(len(routes), 'route')} from all {counted(found.trips, 'trip')}"
-    return status, routes, html.H3(title)
+    return status, routes, title

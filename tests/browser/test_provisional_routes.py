@@ -81,7 +81,7 @@ def test_routes_improve_outlive_a_reload_and_give_way_to_the_real_ones(page, wor
     page.reload()
     expect_provisional(page, "may not be typical")
     gate.reading.set()
-    expect_provisional(page, f"a sample of 200 tripsThey were drawn from all {len(FIXES):,} rows")
+    expect_provisional(page, f"a sample of 200 tripsThe sample is of all {len(FIXES):,} rows")
     assert workspace.datasets.all() == []
     expect(page.get_by_role("button", name="Export")).to_have_count(0)
     gate.ending.set()
