@@ -32,7 +32,8 @@ def with_box_columns(table: Table) -> Table:
         numbers = {column: value for column, value in numbers.items() if column not in taken}
 
     def expanded(batch: pl.DataFrame) -> pl.DataFrame:
-        cells = _as_text(batch[name]).to_frame("cell").select(**numbers)
+        # A lazy query searches each cell once for all of its numbers.
+        cells = _as_text(batch[name]).to_frame("cell").lazy().select(**numbers).collect()
         return batch.drop(name).hstack(cells)
 
     columns = (*(column for column in table.columns if column != name), *numbers)

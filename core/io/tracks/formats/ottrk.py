@@ -1,12 +1,15 @@
 """OpenTrafficCam's .ottrk files: JSON, usually packed with bzip2."""
 
+import codecs
 import io
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from math import inf
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from ....errors import InputError
@@ -17,6 +20,20 @@ from ..parsed_file import ParsedFile, gather
 _FIELDS = ("track-id", "frame", "x", "y", "w", "h")
 _KEPT = ("class", "confidence", "occurrence", "interpolated-detection")
 _BZIP2 = b"BZh"
+_DETECTIONS_AT_ONCE = 100_000
+# Python writes these, though JSON has no such numbers.
+_NOT_FINITE = re.compile(rb"(?<=[:,\[])\s*(?:NaN|-?Infinity)(?=\s*[,}\]])")
+
+
+class _Data(msgspec.Struct):
+    detections: list[msgspec.Raw]
+
+
+class _Document(msgspec.Struct):
+    """Only the outline is parsed, so that a detection never becomes a Python dictionary."""
+
+    metadata: msgspec.Raw
+    data: _Data
 
 
 def is_ottrk(head: bytes) -> bool:
@@ -31,20 +48,19 @@ def read_ottrk(source: SourceFile, max_rows: int | None) -> ParsedFile:
     Frames count from 1, but often from the first detection and not from the video's start. Such
     frames are numbered anew by their times, from 0.
     """
-    content = _unpacked(source).text()
+    content = _unpacked(source).read().removeprefix(codecs.BOM_UTF8)
     try:
-        document = json.loads(content, parse_int=str, parse_float=str)
-        metadata, detections = document["metadata"], document["data"]["detections"][:max_rows]
-        cells = pl.DataFrame(
-            {name: [_cell(row.get(name)) for row in detections] for name in _FIELDS + _KEPT},
-            dict.fromkeys(_FIELDS + _KEPT, pl.String),
-        )
+        document = _outline(content)
+        metadata, detections = _as_text(document.metadata), document.data.detections[:max_rows]
+        starts = range(0, len(detections) or 1, _DETECTIONS_AT_ONCE)
+        parts = (_cells(detections[start : start + _DETECTIONS_AT_ONCE]) for start in starts)
+        cells = gather(parts, "track-id", source.name)
         centred = metadata.get("otdet_version") == "1.0"
         video = metadata.get("video", {})
         size = (int(float(video.get("width", 0))), int(float(video.get("height", 0))))
         in_pixels = not metadata.get("detection", {}).get("normalized_bbox")
         timing, run = _timing(video), _run(metadata.get("tracking", {}))
-        skipped = _frames_skipped(detections[0], timing) if detections else 0
+        skipped = _frames_skipped(_as_text(detections[0]), timing) if detections else 0
     except (
         ValueError,
         LookupError,
@@ -52,14 +68,14 @@ def read_ottrk(source: SourceFile, max_rows: int | None) -> ParsedFile:
         AttributeError,
         ArithmeticError,
         RecursionError,
+        pl.exceptions.PolarsError,
     ) as error:
         raise InputError(
             f"{source.name} is not an OpenTrafficCam track file, or it is damaged."
         ) from error
-    cells = cells.with_columns(pl.col("track-id").str.strip_suffix(".0"))
     corner = ("x_centre", "y_centre") if centred else ("left", "top")
     return ParsedFile(
-        gather([cells], "track-id", source.name),
+        cells,
         dict(zip(("id", "frame", *corner, "width", "height"), _FIELDS, strict=True)),
         first_frame=0 if skipped else 1,
         frame_size=size if in_pixels and min(size) > 0 else None,
@@ -67,6 +83,28 @@ def read_ottrk(source: SourceFile, max_rows: int | None) -> ParsedFile:
         frame_shift=skipped - 1 if skipped else 0,
         run=run,
     )
+
+
+def _outline(content: bytes) -> _Document:
+    try:
+        return msgspec.json.decode(content, type=_Document)
+    except msgspec.DecodeError:
+        return msgspec.json.decode(_NOT_FINITE.sub(b"null", content), type=_Document)
+
+
+def _as_text(part: msgspec.Raw) -> Any:
+    """Parse a part of the document, and leave its numbers as they were written."""
+    return json.loads(bytes(part), parse_int=str, parse_float=str)
+
+
+def _cells(detections: Sequence[msgspec.Raw]) -> pl.DataFrame:
+    schema = dict.fromkeys(_FIELDS + _KEPT, pl.String)
+    if not detections:
+        return pl.DataFrame(schema=schema)
+    # JSON holds no NUL, and a line break in it is only a space.
+    lines = b"\0".join(detections).translate(bytes.maketrans(b"\n\r\0", b"  \n"))
+    cells = pl.read_ndjson(lines, schema=schema)
+    return cells.with_columns(pl.col("track-id").str.strip_suffix(".0"))
 
 
 def _timing(video: Mapping[str, Any]) -> Timing:
@@ -109,7 +147,3 @@ def _unpacked(source: SourceFile) -> SourceFile:
     if source.head(len(_BZIP2)) != _BZIP2:
         return source
     return SourceFile(f"{source.name}.bz2", source.size, lambda: io.BytesIO(source.read()))
-
-
-def _cell(value: object) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value)

@@ -45,6 +45,8 @@ SAMPLES = [
     ("eth", "  3.0e+00  7.0e+00  1.2e+01  0.0e+00  2.3e+01  1.6e+00  0.0e+00  -1e-01\r\n", 0, []),
     ("cvat", CVAT, 0, ["marked as outside"]),
     ("ottrk", ottrk(), 1, []),
+    ("ottrk", "\ufeff" + json.dumps(json.loads(ottrk()), indent=2), 1, []),
+    ("ottrk", ottrk().replace('"car"', '["car"], "confidence": NaN'), 1, []),
     ("ottrk", ottrk("1.0", 12, 23), 1, []),
     ("edinburgh", "% Total 1\n\nProperties.R7=[1 3 3];\n TRACK.R7=[[12 23 3]];\n", 0, []),
     ("ucy", "1 - the number of splines\n1 - Num of control points\n12 23 3 -9 - (2D)\n", 0, []),
