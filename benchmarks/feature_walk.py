@@ -14,8 +14,9 @@ from tests.support.importing import finish_import, pick_files
 from tests.support.labelling import settled, type_keys
 
 from .browser import PATIENCE_MS, new_page, server
-from .features import EXPORTS, TRACK_EXPORTS, Steps
+from .features import ANSWERS, EXPORTS, TRACK_EXPORTS, Steps
 from .inputs.cases import Size
+from .inputs.track_files import FPS
 from .measuring import measured
 
 FILES = {"png": "map.png", "html": "report.html"}
@@ -30,7 +31,9 @@ def walk(size: Size) -> dict[str, str]:
         new_page(browser, url, faults) as page,
     ):
         expect.set_options(timeout=PATIENCE_MS)
-        steps = chain(_route_steps(page), _track_steps(page) if size.tracks else ())
+        steps = chain(
+            _route_steps(page) if size.trips else (), _track_steps(page) if size.tracks else ()
+        )
         cells = {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return cells
@@ -67,6 +70,48 @@ def _track_steps(page: Page) -> Steps:
         yield f"Export {name}", partial(exported, page, f"labelled.{end}")
     yield "Grid", partial(_grid, page)
     yield "Compare tracks", partial(_compare, page, 3)
+    yield from _labelling_steps(page)
+
+
+def _labelling_steps(page: Page) -> Steps:
+    yield "Suggestions", partial(_open_step, page, "suggest")
+    for number in range(ANSWERS):
+        _in_step(page, partial(page.keyboard.type, f"way {number}\n"))
+    yield "An answer", partial(_in_step, page, partial(page.keyboard.type, "way 1\n"))
+    yield "Accept all", _clicking(page, "sure suggestion")
+    _open_step(page, "gates")
+    yield "Gates", _clicking(page, "Suggest gates")
+    yield "Review", partial(_open_step, page, "review")
+    _clicking(page, "Broken")()
+    yield "Skip a finding", _clicking(page, "Skip")
+    _clicking(page, "Join")()
+    yield "A mend", _clicking(page, "Join")
+    yield "Undo a mend", partial(_in_step, page, partial(page.keyboard.press, "Control+z"))
+    yield "Mend all", _clicking(page, "Mend all")
+    page.goto("/tracks?dataset=tracks&step=counts")
+    page.get_by_label("Frames a second").fill(str(FPS))
+    yield "Counts", partial(_count, page)
+    yield "Export counts and tracks", partial(exported, page, "tracks.xlsx")
+
+
+def _open_step(page: Page, step: str) -> None:
+    page.goto(f"/tracks?dataset=tracks&step={step}")
+    page.locator(".step-stage[aria-busy=false] .step-prompt h3").wait_for()
+
+
+def _in_step(page: Page, act: Callable[[], object]) -> None:
+    with page.expect_response("**/tracks/steps/**"):
+        act()
+    page.locator(".step-stage[aria-busy=false]").wait_for()
+
+
+def _clicking(page: Page, button: str) -> Callable[[], None]:
+    return partial(_in_step, page, page.get_by_role("button", name=button).first.click)
+
+
+def _count(page: Page) -> None:
+    page.keyboard.press("Enter")
+    page.get_by_text("tracks counted").wait_for()
 
 
 def _upload(page: Page, button: str, *names: str) -> None:

@@ -1,6 +1,7 @@
 """Every feature through the command line, the Python API and Chromium, at several sizes.
 
     python -m benchmarks.features [--sizes small usual ten-times big-city] [--through cli api]
+                                  [--only-tracks]
 
 A cell gives seconds and the peak memory of the process that did the work. A command's time is the
 whole process's. Each interface starts with an empty cache and with its kernels compiled.
@@ -14,7 +15,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,14 +25,17 @@ import psutil
 
 from .common import print_table
 from .inputs.cases import SIZES, Size, write_case
+from .inputs.track_files import FPS, TRACKER_FILES
 from .measuring import PATHLENS, cell_of, measured
 
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
 EXPORTS = ("geojson", "gpkg", "parquet", "csv", "gpx", "png", "html")
 TRACK_EXPORTS = {"CSV": "csv", "MOT": "txt", "CVAT": "xml"}
+ANSWERS = 10  # each a label of its own; the last is timed
 _ROUTES = "routes --dataset gps -k 50"
 _TRACKS = "tracks --dataset tracks"
+_COUNT = "count --dataset tracks"
 ROUTE_COMMANDS = {
     "Import and match": "import gps.csv --network roads.csv",
     "Match": "match gps.csv --network roads.csv -o matched.csv",
@@ -42,16 +48,27 @@ ROUTE_COMMANDS = {
     "Append 1%": "append gps more.csv -k 50",
 }
 TRACK_COMMANDS = {
-    "Import tracks": "import tracks.csv",
+    "Import tracks": f"import tracks.csv --fps {FPS} --labels labels.csv",
+    **{f"Import {name}": f"import {file} --name {file}" for name, file in TRACKER_FILES.items()},
     "One cell": f"{_TRACKS} -o groups.csv",
     "Grid": "grid --dataset tracks",
     **{f"Export {name}": f"{_TRACKS} --export out.{end}" for name, end in TRACK_EXPORTS.items()},
+    "Suggestions": "label --dataset tracks -o suggested.csv",
+    "Review": "review --dataset tracks -o review.csv",
+    "Mend all": "review --dataset tracks --mend -o review.csv",
+    "Counts": f"{_COUNT} -o counts.csv",
+    "Export counts and tracks": f"{_COUNT} -o counts.xlsx --per-track counted.csv",
+    "Gates": "gates --dataset tracks -o gates.geojson",
+    "Count by gates": f"count tracks.csv --gates gates.geojson --fps {FPS} -o counts.csv",
+    "Count --like": f"count tracks.csv --like labelled.csv --fps {FPS} -o counts.csv",
+    "Add a recording": "append tracks labelled.csv",
 }
 
 
 def through_cli(size: Size) -> dict[str, str]:
     cells = {}
-    for feature, line in (ROUTE_COMMANDS | (TRACK_COMMANDS if size.tracks else {})).items():
+    lines = (ROUTE_COMMANDS if size.trips else {}) | (TRACK_COMMANDS if size.tracks else {})
+    for feature, line in lines.items():
         command, began = [*PATHLENS, *shlex.split(line), "--workspace", "cli"], time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
@@ -63,22 +80,21 @@ def through_cli(size: Size) -> dict[str, str]:
 
 def through_api(size: Size) -> dict[str, str]:
     process = psutil.Process()
-    for _, work in _api_steps(Path("../warm"), True):
+    for _, work in _api_steps(Path("../warm"), size):
         work()
-    steps = _api_steps(Path(), bool(size.tracks))
+    steps = _api_steps(Path(), size)
     return {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
 
 
-def _api_steps(folder: Path, with_tracks: bool) -> Steps:
-    from pathlens.core import (
-        KPaths,
-        TrackClustering,
-        TripFilter,
-        elbow,
-        match,
-        read_network,
-        read_tracks,
+def _api_steps(folder: Path, size: Size) -> Steps:
+    return chain(
+        _api_route_steps(folder) if size.trips else (),
+        _api_track_steps(folder) if size.tracks else (),
     )
+
+
+def _api_route_steps(folder: Path) -> Steps:
+    from pathlens.core import KPaths, TripFilter, elbow, match, read_network
     from pathlens.core.quality.agreement import adjusted_rand, flows
 
     network, held = read_network(folder / "roads.csv"), {}
@@ -93,13 +109,25 @@ def _api_steps(folder: Path, with_tracks: bool) -> Steps:
     yield "Compare routes", lambda: (adjusted_rand(*labels), flows(*labels))
     yield from ((f"Export {kind}", partial(model.to_file, f"api.{kind}")) for kind in EXPORTS)
     yield "Append 1%", partial(model.partial_fit, folder / "more.csv")
-    if with_tracks:
-        groups = TrackClustering()
-        yield "Import tracks", lambda: held.update(tracks=read_tracks(folder / "tracks.csv"))
-        yield "One cell", partial(groups.fit, held["tracks"])
-        yield "Grid", partial(groups.grid, held["tracks"])
-        for name, end in TRACK_EXPORTS.items():
-            yield f"Export {name}", partial(groups.to_file, f"api-tracks.{end}")
+
+
+def _api_track_steps(folder: Path) -> Steps:
+    from pathlens.core import Labelling, TrackClustering, read_tracks
+
+    groups, held = TrackClustering(), {}
+    yield "Import tracks", lambda: held.update(tracks=read_tracks(folder / "tracks.csv"))
+    for name, file in TRACKER_FILES.items():
+        yield f"Import {name}", partial(read_tracks, folder / file)
+    yield "One cell", partial(groups.fit, held["tracks"])
+    yield "Grid", partial(groups.grid, held["tracks"])
+    for name, end in TRACK_EXPORTS.items():
+        yield f"Export {name}", partial(groups.to_file, f"api-tracks.{end}")
+    labelling = Labelling(held["tracks"])
+    yield "Suggestions", labelling.ask
+    for number in range(ANSWERS):
+        labelling.answer(labelling.ask(), number)
+    yield "An answer", lambda: (labelling.ask(), labelling.labels())
+    yield "Gates", lambda: (labelling.use_gates(), labelling.labels())
 
 
 def through_browser(size: Size) -> dict[str, str]:
@@ -121,15 +149,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--through", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    parser.add_argument("--only-tracks", action="store_true", help="leave out trips and routes")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
         sizes = {"warm": SIZES["small"]} | {name: SIZES[name] for name in args.sizes}
+        if args.only_tracks:
+            sizes = {name: replace(size, trips=0) for name, size in sizes.items()}
         for name, size in sizes.items():
             (folder := Path(root, name)).mkdir()
             _apart(folder, partial(write_case, folder), size)
         _apart(Path(root, "warm"), through_cli, sizes["warm"])
         for interface in args.through:
-            columns = [_apart(Path(root, n), INTERFACES[interface], SIZES[n]) for n in args.sizes]
+            columns = [_apart(Path(root, n), INTERFACES[interface], sizes[n]) for n in args.sizes]
             features = dict.fromkeys(feature for column in columns for feature in column)
             rows = [[name, *(column.get(name, "") for column in columns)] for name in features]
             print_table([interface, *args.sizes], rows)

@@ -118,7 +118,7 @@ def choose_camera(given: dict[str, Any]) -> ChosenCamera:
     if given.get("mend"):
         mends = [fault.mend for fault in tracking_faults(tracks) if fault.mend]
         tracks = mended(tracks, mends)
-        analysis = analysis.after(mends, tracks, digest_of_content(tracks))
+        analysis = analysis.after_mends(tracks, digest_of_content(tracks))
         notice(f"Mends made for this command: {len(mends):,}.")
     by_gates = movements(tracks, gates)
     if given.get("gates") and not any(by_gates):

@@ -13,7 +13,7 @@ from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import MatchedTrips
 
 from .simulate import gps_table, simulate_big_city, simulate_city, simulate_gps, simulate_trips
-from .track_scenes import plaza
+from .track_files import write_track_files
 
 _TRIPS_PER_BATCH = 100_000
 
@@ -34,7 +34,14 @@ SIZES = {
 
 
 def write_case(folder: Path, size: Size) -> None:
-    """roads.csv, gps.csv, more.csv (1% more trips, matched) and tracks.csv."""
+    """roads.csv, gps.csv, more.csv (1% more trips, matched) and the files of tracks."""
+    if size.trips:
+        _write_trips(folder, size)
+    if size.tracks:
+        write_track_files(folder, size.tracks)
+
+
+def _write_trips(folder: Path, size: Size) -> None:
     count = size.trips + size.trips // 100
     if size.big_city:
         network, paths = simulate_big_city(count)
@@ -45,8 +52,6 @@ def write_case(folder: Path, size: Size) -> None:
     more = paths.slice(size.trips, count)
     ids = pl.DataFrame({"trip_id": [f"new{n}" for n in range(len(more))]})
     write_matches(folder / "more.csv", network, [MatchedTrips(ids, more, np.zeros(len(more)))])
-    if size.tracks:
-        plaza(size.tracks, np.random.default_rng(0)).tracks.rows.write_csv(folder / "tracks.csv")
 
 
 def _write_network(path: Path, network: RoadNetwork) -> None:

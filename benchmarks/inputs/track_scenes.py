@@ -78,6 +78,20 @@ def motorway(count: int, rng: np.random.Generator) -> Labelled:
     return Labelled(f"simulated motorway, {count:,} tracks", _tracks(paths), 2 * lanes + fast)
 
 
+def as_recorded(scene: Labelled, rng: np.random.Generator) -> pl.DataFrame:
+    """The rows, with `label`, as a tracker would give them: a track begins every 20 frames, and one
+    in fifty is lost for five frames and goes on under another id."""
+    points, count = scene.tracks.points, len(scene.labels)
+    lost = np.where(rng.random(count) < 0.02, points.sizes // 2, np.inf)
+    since = scene.tracks.frames - lost[points.owners]
+    return scene.tracks.rows.with_columns(
+        pl.col("x", "y").round(1),
+        track_id=points.owners + count * (since > 0),
+        frame=pl.col("frame") + 20 * pl.Series(points.owners),
+        label=pl.format("path {}", pl.Series(scene.labels[points.owners])),
+    ).filter((since <= 0) | (since > 5))
+
+
 def _tracks(paths: list[Floats]) -> Tracks:
     points = Ragged.of(paths, np.float64)
     frames = np.arange(len(points.values)) - points.starts[points.owners]

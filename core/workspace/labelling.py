@@ -48,7 +48,7 @@ class LabellingService(DatasetService):
     _tracks: TrackService
 
     def __post_init__(self) -> None:
-        self._analyses = Recent[LabelAnalysis](2 * DATASETS_IN_MEMORY)  # mended, and unmended
+        self._analyses = Recent[LabelAnalysis](DATASETS_IN_MEMORY)
         self._findings = Recent[list[Finding]](DATASETS_IN_MEMORY)
         self._suggested = Recent[Suggested](DATASETS_IN_MEMORY)
 
@@ -57,10 +57,10 @@ class LabellingService(DatasetService):
 
     def _analysis_of(self, version: TrackVersion) -> LabelAnalysis:
         tracks, digest = version.tracks, version.digest
-        if version.unmended is None:
+        if version.earlier is None:
             return self._analyses.get(digest, lambda: LabelAnalysis(tracks, digest, self._cache))
-        first = self._analysis_of(version.unmended)
-        return self._analyses.get(digest, lambda: first.after(version.mends, tracks, digest))
+        earlier = self._analysis_of(version.earlier)
+        return self._analyses.get(digest, lambda: earlier.after_mends(tracks, digest))
 
     def suggested(self, dataset: str) -> Suggested:
         """The same object until a label, a gate or a track changes."""

@@ -17,9 +17,10 @@ from ..io.video import load_image, read_frames
 from ..records import digest_of
 from ..tracks.grouping.grid import ALPHAS, Cell
 from ..tracks.labelling.labels import TrackLabels
+from ..tracks.labelling.mended_graph import MENDS_PER_GRAPH
 from ..tracks.labelling.movements import movements
 from ..tracks.recordings import joined, timed
-from ..tracks.review.mends import Mend, mended
+from ..tracks.review.mends import mended
 from ..tracks.tracks import Tracks
 from .service import DATASETS_IN_MEMORY, DatasetService
 from .store.labels import Labels
@@ -35,8 +36,7 @@ class TrackVersion:
 
     tracks: Tracks
     digest: str
-    mends: Sequence[Mend] = ()
-    unmended: "TrackVersion | None" = None  # if there are mends
+    earlier: "TrackVersion | None" = None  # before the latest mends, if results build on that
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class TrackService(DatasetService):
     def __post_init__(self) -> None:
         self._stored = Recent[Tracks](DATASETS_IN_MEMORY)
         self._timed = Recent[Tracks](DATASETS_IN_MEMORY)
-        self._mended = Recent[Tracks](DATASETS_IN_MEMORY)
+        self._mended = Recent[Tracks](DATASETS_IN_MEMORY + 1)  # one is an `earlier` version
         self._sketches = Recent[Sketch](DATASETS_IN_MEMORY)
         self._movements = Recent[list[str | None]](DATASETS_IN_MEMORY)
         self._known = Recent[TrackLabels](DATASETS_IN_MEMORY)
@@ -90,12 +90,17 @@ class TrackService(DatasetService):
         batches = [(batch.digest, batch.files) for batch in found.batches_at()]
         key = (found.id, digest_of(batches, timings))
         whole = self._timed.get(key, lambda: timed(self.unmended(found.id), timings))
-        # A start changes no distance between tracks, so it leaves the cached results as they are.
-        first = TrackVersion(whole, digest_of(batches, [], [r.pace for r in whole.recordings]))
-        if not mends:
-            return first
-        tracks = self._mended.get((key, digest_of(mends)), lambda: mended(whole, mends))
-        return TrackVersion(tracks, digest_of(first.digest, mends), mends, first)
+
+        def after(count: int) -> TrackVersion:
+            made = mends[:count]
+            tracks = self._mended.get((key, digest_of(made)), lambda: mended(whole, made))
+            # A start changes no distance between tracks, so cached results stay as they are.
+            return TrackVersion(
+                tracks, digest_of(batches, made, [r.pace for r in whole.recordings])
+            )
+
+        latest = len(mends) % MENDS_PER_GRAPH
+        return replace(after(len(mends)), earlier=after(len(mends) - latest) if latest else None)
 
     def tracks(self, dataset: str) -> Tracks:
         """Those of every recording, after the mends."""

@@ -9,10 +9,9 @@ import numpy as np
 from ...arrays import Array
 from ...tracks.labelling.graph import TrackGraph
 from ...tracks.labelling.labels import TrackLabels
-from ...tracks.labelling.mended_graph import is_worth_mending, mended_graph
+from ...tracks.labelling.mended_graph import is_mendable, mended_graph
 from ...tracks.labelling.suggestions import Question, Suggestions
 from ...tracks.review.findings import Finding, findings, tracking_faults
-from ...tracks.review.mends import Mend, touched_by
 from ...tracks.tracks import Tracks
 from ..cache import Cache
 
@@ -53,13 +52,11 @@ class LabelAnalysis:
     tracks: Tracks
     _digest: str  # stands for the tracks in the cache
     _cache: Cache
-    _unmended: "LabelAnalysis | None" = None
-    _touched: frozenset[str] = frozenset()  # the ids that differ from `_unmended`
+    _earlier: "LabelAnalysis | None" = None  # of the tracks before the latest mends
 
-    def after(self, mends: Sequence[Mend], tracks: Tracks, digest: str) -> "LabelAnalysis":
-        """The analysis of `tracks`, which are these after the mends. It builds on this one."""
-        touched = self._touched | touched_by(mends)
-        return LabelAnalysis(tracks, digest, self._cache, self._unmended or self, touched)
+    def after_mends(self, tracks: Tracks, digest: str) -> "LabelAnalysis":
+        """The analysis of these tracks once they are mended. It builds on this one."""
+        return LabelAnalysis(tracks, digest, self._cache, self._earlier or self)
 
     def timed_as(self, tracks: Tracks) -> "LabelAnalysis":
         """For the same tracks with another start, which changes no distance."""
@@ -86,8 +83,8 @@ class LabelAnalysis:
 
     @cached_property
     def _graph(self) -> TrackGraph:
-        if (first := self._unmended) and is_worth_mending(first.tracks, self._touched):
-            return mended_graph(first._graph, first.tracks, self.tracks, self._touched)
+        if (earlier := self._earlier) and is_mendable(earlier.tracks, self.tracks):
+            return mended_graph(earlier._graph, earlier.tracks, self.tracks)
 
         def arrays() -> dict[str, Array]:
             graph = TrackGraph.of(self.tracks)

@@ -1,37 +1,33 @@
-"""The graph of mended tracks, from that of the tracks as their files had them.
+"""The graph of mended tracks, from that of the tracks before the latest mends.
 
 A mend changes a track or two, so the distances among the others are kept. So are the scene and the
 sample, and a mend does not stir the suggestions for tracks that are nothing like it.
 """
 
-from collections.abc import Collection
-
 import numpy as np
+import polars as pl
 
 from ...arrays import Array, Ragged
 from ..grouping.grid import suggested_block_size
-from ..grouping.sample import SAMPLE_SIZE, TrackSample
+from ..grouping.sample import TrackSample
 from ..hmm.sequences import ends_of
 from ..scene import Scene, distinct
 from ..tracks import Tracks
 from .graph import SETTINGS, TrackGraph
 
-# Past this many touched tracks for each node, a new graph takes no longer.
-_MOST_TOUCHED = 1 / 6
+# After so many mends the graph is made anew, which bounds the work that each one takes.
+MENDS_PER_GRAPH = 64
 
 
-def is_worth_mending(original: Tracks, touched: Collection[str]) -> bool:
-    return len(touched) <= _MOST_TOUCHED * min(len(original), SAMPLE_SIZE)
+def is_mendable(original: Tracks, tracks: Tracks) -> bool:
+    """Whether few enough tracks have changed to build on the graph of the original ones."""
+    changed = np.count_nonzero(_indices_now(original, tracks) < 0)
+    return bool(changed <= min(2 * MENDS_PER_GRAPH, len(original) // 2))  # a join changes two
 
 
-def mended_graph(
-    graph: TrackGraph, original: Tracks, tracks: Tracks, touched: Collection[str]
-) -> TrackGraph:
-    """`graph` is of the `original` tracks, from which only those with `touched` ids differ.
-
-    Each touched track becomes a node, and so does the twin of a node that has gone.
-    """
-    now = _indices_now(original, tracks, touched)
+def mended_graph(graph: TrackGraph, original: Tracks, tracks: Tracks) -> TrackGraph:
+    """Each track that has changed becomes a node, and so does the twin of a node that has gone."""
+    now = _indices_now(original, tracks)
     kept = np.flatnonzero(now[graph.tracks] >= 0)
     if not len(kept):
         return TrackGraph.of(tracks)
@@ -61,12 +57,17 @@ def mended_graph(
     return TrackGraph(firsts, square, ends_of(paths), nodes, outside, neighbours, distances)
 
 
-def _indices_now(original: Tracks, tracks: Tracks, touched: Collection[str]) -> Array:
-    """Of each original track, or -1 if it was touched. Mends keep the order of the others."""
-    before, same = (np.flatnonzero(~each.ids.is_in(list(touched))) for each in (original, tracks))
-    now = np.full(len(original), -1, np.int32)
-    now[before] = same
-    return now
+def _indices_now(original: Tracks, tracks: Tracks) -> Array:
+    """Of each original track, or -1 if it has gone or has other rows."""
+    before, now = _summaries(original), _summaries(tracks).with_row_index()
+    found = before.join(now, before.columns, "left", maintain_order="left")["index"]
+    return found.cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def _summaries(tracks: Tracks) -> pl.DataFrame:
+    points = tracks.points
+    x, y = np.add.reduceat(points.values, points.starts[:-1]).T
+    return pl.DataFrame({"id": tracks.ids, "size": points.sizes, "x": x, "y": y})
 
 
 def _bordered(inner: Array, last_rows: Array) -> Array:

@@ -35,11 +35,6 @@ def mended(tracks: Tracks, mends: Sequence[Mend]) -> Tracks:
     return pieces.tracks() if pieces.changed else tracks
 
 
-def touched_by(mends: Sequence[Mend]) -> frozenset[str]:
-    """The ids of all the tracks that these mends may change, make or remove."""
-    return frozenset(track for m in mends for track in (m.track, m.other) if track is not None)
-
-
 class _Pieces:
     """The rows of every track that a mend has touched."""
 

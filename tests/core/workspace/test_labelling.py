@@ -134,6 +134,32 @@ def test_a_mend_counts_once_keeps_the_rows_and_can_be_undone(tmp_path):
     assert service.findings("camera") == []
 
 
+def test_suggestions_after_mends_do_not_depend_on_what_was_asked_in_between(camera, monkeypatch):
+    monkeypatch.setattr("pathlens.core.workspace.tracks.MENDS_PER_GRAPH", 3)
+    answer(camera, 15)
+    unlabelled = [
+        track for track in MONDAY.ids if track not in camera.tracks.labels("camera").all()
+    ]
+    for track in unlabelled[:5]:
+        camera.labelling.drop("camera", [track], "tab")
+        stepwise = camera.labelling.labels("camera")
+        assert stepwise.labels == [MONDAY_LABELS[int(one)] for one in stepwise.ids]
+    at_once = Workspace().labelling.labels("camera")
+    assert len(at_once.ids) == 95
+    np.testing.assert_array_equal(at_once.confidence, stepwise.confidence)
+
+
+def test_findings_follow_labels_and_dismissals(camera):
+    store, labelling = camera.tracks.labels("camera"), camera.labelling
+    assert labelling.findings("camera") == []
+    wrong = next(name for name in NAMES if name != MONDAY_LABELS[7])
+    store.label_each(dict(zip(MONDAY.ids, MONDAY_LABELS, strict=True)) | {"7": wrong}, "tab")
+    (finding,) = labelling.findings("camera")
+    assert (finding.reason, finding.track) == ("label", "7")
+    labelling.dismiss("camera", [finding], "tab")
+    assert labelling.findings("camera") == []
+
+
 def test_a_wrongly_labelled_group_is_put_right_in_one_step(camera):
     wrong = [str(n) for n, label in enumerate(MONDAY_LABELS) if label == NAMES[4]][:12]
     camera.tracks.import_labels("camera", dict(zip(MONDAY.ids, MONDAY_LABELS, strict=True)))

@@ -6,7 +6,7 @@ from pathlens.core.tracks.grouping.grid import suggested_block_size
 from pathlens.core.tracks.grouping.sample import TrackSample
 from pathlens.core.tracks.labelling.graph import SETTINGS, TrackGraph
 from pathlens.core.tracks.labelling.mended_graph import mended_graph
-from pathlens.core.tracks.review.mends import Mend, mended, touched_by
+from pathlens.core.tracks.review.mends import Mend, mended
 from pathlens.core.tracks.scene import Scene
 from support.scenes import junction, tracks_of
 
@@ -30,7 +30,7 @@ def measured_anew(tracks):
 @given(mend_lists, st.sampled_from(sorted(GRAPHS)))
 def test_a_mended_graph_has_the_distances_of_the_mended_tracks(mends, size):
     tracks = mended(TRACKS, mends)
-    graph = mended_graph(GRAPHS[size], TRACKS, tracks, touched_by(mends))
+    graph = mended_graph(GRAPHS[size], TRACKS, tracks)
     apart = measured_anew(tracks)
     np.testing.assert_allclose(graph.square, apart[np.ix_(graph.tracks, graph.tracks)], atol=1e-3)
     to_neighbours = apart[graph.outside[:, None], graph.tracks[graph.outside_neighbours]]
@@ -46,5 +46,5 @@ def test_a_mend_leaves_the_rest_of_the_sample_in_it():
     sampled = TRACKS.ids.gather(graph.tracks).to_list()
     dropped = next(track for track in sampled if 3 <= int(track) < 40)
     tracks = mended(TRACKS, [Mend("drop", dropped)])
-    after = mended_graph(graph, TRACKS, tracks, {dropped})
+    after = mended_graph(graph, TRACKS, tracks)
     assert tracks.ids.gather(after.tracks).to_list() == [one for one in sampled if one != dropped]
