@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Generic, TypeVar
 
-from .threads import _POOL_NAME, thread_count
+from .threads import POOL_NAME, thread_count
 
 Result = TypeVar("Result")
 
@@ -31,4 +31,4 @@ class Deferred(Generic[Result]):
 
 @cache
 def _spare_pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, f"{_POOL_NAME}-spare")
+    return ThreadPoolExecutor(threads, f"{POOL_NAME}-spare")

@@ -18,7 +18,7 @@ from ..progress import report
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_POOL_NAME = "pathlens-kernel"
+POOL_NAME = "pathlens-kernel"
 _is_alone = ContextVar("is_alone", default=False)
 
 
@@ -38,7 +38,7 @@ def thread_count() -> int:
 
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads, _POOL_NAME)
+    return ThreadPoolExecutor(threads, POOL_NAME)
 
 
 def map_threads(
@@ -47,7 +47,7 @@ def map_threads(
     """Run `work` on each item and return the results in order. A `stage` reports progress."""
     todo = list(items)
     # A pool thread that waited for the pool could wait for ever.
-    is_in_pool = threading.current_thread().name.startswith(_POOL_NAME)
+    is_in_pool = threading.current_thread().name.startswith(POOL_NAME)
     inline = len(todo) < 2 or is_in_pool or _is_alone.get()
     futures = [] if inline else [_pool(thread_count()).submit(work, item) for item in todo]
     results = []
