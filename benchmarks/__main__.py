@@ -16,6 +16,7 @@ NAMES = (
     "matching",
     "fleet_gps",
     "tracks",
+    "track_grid",
     "labelling",
     "measures",
     "paper",

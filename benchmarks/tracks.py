@@ -1,14 +1,10 @@
 """HMM clustering of camera tracks: quality beside DTW + Ward, the paper's Table 1, and speed.
 
-python -m benchmarks.tracks [quality] [robustness] [table1] [speed] [scale] [--size 20000]
+python -m benchmarks.tracks [quality] [robustness] [table1] [speed]
 """
 
 import argparse
-import resource
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
@@ -24,12 +20,11 @@ from pathlens.core.tracks.tracks import Tracks
 
 from .common import DATA, print_table
 from .inputs.track_scenes import Labelled, disturbed, motorway, plaza, public_sets, subsample
-from .measuring import timed
+from .measuring import cpu_timed, timed
 from .peers.dtw_ward import dtw_ward
 
 DEFAULT = TrackSettings()
 EDINBURGH = "formats/edinburgh/tracks.01Jul.txt.gz"
-HMMLEARN_TRACKS = (20, 40)  # two sizes tell the cost of a track from the cost of a pair
 TABLE_1: tuple[Distance, ...] = ("euclid", "t", "hmm", "com")
 
 
@@ -58,17 +53,11 @@ def table1(args: argparse.Namespace) -> None:
 
 def speed(args: argparse.Namespace) -> None:
     tracks = read_tracks(args.data / "camera" / EDINBURGH).tracks
+    header = ["Edinburgh", "First cell", "20 cells", "Alpha cut", "20 cells, CPU"]
     print_table(
-        ["Edinburgh", "First cell", "20 cells", "Alpha cut", "hmmlearn, scaled", "Times faster"],
+        [*header, "hmmlearn, CPU", "The same by its private forward pass"],
         (_speed_row(tracks, TrackSettings(preset)) for preset in PRESETS),
     )
-
-
-def scale(args: argparse.Namespace) -> None:
-    # A process of its own, so that the peak memory is this run's.
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        row = process.submit(_scale_row, args.size).result()
-    print_table(["Tracks of 100 points", "One cell", "Peak memory", "Groups", "Mislabelled"], [row])
 
 
 def _suggested(tracks: Tracks, settings: TrackSettings) -> tuple[Hierarchy, Ints]:
@@ -108,49 +97,25 @@ def _whole_grid(tracks: Tracks, settings: TrackSettings) -> list[Ints]:
 
 
 def _speed_row(tracks: Tracks, settings: TrackSettings) -> list[str]:
+    from .peers.hmmlearn_engine import hmmlearn_seconds
+
     hierarchy, _ = _suggested(tracks, settings)  # also compiles
     _, first = timed(lambda: _suggested(tracks, settings))
-    _, whole = timed(lambda: _whole_grid(tracks, settings))
+    (_, cpu), whole = timed(lambda: cpu_timed(lambda: _whole_grid(tracks, settings)))
     _, cut = timed(lambda: hierarchy.cut(20))
-    slow = _hmmlearn_seconds(tracks, TrackSettings(settings.preset, engine="hmmlearn"))
-    times = f"{first:.2f} s", f"{whole:.1f} s", f"{cut * 1000:.1f} ms", f"{slow:,.0f} s"
-    return [settings.preset, *times, f"{slow / whole:,.0f}"]
+    peer = hmmlearn_seconds(lambda: _whole_grid(tracks, settings))
+    slow = (peer.fitting + scoring for scoring in (peer.public_scoring, peer.direct_scoring))
+    times = f"{first:.2f} s", f"{whole:.1f} s", f"{cut * 1000:.1f} ms", f"{cpu:.1f} s"
+    return [settings.preset, *times, *(f"{one:,.0f} s: {one / cpu:,.0f} times" for one in slow)]
 
 
-def _hmmlearn_seconds(tracks: Tracks, settings: TrackSettings) -> float:
-    """The grid's time as a·n + b·n², from two samples."""
-    shuffled = np.random.default_rng(0).permutation(len(tracks))
-    _suggested(tracks.take(shuffled[:2]), settings)  # imports
-    times = [
-        timed(partial(_whole_grid, tracks.take(shuffled[:count]), settings))[1]
-        for count in HMMLEARN_TRACKS
-    ]
-    a, b = np.linalg.solve([[count, count**2] for count in HMMLEARN_TRACKS], times)
-    return float(a * len(tracks) + b * len(tracks) ** 2)
-
-
-def _scale_row(size: int) -> list[str]:
-    scene = plaza(size, np.random.default_rng(0))
-    (_, groups), seconds = timed(lambda: _suggested(scene.tracks, DEFAULT))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    wrong = grid.mislabelled(groups, scene.labels) / size
-    return [
-        f"{size:,}",
-        f"{seconds:.1f} s",
-        f"{peak:.2f} GB",
-        f"{groups.max() + 1}",
-        f"{wrong:.1%}",
-    ]
-
-
-PARTS = {part.__name__: part for part in (quality, robustness, table1, speed, scale)}
+PARTS = {part.__name__: part for part in (quality, robustness, table1, speed)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all if none")
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--size", type=int, default=20_000, help="tracks in the scale run")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")

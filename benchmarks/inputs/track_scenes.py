@@ -78,6 +78,22 @@ def motorway(count: int, rng: np.random.Generator) -> Labelled:
     return Labelled(f"simulated motorway, {count:,} tracks", _tracks(paths), 2 * lanes + fast)
 
 
+def roundabout(count: int, rng: np.random.Generator, points: int) -> Labelled:
+    """Cars go from one of four arms to another, on about so many points. A third wait to enter."""
+    entries, turns = rng.integers(4, size=count), rng.integers(1, 4, size=count)
+    paths = []
+    for entry, turn in zip(entries, turns, strict=True):
+        times = np.linspace(0, 1, max(round(points * rng.lognormal(0, 0.3)), 2))
+        wait = rng.uniform(0, 0.4) * (rng.random() < 1 / 3)
+        along = np.interp(times, [0, 0.2, 0.2 + wait, 1], [0, 1, 1, 3])
+        ring = rng.normal(90, 6)
+        radii = np.interp(along, [0, 1, 2, 3], [300, ring, ring, 300])
+        angles = np.interp(along, [1, 2], [entry + 0.08, entry + turn - 0.08]) * np.pi / 2
+        path = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+        paths.append(path + rng.normal(0, 1.5, path.shape))
+    return Labelled(f"simulated roundabout, {count:,} tracks", _tracks(paths), 4 * entries + turns)
+
+
 def as_recorded(scene: Labelled, rng: np.random.Generator) -> pl.DataFrame:
     """The rows, with `label`, as a tracker would give them: a track begins every 20 frames, and one
     in fifty is lost for five frames and goes on under another id."""

@@ -18,7 +18,7 @@ def fit(sequences: Ragged, floor: float) -> Models:
     models = first_guess(sequences, floor)
     for row, sequence in enumerate(sequences):
         report("Fitting models with hmmlearn", row, len(sequences))
-        model = _as_hmmlearn(models, row)
+        model = as_hmmlearn(models, row)
         # hmmlearn applies its own floor only at the start, so each round is a fit of its own.
         for _ in range(ROUNDS):
             model.fit(sequence)
@@ -38,13 +38,13 @@ def score(sequences: Ragged, models: Models) -> Floats:
     scores = np.empty((len(sequences), len(models)))
     for column in range(len(models)):
         report("Scoring models with hmmlearn", column, len(models))
-        model = _as_hmmlearn(models, column)
+        model = as_hmmlearn(models, column)
         scores[:, column] = [model.score(sequence) / len(sequence) for sequence in sequences]
     return scores
 
 
 def score_pairs(sequences: Ragged, models: Models, rows: Array, columns: Array) -> Floats:
-    built = {column: _as_hmmlearn(models, column) for column in set(columns)}
+    built = {column: as_hmmlearn(models, column) for column in set(columns)}
     totals = [built[j].score(sequences[i]) for i, j in zip(rows, columns, strict=True)]
     return np.asarray(totals / sequences.sizes[rows])
 
@@ -52,7 +52,7 @@ def score_pairs(sequences: Ragged, models: Models, rows: Array, columns: Array) 
 ENGINE = HmmEngine(fit, score_own, score, score_pairs)
 
 
-def _as_hmmlearn(models: Models, row: int) -> GaussianHMM:
+def as_hmmlearn(models: Models, row: int) -> GaussianHMM:
     model = GaussianHMM(
         STATES,
         covariance_type="full",

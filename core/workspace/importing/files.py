@@ -12,7 +12,7 @@ from ...io import storage
 from ...io.atomic import replacing
 from ...io.networks import NetworkFile, read_network
 from ...io.options import ReadOptions
-from ...io.tracks import TrackFile, fitting_labels, looks_like_tracks, read_tracks
+from ...io.tracks import TrackFile, fitting_labels, labels_in, looks_like_tracks, read_tracks
 from ...io.trips import read_trip_batches
 from ...io.trips.row_sample import RowSample
 from ...io.video import load_image, read_frames, with_video
@@ -146,7 +146,10 @@ def _one_of(files: Sequence[Path], kind: Kind) -> Path | None:
 
 def _with_labels(found: TrackFile, file: Path | None, options: ReadOptions) -> TrackFile:
     if file is None:
-        return found
+        if found.labels or not (labels := labels_in(found)):
+            return found
+        note = f"Tracks labelled by the table's label column: {len(labels):,}."
+        return replace(found, understood=with_notes(found.understood, note), labels=labels)
     fitting = fitting_labels(found.tracks, file, options)
     return replace(
         found,

@@ -13,7 +13,7 @@ from pathlens.core.io.tracks import read_tracks
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing.appending import NothingNewError
 from pathlens.core.workspace.importing.file_kinds import guess_kind
-from pathlens.core.workspace.importing.files import TrackExtras, import_files
+from pathlens.core.workspace.importing.files import TrackExtras, import_files, import_track_files
 from pathlens.core.workspace.importing.recordings import append_tracks
 from pathlens.core.workspace.track_query import TrackQuery
 from support.scenes import NAMES, moved, traffic
@@ -166,6 +166,29 @@ def test_a_wrongly_labelled_group_is_put_right_in_one_step(camera):
     camera.tracks.labels("camera").label(wrong, NAMES[2], "tab")
     camera.labelling.mend("camera", camera.labelling.findings("camera")[:1], "tab")
     assert camera.tracks.label_of_each("camera") == MONDAY_LABELS
+
+
+def with_label_column(tracks, labels):
+    return tracks.with_rows(tracks.rows.with_columns(Label=pl.Series(labels)[tracks.points.owners]))
+
+
+def test_a_label_column_labels_imported_and_appended_tracks(tmp_path):
+    workspace, partly = Workspace(), ["", *MONDAY_LABELS[1:]]
+    files = saved(with_label_column(MONDAY, partly), tmp_path / "camera.csv")
+    import_files(workspace, files)
+    files = saved(with_label_column(TUESDAY, TUESDAY_LABELS), tmp_path / "tuesday.csv")
+    append_tracks(workspace, "camera", files)
+    assert workspace.tracks.label_of_each("camera") == [None, *MONDAY_LABELS[1:], *TUESDAY_LABELS]
+
+
+def test_a_label_column_gives_way_to_a_file_of_labels_and_names_no_objects(tmp_path):
+    workspace, given = Workspace(), tmp_path / "given.csv"
+    given.write_text("track_id,label\n3,odd\n")
+    files = saved(with_label_column(MONDAY, MONDAY_LABELS), tmp_path / "camera.csv")
+    import_track_files(workspace, files, TrackExtras(labels=given), "camera")
+    assert workspace.tracks.labels("camera").all() == {"3": "odd"}
+    import_files(workspace, saved(with_label_column(MONDAY, ["Car"] * 100), tmp_path / "cars.csv"))
+    assert workspace.tracks.labels("cars").all() == {}
 
 
 def test_the_last_track_cannot_be_dropped(camera):
