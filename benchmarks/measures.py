@@ -1,10 +1,12 @@
 """Time per pair of each distance measure, beside every installed library that has it.
 
-    pip install traj-dist-rs dtaidistance aeon similaritymeasures rapidfuzz
     python -m benchmarks.measures [--size 400]
 
 Half the trips are measured against the other half, in CPU time on one thread.
 A library is given its input ready-made, and its all-pairs call if it has one.
+
+The `benchmarks` extra has all the libraries but aeon, which would hold back Numba and scikit-learn,
+and is never the fastest. To add it: pip install --no-deps aeon Deprecated wrapt
 """
 
 import os

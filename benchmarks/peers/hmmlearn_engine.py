@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 from hmmlearn import _hmmc
+from threadpoolctl import threadpool_limits
 
 from pathlens.core.arrays import Array, Ragged
 from pathlens.core.tracks.hmm import compiled, reference
@@ -17,7 +18,7 @@ from pathlens.core.tracks.hmm.models import Models
 
 from ..measuring import cpu_timed
 
-_FITS, _MODELS = 20, 4  # in a sample; each model scores every sequence
+_FITS, _MODELS = 20, 2  # in a sample; each model scores every sequence
 
 
 @dataclass
@@ -44,7 +45,9 @@ def hmmlearn_seconds(work: Callable[[], object]) -> Seconds:
         seconds.direct_scoring += direct_s * times
         return compiled.score(sequences, models)
 
-    with patch.object(compiled, "ENGINE", replace(compiled.ENGINE, fit=fit, score=score)):
+    engine = replace(compiled.ENGINE, fit=fit, score=score)
+    # The threads of BLAS only spin on matrices so small, which would count against hmmlearn.
+    with threadpool_limits(1), patch.object(compiled, "ENGINE", engine):
         work()
     return seconds
 

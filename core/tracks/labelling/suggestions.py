@@ -41,6 +41,9 @@ _GAP, _BEYOND_GAP = 0.65, 0.9 * SURE
 _SAME_END = 0.1
 # Random draws that estimate how loosely each node is tied to the answers.
 _DRAWS = 48
+# With more right-hand sides than this at once, BLAS hands SuperLU's tiny products to its threads.
+# On busy cores, waiting for those makes an answer ten times slower.
+_COLUMNS_AT_ONCE = 4
 # An answer is worth giving while it settles this many tracks, and this share of them all.
 _WORTH_TRACKS, _WORTH_SHARE = 1.5, 0.001
 # With fewer answers than this for each label, new labels are still turning up.
@@ -207,12 +210,16 @@ class Suggestions:
         options = {"SymmetricMode": True}
         return splu(laplacian.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
 
+    def _solve_each(self, columns: Floats) -> Floats:
+        cuts = range(_COLUMNS_AT_ONCE, columns.shape[1], _COLUMNS_AT_ONCE)
+        return np.hstack([self._solver.solve(some) for some in np.split(columns, cuts, axis=1)])
+
     @cached_property
     def _votes(self) -> Floats:
         """A row for each node and a column for each label."""
         votes = self._seeds.copy()
         if len(self._free):
-            votes[self._free] = self._solver.solve(self._graph.links[self._free] @ self._seeds)
+            votes[self._free] = self._solve_each(self._graph.links[self._free] @ self._seeds)
         return votes
 
     @cached_property
@@ -270,7 +277,7 @@ class Suggestions:
         )
         forces = incidence @ along + np.sqrt(self._giving_up) * at
         return np.asarray(
-            np.sqrt(np.mean(self._solver.solve(forces[self._free]) ** 2, axis=1)) + 1e-9
+            np.sqrt(np.mean(self._solve_each(forces[self._free]) ** 2, axis=1)) + 1e-9
         )
 
     def _influence(self, place: int) -> Floats:
