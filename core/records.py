@@ -9,6 +9,9 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from .parallel.threads import map_chunks
+
+_BLOCK_BYTES = 2**24  # larger content is hashed on several threads
 # NumPy's scalars are the only values in a record that JSON does not know.
 _encoder = msgspec.json.Encoder(enc_hook=lambda scalar: scalar.item(), order="deterministic")
 
@@ -27,8 +30,15 @@ def digest_of_content(*parts: object) -> str:
     for part in parts:
         for piece in _pieces(part):
             hasher.update(len(piece).to_bytes(8))
-            hasher.update(piece)
+            hasher.update(piece if len(piece) <= _BLOCK_BYTES else _digests_of_blocks(piece))
     return hasher.hexdigest()[:32]
+
+
+def _digests_of_blocks(content: bytes | memoryview) -> bytes:
+    def digest(start: int, stop: int) -> bytes:
+        return hashlib.sha256(content[start:stop]).digest()
+
+    return b"".join(map_chunks(digest, len(content), _BLOCK_BYTES))
 
 
 def _pieces(part: object) -> Iterator[bytes | memoryview]:

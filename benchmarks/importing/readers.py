@@ -103,6 +103,7 @@ def write_kmz(fixes: pl.DataFrame, path: Path) -> None:
 
 FORMS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
     "plain.csv": pl.DataFrame.write_csv,
+    "iso-times.csv": lambda fixes, path: fixes.with_columns(ISO_TIME).write_csv(path),
     "hemisphere-columns.csv": write_hemispheres,
     "hemisphere-letters.csv": write_lettered,
     "scaled.csv": lambda fixes, path: fixes.with_columns(

@@ -2,10 +2,11 @@
 
 import io
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError
+from functools import cache
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
+import defusedxml.ElementTree
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 
 from ..errors import InputError
 from .sources import SourceFile
@@ -16,10 +17,13 @@ def xml_elements(source: SourceFile, title: str) -> Iterator[Element]:
 
     `title` names the file's format in an error.
     """
-    content = io.BytesIO(source.read().lstrip())
+    content = source.read().lstrip()
+    local_name = cache(lambda tag: tag.rpartition("}")[2])
     try:
-        for _, element in iterparse(content):
-            element.tag = element.tag.rpartition("}")[2]
+        # Entities are declared before the root, so the slow, guarded parser need go no further.
+        next(defusedxml.ElementTree.iterparse(io.BytesIO(content), ["start"]))
+        for _, element in iterparse(io.BytesIO(content)):
+            element.tag = local_name(element.tag)
             yield element
     except DefusedXmlException as error:
         raise InputError(

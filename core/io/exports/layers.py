@@ -15,6 +15,7 @@ from pyproj import CRS
 
 from ...arrays import Array, Longs, Ragged, starts_of
 from ...errors import PathlensError
+from ...parallel.ahead import one_ahead
 from ...progress import report
 from ...roads.network import RoadNetwork
 from ...roads.trips import cut_at
@@ -117,7 +118,7 @@ def join_texts(texts: pl.Series, paths: Ragged, separator: str) -> pl.Series:
 
 
 def write_table(path: Path, layer: Layer) -> None:
-    write_csv((table for table, _ in layer.batches()), path)
+    write_csv(one_ahead(table for table, _ in layer.batches()), path)
 
 
 def write_wkt_table(path: Path, layer: Layer) -> None:

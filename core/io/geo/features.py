@@ -50,8 +50,8 @@ def lines_of(geometry: Array) -> tuple[Ragged, Longs]:
 def column_of(name: str, values: list[Any]) -> pl.Series:
     """Make a column. Values of one plain type keep it; any others become JSON text."""
     kinds = set(map(type, values)) - {type(None)}
-    fits = kinds != {int} or all(abs(value or 0) < 2**63 for value in values)
-    if kinds in ({int}, {float}, {bool}) and fits:
+    fits = kinds != {int} or max(map(abs, filter(None, values)), default=0) < 2**63
+    if kinds in ({int}, {float}, {bool}, {str}) and fits:
         return pl.Series(name, values)
     texts = [
         value

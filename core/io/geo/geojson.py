@@ -3,13 +3,17 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 import shapely
 
+from ...arrays import Floats
 from ...errors import InputError
+from ..parsed_files import parsed_once
 from ..sources import SourceFile
 from ..tables.times import EARLIEST_UNIX_TIME
 from .coordinates import WGS84
@@ -29,6 +33,12 @@ def is_geojson(source: SourceFile) -> bool:
 
 
 def read_geojson(source: SourceFile, **_: object) -> GeoFeatures:
+    features = _parse_file(source)
+    return replace(features, geometry=features.geometry.copy())  # readers mend shapes in place
+
+
+@parsed_once
+def _parse_file(source: SourceFile) -> GeoFeatures:
     return parse_geojson(json.loads(source.read()), source.name)
 
 
@@ -52,21 +62,33 @@ def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:
         return None
     if geometry["type"] == "LineString":
         points = _flat(geometry["coordinates"])
-        return shapely.LineString(points * 2 if len(points) == 1 else points)  # a trip of one fix
+        return shapely.linestrings(points[[0, 0]] if len(points) == 1 else points)  # one fix
     if geometry["type"] == "MultiLineString":
-        geometry = geometry | {"coordinates": [_flat(line) for line in geometry["coordinates"]]}
+        geometry = geometry | {
+            "coordinates": [_flat(line).tolist() for line in geometry["coordinates"]]
+        }
     elif geometry["type"] == "Point":
         geometry = geometry | {"coordinates": geometry["coordinates"][:2]}
     return shapely.geometry.shape(geometry)
 
 
-def _flat(positions: list[list[float]]) -> list[list[float]]:
+def _flat(positions: list[list[Any]]) -> Floats:
     """Without heights and measures. A Unix time that ends every position is kept, as z."""
-    if all(len(one) > 2 and isinstance(one[-1], int | float) for one in positions) and any(
-        one[-1] > EARLIEST_UNIX_TIME for one in positions
-    ):
-        return [[*position[:2], position[-1]] for position in positions]
-    return [position[:2] for position in positions]
+    points = _as_rows(positions)
+    is_timed = points.shape[1] > 2 and points[:, -1].max(initial=0) > EARLIEST_UNIX_TIME
+    return points[:, [0, 1, -1]] if is_timed else points[:, :2]
+
+
+def _as_rows(positions: list[list[Any]]) -> Floats:
+    """Positions of unequal length, or with text, give x, y and their last number or else NaN."""
+    with suppress(ValueError):
+        if (points := np.array(positions)).ndim == 2 and points.dtype.kind in "if":
+            return points.astype(float, copy=False)
+    rows = [
+        (float(x), float(y), more[-1] if more and isinstance(more[-1], int | float) else np.nan)
+        for x, y, *more in positions
+    ]
+    return np.array(rows, float).reshape(-1, 3)
 
 
 def _crs(member: dict[str, Any] | None, file_name: str) -> str | None:

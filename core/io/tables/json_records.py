@@ -7,16 +7,20 @@ make a column of each key where the keys are ids.
 import json
 import re
 from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, islice, repeat
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from ... import limits
 from ...arrays import Longs
 from ...errors import InputError
+from ...progress import report
 from ..geo.features import column_of
+from ..parsed_files import parsed_once
 from ..sources import SourceFile
 from .stacking import stack
 from .table import Table, frame_table
@@ -24,6 +28,7 @@ from .table import Table, frame_table
 Record = dict[str, Any]
 
 _RECORDS_AT_A_TIME = 50_000
+_TEXT_AT_A_TIME = 2**20
 _SAMPLE = 200
 _ENCODED_POINT = 4  # characters, in a town
 _NEXT_VALUE = re.compile(r"[^\s,\x1e]")
@@ -34,13 +39,15 @@ _ID = re.compile(r"(?i:^id|[._ ]id|uuid)$|I[dD]$")
 _TIME = re.compile(r"time|^(?:ts?|utc|epoch)$", re.I)
 
 
+@parsed_once
 def open_json(source: SourceFile, known: Collection[str]) -> Table:
     try:
         values = _values(source.text())
         batches = iter(lambda: list(islice(values, _RECORDS_AT_A_TIME)), [])
-        parts = [
-            _table(_records(batch), n * _RECORDS_AT_A_TIME)[0] for n, batch in enumerate(batches)
-        ]
+        parts = []
+        for number, batch in enumerate(batches):
+            report("Reading records")
+            parts.append(_table(_records(batch), number * _RECORDS_AT_A_TIME)[0])
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source.name} is not valid JSON ({str(error)[:200]}).") from error
     if not (parts := [part for part in parts if part.width]):
@@ -52,16 +59,34 @@ def open_json(source: SourceFile, known: Collection[str]) -> Table:
 
 def _values(text: str) -> Iterator[Any]:
     """The file's one value, or its values one after another. A list gives its members."""
-    decode, end = json.JSONDecoder().raw_decode, 0
+    for value in _decoded(text):
+        if isinstance(value, list):
+            yield from value
+        else:
+            yield value
+
+
+def _decoded(text: str) -> Iterator[Any]:
+    """msgspec is quick, but takes only whole lines of strict JSON. `json` reads on from there."""
+    end = 0
+    with suppress(msgspec.DecodeError):
+        while end < len(text):
+            stop = text.find("\n", end + _TEXT_AT_A_TIME) + 1 or len(text)
+            yield from msgspec.json.Decoder().decode_lines(text[end:stop])
+            end = stop
+    decode = json.JSONDecoder().raw_decode
     while start := _NEXT_VALUE.search(text, end):
         value, end = decode(text, start.start())
-        yield from value if isinstance(value, list) else [value]
+        yield value
 
 
 def _records(values: list[Any]) -> list[Record]:
     """The values as records. A list of records, which may be a trip, becomes a record too."""
-    records = [{"records": one} if isinstance(one, list) else one for one in values]
-    records = [one for one in records if isinstance(one, dict)]
+    records = [
+        one if type(one) is dict else {"records": one}
+        for one in values
+        if type(one) in (dict, list)
+    ]
     if records and any(
         isinstance(cell, list) and _AXIS.fullmatch(key) for key, cell in records[0].items()
     ):
@@ -129,7 +154,7 @@ def _columns(records: list[Record], prefix: str = "") -> Iterator[tuple[str, lis
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.COLUMNS.check(len(keys), "A JSON record")
     for key in keys:
-        cells = [record.get(key) for record in records]
+        cells = list(map(dict.get, records, repeat(key)))
         if dict in set(map(type, cells)):
             inner = [cell if isinstance(cell, dict) else {} for cell in cells]
             if len(inner) == 1 and len(unkeyed := _unkeyed(inner[0])) > 1:

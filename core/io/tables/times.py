@@ -21,7 +21,9 @@ SPREADSHEET_DAYS = (25_569, 73_051)  # 1970 and 2100, as spreadsheets number the
 _SAMPLE = 2_000
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_ISO_FORMATS = [f"%Y-%m-%d{gap}%H:%M:%S%.f{end}" for end in ("", "Z", "%#z") for gap in " T"]
+# Whole seconds come first: polars parses text of a fixed width seven times faster.
+_ISO_ENDS = ("", "Z", "%.f", "%.fZ", "%.f%#z")
+_ISO_FORMATS = [f"%Y-%m-%d{gap}%H:%M:%S{end}" for end in _ISO_ENDS for gap in " T"]
 _COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:[tT _]?([0-2]\d):?([0-5]\d)(?::?([0-5]\d))?|$)"
 _YEAR_LAST = r"^(.+ \d\d?) (\d\d?:\d\d:\d\d) (\d{4})$"  # as C's ctime writes it
 _EAST_ASIAN = r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]"
@@ -114,7 +116,8 @@ class TimeParser:
             if sample.head(1).str.to_datetime(spelling, strict=False).count():
                 parsed = cells.str.to_datetime(spelling, strict=False, time_unit="us", cache=False)
                 if parsed.null_count() == cells.null_count():
-                    return _parsed_times(parsed.dt.epoch("us") / 1e6, spelling.endswith("f"))
+                    is_local = not spelling.endswith(("Z", "z"))
+                    return _parsed_times(parsed.dt.epoch("us") / 1e6, is_local)
         self.settle_date_order([cells])
         return _parse_spelled(cells, self.date_order != "month-first")
 

@@ -116,7 +116,8 @@ def preview_of(workspace: Workspace, upload: Upload, draft: Draft) -> Preview:
             return _with_tracks(_with_extras(preview, upload), upload)
         return _with_trips(_with_roads(preview, workspace, upload), workspace, upload)
 
-    return _previews.get((upload.folder, draft.version), look)
+    with upload.parsing_once():
+        return _previews.get((upload.folder, draft.version), look)
 
 
 def _with_roads(preview: Preview, workspace: Workspace, upload: Upload) -> Preview:

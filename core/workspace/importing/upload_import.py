@@ -42,7 +42,7 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
     elif draft.subject == "tracks":
         dataset = import_track_files(workspace, files, extras_of(upload, draft), name, options)
     elif roads := roads_of(workspace, upload, draft):
-        with finding_provisional_routes(upload.id, roads) as sample:
+        with upload.parsing_once(), finding_provisional_routes(upload.id, roads) as sample:
             if draft.appends_to:
                 dataset = append_trips(workspace, draft.appends_to, files, options, sample)
             else:

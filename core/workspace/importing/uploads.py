@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Self
@@ -14,8 +14,10 @@ from typing import IO, Self
 import msgspec
 
 from ... import limits
+from ...analysis.cache import Recent
 from ...errors import InputError, WorkspaceError
 from ...io.atomic import replacing
+from ...io.parsed_files import Memory, remembering_in
 from ...io.work_folders import is_ours, mark_as_ours
 from ...records import to_json
 from ..workspace import Workspace
@@ -29,6 +31,7 @@ _SPARE_BYTES = 64 * 2**20
 _FOLDER, _ID = "pathlens-uploads", "[0-9a-f]" * 16
 
 _editing = threading.Lock()
+_parsed = Recent[Memory](1)  # of the upload that was used last
 
 
 class Upload:
@@ -99,7 +102,7 @@ class Upload:
 
     def sort(self) -> None:
         """Guess the kind of each new file. Those that were here before keep theirs."""
-        with _storing("the files"):
+        with _storing("the files"), self.parsing_once():
             entries = entries_of(self.names(), self.path, self.draft.entries)
         if not entries:
             self.discard()
@@ -117,6 +120,10 @@ class Upload:
                     temporary.write_bytes(to_json(draft))
         return draft
 
+    def parsing_once(self) -> AbstractContextManager[None]:
+        """Sorting, each preview and the import then share one parse of a JSON or XML file."""
+        return remembering_in(_parsed.get(self.folder, dict))
+
     def renew(self) -> None:
         """Mark the upload as used now, so that it is not removed as abandoned."""
         with _storing("the files"):
@@ -124,6 +131,7 @@ class Upload:
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+        (_parsed.known(self.folder) or {}).clear()
 
 
 def waiting_uploads(workspace: Workspace) -> list[Upload]:

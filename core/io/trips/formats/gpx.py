@@ -7,6 +7,7 @@ import polars as pl
 
 from .... import limits
 from ....errors import InputError
+from ...parsed_files import parsed_once
 from ...sources import SourceFile
 from ...tables.table import Table, frame_table
 from ...xml_files import xml_elements
@@ -15,6 +16,7 @@ _DETAILS = ("name", "type", "desc")
 _COLUMNS = {"coordinates": pl.String(), "time": pl.List(pl.String)}
 
 
+@parsed_once
 def read_gpx(source: SourceFile) -> Table:
     """A row per trip."""
     trips = pl.DataFrame(list(_trips(source)), _COLUMNS | dict.fromkeys(_DETAILS, pl.String()))

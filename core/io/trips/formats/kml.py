@@ -3,7 +3,6 @@
 GDAL's reader is not used, because it drops the times of a track and may open other files.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
@@ -11,14 +10,14 @@ from xml.etree.ElementTree import Element
 import polars as pl
 
 from ....errors import InputError
+from ....progress import report
+from ...parsed_files import parsed_once
 from ...sources import SourceFile, zip_members
 from ...tables.columns import find_columns
 from ...tables.table import Table, frame_table
 from ...xml_files import xml_elements
 from ..roles import ROLES
 from .gpx import recording_ids
-
-_PADDED_COMMA = re.compile(r"\s+,\s*|,\s+")
 
 
 @dataclass
@@ -34,6 +33,7 @@ class _Placemark:
         return tuple(axis for at in (0, -1) for axis in self.points[at].split(",")[:2])
 
 
+@parsed_once
 def read_kml(source: SourceFile) -> Table:
     """A row per track and line or, where the file is mostly timed points, a row per point."""
     is_zip = source.head(2) == b"PK"
@@ -109,6 +109,7 @@ def _placemarks(source: SourceFile) -> Iterable[_Placemark]:
     marks: dict[Element, _Placemark] = {}
     for element in xml_elements(source, "KML"):
         if element.tag == "Placemark":
+            report("Reading placemarks")
             if mark := _placemark(element):
                 marks[element] = mark
             element.clear()
@@ -133,7 +134,7 @@ def _placemark(element: Element) -> _Placemark | None:
     start = _text(element.find("TimeStamp/when")) or _text(element.find("TimeSpan/begin"))
     for shape in ("LineString", "Point"):
         listed = " ".join(part.findtext("coordinates", "") for part in element.iter(shape))
-        if points := _PADDED_COMMA.sub(",", listed).split():
+        if points := " ".join(listed.split()).replace(" ,", ",").replace(", ", ",").split():
             return _Placemark(shape, points, [start], details)
     return None
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pathlens.core.errors import InputError
+from pathlens.core.io.tables import json_records
 from support.trip_files import MORNING, ids, read_text
 
 POINTS = [{"t": MORNING + 10 * n, "lat": 41.15 + n / 1000, "lon": -8.6} for n in range(3)]
@@ -137,3 +138,14 @@ def test_an_osrm_reply_gives_its_route_and_not_its_waypoints(tmp_path, geometry)
     reply = {"code": "Ok", "waypoints": ends, "routes": [{"geometry": geometry, "legs": []}]}
     (fixes,) = read_text(tmp_path, json.dumps(reply), name="reply.json").trips.fixes
     assert fixes[:, 1] == pytest.approx([38.5, 40.7, 43.252])
+
+
+@pytest.mark.parametrize("odd", range(len(FIXES)))
+@pytest.mark.parametrize("more, indent", [({"speed": float("nan")}, None), ({}, 1)])
+def test_a_loose_record_among_strict_lines_loses_none(tmp_path, monkeypatch, odd, more, indent):
+    monkeypatch.setattr(json_records, "_TEXT_AT_A_TIME", 1)
+    records = [json.dumps(fix) for fix in FIXES]
+    records[odd] = json.dumps(FIXES[odd] | more, indent=indent)
+    file = read_text(tmp_path, "\n".join(records), name="a.jsonl")
+    assert file.trips.times.tolist() == COLUMNS["t"]
+    assert not file.understood.notes

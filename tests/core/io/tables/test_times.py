@@ -87,3 +87,9 @@ def test_local_times_agree_with_the_standard_library(offset, zone, spelling):
 def test_an_unknown_zone_names_the_option(zone):
     with pytest.raises(InputError, match="--time-zone"):
         check_zone(zone)
+
+
+@pytest.mark.parametrize("end, shift", [("", 0), ("Z", 3600)])
+def test_a_fraction_among_whole_seconds_is_kept(end, shift):
+    cells = [f"2024-07-14T15:30:{second}{end}" for second in ("15", "15.25", "16")]
+    assert (seconds(cells) - MOMENT - shift).tolist() == [0, 0.25, 1]

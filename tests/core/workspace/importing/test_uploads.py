@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pyproj import Transformer
 
 from pathlens.core.errors import InputError, WorkspaceError
+from pathlens.core.io.tables import json_records
 from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.preview import preview_of
 from pathlens.core.workspace.importing.upload_import import import_upload, plan_roads
@@ -215,3 +216,20 @@ def test_an_append_is_read_as_the_dataset_was_unless_it_says_otherwise(workspace
         (tmp_path / "more.csv").write_text(day_of_trips(day, seed))
         batch = append_trips(workspace, town.id, [tmp_path / "more.csv"]).batches[-1]
         assert (batch.size, batch.understood.date_order) == (5, f"{order}-first")
+
+
+def test_json_is_parsed_once_from_upload_to_dataset_unless_it_is_replaced(
+    workspace, tmp_path, monkeypatch
+):
+    parsed, values = [], json_records._values
+    monkeypatch.setattr(json_records, "_values", lambda text: parsed.append(1) or values(text))
+    fixes, roads = pl.read_csv(GPS.encode()), write_network(tmp_path / "roads.csv", TOWN)
+    files = {"gps.jsonl": fixes.write_ndjson(), "roads.csv": roads.read_bytes()}
+    upload = upload_with(workspace, files)
+    assert preview_of(workspace, upload, upload.draft).is_ready
+    fewer = fixes.filter(pl.col("trip_id") < 5).write_ndjson()
+    (arrived := Upload.begin(workspace)).receive("gps.jsonl", 0, io.BytesIO(fewer.encode()))
+    upload.take(arrived)
+    upload.sort()
+    assert preview_of(workspace, upload, upload.draft).is_ready
+    assert (import_upload(workspace, upload).size, len(parsed)) == (5, 2)
