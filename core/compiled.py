@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
+from llvmlite import ir
 from numba import carray, njit, types
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
@@ -94,3 +96,17 @@ def borrowed(array: Array) -> Array:
     """
     assert array.flags.c_contiguous
     return carray(_pointer(array.ctypes.data), array.shape, array.dtype)  # type: ignore[no-any-return]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Inside a kernel, start to load an item of a flat array. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        item = builder.bitcast(builder.gep(data, arguments[1:]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [item.type] + [cgutils.int32_t] * 3)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [item, *map(cgutils.int32_t, (0, 3, 1))])  # to read, soon, as data
+
+    return types.void(array, types.int64), generate

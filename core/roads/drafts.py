@@ -19,7 +19,7 @@ from .trips import GpsTrips, MatchedTrips, distinct_ids
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    trips: MatchedTrips  # with ids not yet distinct, and none set aside
+    trips: MatchedTrips  # with ids not yet distinct, none set aside, and stand-ins for rows left
     row: Longs  # of each trip, in the batch
     reason: Longs
     left: GpsTrips  # the uncertain rows
@@ -30,9 +30,6 @@ class Draft:
         uncertain = np.concatenate([part.uncertain for part in parts])
         trips, row, reason = _assemble(gps, [part.pieces for part in parts])
         left = np.flatnonzero(uncertain)
-        if len(left):
-            clear = np.flatnonzero(~uncertain[row])
-            trips, row, reason = trips.take(clear), row[clear], reason[clear]
         return cls(trips, row, reason, _rows_of(gps, left), left)
 
     def finished(self, parts: list[Pieces]) -> MatchedTrips:
@@ -40,7 +37,9 @@ class Draft:
         trips, reason = self.trips, self.reason
         if len(self.left):
             more, row, reasons = _assemble(self.left, parts)
-            order = np.argsort(np.r_[self.row, self.left_rows[row]], kind="stable")
+            rows = np.r_[self.row, self.left_rows[row]]
+            order = np.argsort(rows, kind="stable")
+            order = order[(order >= len(self.row)) | ~np.isin(rows[order], self.left_rows)]
             trips, reason = (
                 MatchedTrips.join([trips, more]).take(order),
                 np.r_[reason, reasons][order],

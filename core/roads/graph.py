@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array, Ints, Ragged, starts_of
 from .fixes.flattening import Flattening
 from .network import CM_PER_M, RoadNetwork
-from .search.candidates import SegmentGrid, cut_into_segments, steps_along
+from .search.candidates import SegmentGrid
+from .search.segments import cut_into_segments, steps_along
 
 NO_EDGE = -1
 FORK = 0.2  # the cost of passing a junction where another way could be taken
@@ -18,11 +19,15 @@ TURN_M = 3.0  # the detour that turning by one radian is worth
 WRONG_WAY = 1.0
 STILL_WRONG_WAY = 0.15
 
-# (x, y) is the edge's head, and its ways on are `turns.values[first_turn:stop_turn]`. `opposite` is
-# the same road the other way. So is `reverse`, but only if both ways are legal.
+# (x, y) is the edge's head, and its ways on are `turns.values[first_turn:stop_turn]`. Those from
+# `first_rare_turn` turn round or start on the wrong way. `opposite` is the same road the other way.
+# So is `reverse`, but only if both ways are legal.
 EDGE = np.dtype(
     [(name, "f4") for name in ("length", "x", "y")]
-    + [(name, "i4") for name in ("first_turn", "stop_turn", "reverse", "opposite")]
+    + [
+        (name, "i4")
+        for name in ("first_turn", "first_rare_turn", "stop_turn", "reverse", "opposite")
+    ]
 )
 # Going on from one edge `onto` the next has a `cost`, and counts as a detour of `metres`. A
 # `barrier` of 1 costs as much again as leaving the network.
@@ -38,6 +43,7 @@ class Costs:
 
     roads: Array  # of ROAD
     turns: Array  # of TURN
+    least_barrier: float = 0  # no turn from a legal edge onto the wrong way has a lower one
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +69,12 @@ class RoadGraph:
 
         segments = cut_into_segments(lines)
         turns = _turns(network, edges, one_way, _bends(segments, len(network))[road])
+        is_rare = turns.values["onto"] == edges["reverse"][turns.owners]
+        is_rare |= turns.values["barrier"] == WRONG_WAY
+        order = np.argsort(2 * turns.owners + is_rare, kind="stable")
+        turns = Ragged(turns.starts, turns.values.take(order))
         edges["first_turn"], edges["stop_turn"] = turns.starts[:-1], turns.starts[1:]
+        edges["first_rare_turn"] = turns.starts[1:] - np.diff(starts_of(is_rare)[turns.starts])
         one_direction = reverse[segments["edge"]] < segments["edge"]
         grid = SegmentGrid.of(segments.compress(one_direction))
         return cls(network, edges, turns, grid, Flattening.of(network))
@@ -74,7 +85,7 @@ class RoadGraph:
         roads = np.zeros((1, len(self.edges)), ROAD)
         roads["stretch"] = roads["pace"] = 1
         roads["barrier"][:, len(self.network) :] = WRONG_WAY
-        return Costs(roads, self.turns.values[np.newaxis])
+        return Costs(roads, self.turns.values[np.newaxis], WRONG_WAY)
 
 
 def _bends(segments: Array, edges: int) -> Array:

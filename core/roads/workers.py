@@ -1,5 +1,6 @@
 """Where chunks are matched: on this machine's threads, or on the workers of a Dask cluster."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -8,14 +9,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ..parallel.dask import connect, result_of
-from ..parallel.threads import map_threads
+from ..parallel.threads import map_threads, thread_count
 from .fixes.chunks import Chunk
 from .graph import RoadGraph
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-FIXES_PER_CHUNK = 25_000  # a twentieth of a second's work, whose arrays stay in the cache
+FIXES_PER_CHUNK = 80_000  # under a tenth of a second's work
+SMALLEST_SHARE = 0.15  # of that, to which chunks shrink so that every thread has several
 FIXES_PER_TASK = 100_000  # enough work to outweigh a task's way through the scheduler
 TASKS_PER_THREAD = 4  # sent ahead: no worker waits, and the scheduler holds few fixes
 
@@ -59,7 +61,11 @@ class _Threads:
         effort: int = 1,
     ) -> Iterator[tuple[Label, list[Result]]]:
         for label, chunk, stage in jobs:
-            parts = chunk.split(max(FIXES_PER_CHUNK // effort, 1))
+            most, even = (
+                FIXES_PER_CHUNK / effort,
+                len(chunk.times) / TASKS_PER_THREAD / thread_count(),
+            )
+            parts = chunk.split(math.ceil(min(max(even, SMALLEST_SHARE * most), most)))
             yield label, map_threads(partial(work, self.graph, *shared), parts, stage)
 
 

@@ -6,7 +6,14 @@ import numpy as np
 
 from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged
 from ...compiled import borrowed, inner_kernel, kernel
-from ..search.candidates import CLOSE_M, LISTED_M, SegmentGrid, borrowed_grid, squared_distance
+from ..search.candidates import (
+    CLOSE_M,
+    LISTED_M,
+    SegmentGrid,
+    borrowed_grid,
+    fetch_lists,
+    squared_distance,
+)
 from ..search.model import FIX, Record
 from .legs import metres_between
 
@@ -75,11 +82,12 @@ def estimate_noise(grid: SegmentGrid, trips: Ragged) -> Floats:
 def _estimate_noise(
     grid: SegmentGrid, starts: Longs, points: Floats, squares: Floats, noise: Floats
 ) -> None:
-    grid = borrowed_grid(grid)
+    grid, points = borrowed_grid(grid), borrowed(points)
     for trip in range(len(noise)):
-        count = 0
-        for index in range(starts[trip], starts[trip + 1], 2):  # half says as much
-            x, y = np.float32(points[index, 0]), np.float32(points[index, 1])
+        count, sample = 0, points[starts[trip] : starts[trip + 1] : 2]  # half says as much
+        fetch_lists(grid, sample, CLOSE_M)
+        for index in range(len(sample)):
+            x, y = np.float32(sample[index, 0]), np.float32(sample[index, 1])
             for radius in (CLOSE_M, LISTED_M, FARTHEST_NOISE_M):  # the quickest search finds most
                 squares[count] = squared = squared_distance(grid, x, y, radius)
                 if squared <= radius * radius:
@@ -96,11 +104,18 @@ def _estimate_noise(
 
 def are_uncertain(fixes: Array, trip: Ints, interval: Floats, trips: int) -> Bools:
     """Whether each trip is sparse or noisy, given each `FIX`'s trip and its usual interval."""
-    is_sparse = np.where(
-        np.isnan(interval), fixes["step"] > CLEAR_STEP_M, interval > CLEAR_INTERVAL_S
-    )
-    votes = np.where(is_sparse | (fixes["noise"] > CLEAR_NOISE_M), 1, -1) * (fixes["step"] > 0)
-    return np.bincount(trip, votes, trips) > 0
+    votes = np.zeros(trips, np.int64)
+    _vote(fixes, trip, interval, votes)
+    return votes > 0
+
+
+@kernel
+def _vote(fixes: Array, trip: Ints, interval: Floats, votes: Longs) -> None:
+    for index in range(len(fixes)):
+        fix, seconds = fixes[index], interval[index]
+        is_sparse = fix.step > CLEAR_STEP_M if math.isnan(seconds) else seconds > CLEAR_INTERVAL_S
+        if fix.step > 0:
+            votes[trip[index]] += 1 if is_sparse or fix.noise > CLEAR_NOISE_M else -1
 
 
 def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:

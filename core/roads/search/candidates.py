@@ -5,62 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, Floats, Longs, Ragged, starts_of
-from ...compiled import borrowed, inner_kernel, kernel
+from ...arrays import Array, Floats, Ints, Longs, Ragged, starts_of
+from ...compiled import borrowed, inner_kernel, kernel, prefetch
 from .model import NONE, Record
+from .segments import Blocks, nearest_rank, place_in, rank_of, squared_of
+from .segments import cut_into_segments as cut_into_segments
 
 # The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
 # it crosses few cells, so memory follows the number of points in the network, not its length.
 CELLS_M = 32.0 ** np.arange(1, 4)
 _MOST_CELLS_PER_SEGMENT = 32
-# A cell lists the segments within CLOSE_M of it, then those within LISTED_M. So a search that goes
-# no farther reads a single list.
+# A cell has a list of the blocks within CLOSE_M of it, and one of those within LISTED_M. So a
+# search that goes no farther reads a single list, in which each road's blocks lie together.
 CLOSE_M, LISTED_M = 14.0, 50.0
+_FETCHED = 32  # points at a time
 _HALF_DIAGONAL = math.sqrt(0.5)
 
-# A straight bit of an edge. It starts at (x, y), `offset` metres along the edge, and (dx, dy) is
-# its unit direction.
-SEGMENT = np.dtype(
-    [(name, "f4") for name in ("x", "y", "dx", "dy", "length", "offset")] + [("edge", "i4")]
-)
 # One level of the grid. It wraps around every `side` cells, which is a power of two.
 LEVEL = np.dtype([("cell_m", "f8"), ("side", "i8"), ("first_cell", "i8")])
 # The point of an edge nearest to a fix.
 CANDIDATE = np.dtype([(name, "f4") for name in ("x", "y", "offset", "squared")] + [("edge", "i4")])
 
 
-def steps_along(lines: Ragged) -> Floats:
-    """The distance from each point to the next one of its line; 0 at a line's end."""
-    steps = np.zeros(len(lines.values))
-    moves = np.diff(lines.values, axis=0)
-    steps[:-1] = np.sqrt(moves[:, 0] ** 2 + moves[:, 1] ** 2)
-    steps[lines.starts[1:][lines.sizes > 0] - 1] = 0
-    return steps
-
-
-def cut_into_segments(lines: Ragged, longest: float = np.inf) -> Array:
-    """`lines` as `SEGMENT`s, in order. A line of no length has none."""
-    steps = steps_along(lines)
-    parts = np.maximum(np.ceil(steps / longest), steps > 0).astype(np.int64)
-    point = np.repeat(np.arange(len(steps)), parts)
-    length = steps[point] / parts[point]
-    into_step = (np.arange(len(point)) - starts_of(parts)[point]) * length
-    before = np.cumsum(steps) - steps
-    segments = np.empty(len(point), SEGMENT)
-    for axis, values in zip("xy", lines.values.T, strict=True):
-        direction = (values[point + 1] - values[point]) / steps[point]
-        segments[axis], segments[f"d{axis}"] = values[point] + direction * into_step, direction
-    segments["edge"], segments["length"] = lines.owners[point], length
-    segments["offset"] = before[point] - before[lines.starts[segments["edge"]]] + into_step
-    return segments
-
-
 class _Work(NamedTuple):
-    """A hit is one number that sorts by distance: its square's bits, then the segment's index."""
+    """A hit is one number that sorts by distance: its rank, then the block's index."""
 
-    hits: Array  # those of one list
-    nearest: Array  # for each road near the point: its nearest hit
-    numbers: Longs  # of each edge, when last hit. Roads are numbered on from point to point.
+    hits: Longs  # for each road near the point: its nearest block
+    slots: Array  # of each edge among the hits, if it has one
 
 
 class _Cells(NamedTuple):
@@ -74,23 +45,27 @@ class _Cells(NamedTuple):
 
 
 class SegmentGrid(NamedTuple):
-    """The segments near each cell. A two-way road is held in one direction only.
+    """The blocks of segments near each cell. A two-way road is held in one direction only.
 
     Each level wraps around, so its size follows the amount of road, not the area.
     """
 
-    segments: Array
+    blocks: Array
+    edge_of: Ints  # each block
     levels: Array  # of LEVEL; only those that hold a segment
     lists: Array  # where each cell's two lists start
-    listed: Array  # indices of segments
-    longest: int  # of the cells' lists
-    edges: int  # every segment's edge is below this
+    listed: Array  # indices of blocks
+    longest: int  # every list is shorter than this
+    edges: int  # every block's edge is below this
 
     @classmethod
     def of(cls, segments: Array) -> "SegmentGrid":
-        fitting = np.searchsorted(_MOST_CELLS_PER_SEGMENT * CELLS_M[:-1], segments["length"])
+        blocks = Blocks.of(segments)
+        fitting = np.searchsorted(_MOST_CELLS_PER_SEGMENT * CELLS_M[:-1], blocks.longest_m)
         used, level = np.unique(fitting, return_inverse=True)
-        crossed = np.bincount(level, np.ceil(segments["length"] / CELLS_M[fitting])).astype(int)
+        boxes = blocks.boxes()
+        across = np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T) / CELLS_M[fitting]
+        crossed = np.bincount(level, np.ceil(across)).astype(int)
         levels = np.empty(len(used), LEVEL)
         levels["cell_m"] = CELLS_M[used]
         levels["side"] = [2 ** max(6, (count.bit_length() + 2) // 2) for count in crossed.tolist()]
@@ -98,88 +73,83 @@ class SegmentGrid(NamedTuple):
         levels["first_cell"] = firsts[:-1]
 
         sizes = np.zeros(2 * firsts[-1], np.uint32)
-        _list(segments, levels, level, sizes, np.empty(0, np.uint32))
+        _list(blocks.values, boxes, levels, level, sizes, np.empty(0, np.uint32))
         lists, listed = starts_of(sizes).astype(np.uint32), np.empty(sizes.sum(), np.uint32)
-        _list(segments, levels, level, lists[:-1].copy(), listed)
-        longest, edges = 2 * sizes.max(initial=0), segments["edge"].max(initial=0) + 1
-        return cls(segments, levels, lists, listed, int(longest), int(edges))
+        _list(blocks.values, boxes, levels, level, lists[:-1].copy(), listed)
+        longest, edges = sizes.max(initial=0) + 1, blocks.edges.max(initial=0) + 1
+        return cls(blocks.values, blocks.edges, levels, lists, listed, int(longest), int(edges))
 
     def near(self, points: Floats, radius: Floats, most: int) -> Ragged:
         """A row of `CANDIDATE`s per point: the `most` nearest roads within its `radius`."""
         starts = np.zeros(len(points) + 1, np.int64)
         found = np.empty(len(points) * most, CANDIDATE)
-        work = _Work(
-            np.empty(self.longest + 1, np.int64),
-            np.empty(self.edges + 1, np.int64),
-            np.zeros(self.edges, np.int64),
-        )
+        work = _Work(np.empty(self.edges + self.longest, np.int64), np.zeros(self.edges, np.uint32))
         _search(self, points, radius, most, work, starts, found)
         return Ragged(starts, found[: starts[-1]])
 
 
 @inner_kernel
-def _nearest_point(segment: Record, x: np.float32, y: np.float32) -> tuple[float, float]:
-    """How far along a segment its nearest point to (x, y) lies, and their squared distance."""
-    east, north = x - segment.x, y - segment.y
-    along = east * segment.dx + north * segment.dy
-    # `along` clamped to the segment, with no branch to mispredict
-    along = (abs(along) - abs(along - segment.length) + segment.length) * np.float32(0.5)
-    east, north = east - along * segment.dx, north - along * segment.dy
-    return along, east * east + north * north
-
-
-@inner_kernel
-def _first_list(level: Record, row: int, column: int) -> np.uint64:
+def _list_of(level: Record, row: int, column: int, radius: float) -> np.uint64:
     cell = level.first_cell + (row & (level.side - 1)) * level.side + (column & (level.side - 1))
-    return np.uint64(2 * cell)
+    return np.uint64(2 * cell + (radius > CLOSE_M))
 
 
 @kernel
-def _list(segments: Array, levels: Array, level_of: Longs, ends: Array, lists: Array) -> None:
-    """Add each segment at the `ends` of its cells' lists. With no `lists`, only count."""
-    for index in range(len(segments)):
-        segment, level = segments[index], levels[level_of[index]]
+def _list(
+    blocks: Array, boxes: Array, levels: Array, level_of: Longs, ends: Array, lists: Array
+) -> None:
+    """Add each block at the `ends` of its cells' lists. With no `lists`, only count."""
+    for index in range(len(blocks)):
+        level = levels[level_of[index]]
         size, corner = level.cell_m, _HALF_DIAGONAL * level.cell_m
-        east, north = segment.dx * segment.length / 2, segment.dy * segment.length / 2
-        columns = _cells_around(segment.x + east, abs(east) + LISTED_M, size)
-        for row in range(*_cells_around(segment.y + north, abs(north) + LISTED_M, size)):
-            for column in range(*columns):
-                x, y = np.float32((column + 0.5) * size), np.float32((row + 0.5) * size)
-                squared = _nearest_point(segment, x, y)[1]
-                if squared <= (corner + LISTED_M) ** 2:
-                    is_far = np.uint64(squared > (corner + CLOSE_M) ** 2)
-                    which = _first_list(level, row, column) + is_far
-                    if len(lists):
-                        lists[ends[which]] = index
-                    ends[which] += 1
+        west, east = _cells_between(boxes[index, 0], boxes[index, 2], LISTED_M, size)
+        south, north = _cells_between(boxes[index, 1], boxes[index, 3], LISTED_M, size)
+        for row in range(south, north):
+            for column in range(west, east):
+                rank = nearest_rank(blocks, index, (column + 0.5) * size, (row + 0.5) * size)
+                for metres in (CLOSE_M, LISTED_M):
+                    if rank <= rank_of((corner + metres) ** 2):
+                        which = _list_of(level, row, column, metres)
+                        if len(lists):
+                            lists[ends[which]] = index
+                        ends[which] += 1
 
 
 @inner_kernel
-def _cells_around(middle: float, metres: float, size: float) -> tuple[int, int]:
-    """Along one axis, the range of the cells that come within `metres` of `middle`."""
-    return math.floor((middle - metres) / size), math.floor((middle + metres) / size) + 1
+def _cells_between(low: float, high: float, metres: float, size: float) -> tuple[int, int]:
+    """Along one axis, the range of the cells that come within `metres` of an interval."""
+    return math.floor((low - metres) / size), math.floor((high + metres) / size) + 1
 
 
 @inner_kernel
 def borrowed_grid(grid: SegmentGrid) -> SegmentGrid:
-    segments, levels = borrowed(grid.segments), borrowed(grid.levels)
+    blocks, edge_of, levels = borrowed(grid.blocks), borrowed(grid.edge_of), borrowed(grid.levels)
     lists, listed = borrowed(grid.lists), borrowed(grid.listed)
-    return SegmentGrid(segments, levels, lists, listed, grid.longest, grid.edges)
+    return SegmentGrid(blocks, edge_of, levels, lists, listed, grid.longest, grid.edges)
+
+
+@inner_kernel
+def fetch_lists(grid: SegmentGrid, points: Floats, radius: float) -> None:
+    """Start to load the lists of some points together. Waiting for each in turn is slower."""
+    for level in grid.levels[:1]:
+        per_m = 1 / level.cell_m
+        for point in range(len(points)):
+            row, column = math.floor(points[point, 1] * per_m), math.floor(points[point, 0] * per_m)
+            prefetch(grid.listed, grid.lists[_list_of(level, row, column, radius)])
 
 
 @inner_kernel
 def squared_distance(grid: SegmentGrid, x: np.float32, y: np.float32, radius: float) -> float:
     """From a point to the nearest road. If none lies within `radius`, something farther."""
-    least = _hit(np.inf, 0)
+    least = rank_of(np.inf)
     for index in range(len(grid.levels)):
         level = grid.levels[index]
         cells = _cells_to_read(level.cell_m, x, y, radius)
         for cell in range(cells.total):
             start, stop = _listed_in(grid, level, cells, cell, radius)
             for place in range(start, stop):
-                squared = _nearest_point(grid.segments[grid.listed[place]], x, y)[1]
-                least = min(least, _hit(squared, 0))
-    return np.uint32(least >> 32).view(np.float32)
+                least = min(least, nearest_rank(grid.blocks, grid.listed[place], x, y))
+    return squared_of(least)
 
 
 @kernel
@@ -192,37 +162,39 @@ def _search(
     starts: Longs,
     found: Array,
 ) -> None:
-    grid, segments = borrowed_grid(grid), borrowed(grid.segments)
-    work = _Work(borrowed(work.hits), borrowed(work.nearest), borrowed(work.numbers))
-    numbered = 1
+    grid, points = borrowed_grid(grid), borrowed(points)
+    hits, slots = borrowed(work.hits), borrowed(work.slots)
     for point in range(len(points)):
+        if point % _FETCHED == 0:
+            fetch_lists(grid, points[point + _FETCHED : point + 2 * _FETCHED], LISTED_M)
         x, y, radius = np.float32(points[point, 0]), np.float32(points[point, 1]), radii[point]
         roads = 0
         for index in range(len(grid.levels)):
             level = grid.levels[index]
             cells = _cells_to_read(level.cell_m, x, y, radius)
             for cell in range(cells.total):
-                hits = _scan(grid, _listed_in(grid, level, cells, cell, radius), x, y, radius, work)
-                roads = _group_by_road(segments, hits, roads, numbered, work)
-        numbered += roads
+                places = _listed_in(grid, level, cells, cell, radius)
+                before, roads = roads, _scan(grid, places, x, y, radius, hits, roads)
+                if 0 < before < roads:
+                    roads = _one_for_each_road(grid.edge_of, hits, roads, slots)
         if roads > most:
-            _keep_least(work.nearest, roads, most)
+            _keep_least(hits, roads, most)
         starts[point + 1] = starts[point] + min(roads, most)
         for slot in range(min(roads, most)):
-            segment = segments[np.uint32(work.nearest[slot])]
+            rank, block = hits[slot] >> 32, np.uint32(hits[slot])
             place = found[np.uint64(starts[point] + slot)]
-            along, place.squared = _nearest_point(segment, x, y)
-            place.x, place.y = segment.x + along * segment.dx, segment.y + along * segment.dy
-            place.edge, place.offset = segment.edge, segment.offset + along
+            place.x, place.y, place.offset = place_in(grid.blocks, block, rank, x, y)
+            place.edge, place.squared = grid.edge_of[block], squared_of(rank)
 
 
 @inner_kernel
 def _cells_to_read(size: float, x: float, y: float, radius: float) -> _Cells:
     """Cells whose lists together cover a circle."""
     if radius <= LISTED_M:
-        return _Cells(math.floor(x / size), math.floor(y / size), 1, 1, 1)
+        return _Cells(math.floor(x * (1 / size)), math.floor(y * (1 / size)), 1, 1, 1)
     beyond = int(LISTED_M * _HALF_DIAGONAL / size)  # whole cells that a list covers on each side
-    (west, east), (south, north) = _cells_around(x, radius, size), _cells_around(y, radius, size)
+    west, east = _cells_between(x, x, radius, size)
+    south, north = _cells_between(y, y, radius, size)
     stride = 2 * beyond + 1
     columns, rows = math.ceil((east - west) / stride), math.ceil((north - south) / stride)
     return _Cells(west + beyond, south + beyond, stride, columns, columns * rows)
@@ -232,11 +204,11 @@ def _cells_to_read(size: float, x: float, y: float, radius: float) -> _Cells:
 def _listed_in(
     grid: SegmentGrid, level: Record, cells: _Cells, cell: int, radius: float
 ) -> tuple[np.uint64, np.uint64]:
-    """Where the segments that may lie within `radius` are listed for one of the cells."""
+    """Where the blocks that may lie within `radius` are listed for one of the cells."""
     row, column = divmod(cell, cells.columns) if cell else (0, 0)
-    first = _first_list(level, cells.south + row * cells.stride, cells.west + column * cells.stride)
-    last = first + np.uint64(radius > CLOSE_M)
-    return np.uint64(grid.lists[first]), np.uint64(grid.lists[last + np.uint64(1)])
+    row, column = cells.south + row * cells.stride, cells.west + column * cells.stride
+    which = _list_of(level, row, column, radius)
+    return np.uint64(grid.lists[which]), np.uint64(grid.lists[which + np.uint64(1)])
 
 
 @inner_kernel
@@ -246,43 +218,32 @@ def _scan(
     x: np.float32,
     y: np.float32,
     radius: float,
-    work: _Work,
+    hits: Longs,
+    count: int,
 ) -> int:
-    """Fill in the nearest hit of each run of one road's segments, and count those in `radius`.
-
-    No branch can be mispredicted, and no place that is written to waits for a distance.
-    """
-    segments, listed = grid.segments, grid.listed
-    runs, edge, least = 0, NONE, 0
-    for index in range(places[0], places[1]):
-        segment = segments[listed[index]]
-        hit = _hit(_nearest_point(segment, x, y)[1], listed[index])
-        is_new = segment.edge != edge
-        runs, edge, least = runs + is_new, segment.edge, hit if is_new else min(least, hit)
-        work.hits[np.uint64(runs - 1)] = least
-    count, limit = 0, _hit(radius * radius, len(segments))
-    for run in range(runs):
-        hit = work.hits[np.uint64(count)] = work.hits[run]
-        count += hit < limit
-    return count
+    """Add to the `count` hits each listed road's nearest block within `radius`."""
+    beyond = (rank_of(radius * radius) + 1) << 32
+    edge, least = NONE, beyond
+    for place in range(places[0], places[1]):  # with no branch to mispredict
+        block = grid.listed[place]
+        hit = np.int64(nearest_rank(grid.blocks, block, x, y)) << 32 | np.int64(block)
+        is_new, edge = grid.edge_of[block] != edge, grid.edge_of[block]
+        count += is_new & (least < beyond)
+        hits[np.uint64(count)] = least = min(hit, beyond if is_new else least)
+    return count + (least < beyond)
 
 
 @inner_kernel
-def _hit(squared: float, segment: int) -> int:
-    return np.int64(np.float32(squared).view(np.uint32)) << 32 | np.int64(segment)
-
-
-@inner_kernel
-def _group_by_road(segments: Array, hits: int, roads: int, numbered: int, work: _Work) -> int:
-    """Bring the nearest hits of the `roads` up to date. Returns how many roads there now are."""
-    for index in range(hits):  # with no branch to mispredict
-        hit = work.hits[index]
-        edge = np.uint32(segments[np.uint32(hit)].edge)
-        is_new = work.numbers[edge] < numbered
-        slot = np.uint64(roads if is_new else work.numbers[edge] - numbered)
-        work.numbers[edge], work.nearest[np.uint64(roads)] = numbered + np.int64(slot), hit
-        work.nearest[slot] = min(work.nearest[slot], hit)
-        roads += is_new
+def _one_for_each_road(edge_of: Ints, hits: Longs, count: int, slots: Array) -> int:
+    """Keep each road's nearest of the first `count` hits. Returns how many are left."""
+    roads = 0
+    for index in range(count):
+        hit = hits[index]
+        edge = edge_of[np.uint32(hit)]
+        if slots[edge] < roads and edge_of[np.uint32(hits[slots[edge]])] == edge:
+            hits[slots[edge]] = min(hits[slots[edge]], hit)
+        else:
+            hits[roads], slots[edge], roads = hit, roads, roads + 1
     return roads
 
 

@@ -17,6 +17,12 @@ from .model import NONE, Record, distance_between, emission_cost, overhang_cost,
 MOST_CANDIDATES = 24  # roads near a fix
 _MOST_STATES = 4 * MOST_CANDIDATES  # two directions of each, and as many states that stay
 
+# A way goes on past a junction only within this share of the beam. The rest of the beam is for
+# states that lie far from their fix, and hardly any of those are also reached by a long detour.
+_DRIVING_SHARE = 0.55
+# A candidate at an edge's very tail needs no way to it: the edge before has one at least as near.
+_AT_TAIL_M = 0.05
+
 # `source` is the state of the fix before that this one comes from, by way of the edge `via`.
 # `spare` and `waited` are the reach and time left over from fixes at which the state stayed where
 # it was. `rival` is the cost of the next best way to it.
@@ -26,20 +32,23 @@ _STATE = np.dtype(
     + [("edge", "u4")]
     + [(name, "i4") for name in ("link", "source", "via", "ignored")]
 )
-# The best way found to an edge's head, the candidate `place` on the edge and the new `state` there.
-# `reached`, `settled` and `wanted` are true while they equal the number of the current search.
+# The best way found to an edge's head. The edge's candidate `place` lies `offset` metres along it,
+# pays `emission` for its distance from the fix, and has the new `state`. `reached`, `settled` and
+# `wanted` are true while they equal the number of the current search.
 _LABEL = np.dtype(
-    [(name, "f8") for name in ("cost", "rival", "metres", "seconds")]
-    + [(name, "u4") for name in ("source", "reached", "settled", "wanted", "place")]
-    + [(name, "i4") for name in ("via", "state")],
-    align=True,
+    [(name, "f8") for name in ("cost", "rival", "offset", "emission")]
+    + [(name, "f4") for name in ("metres", "seconds")]
+    + [(name, "u2") for name in ("source", "place")]
+    + [(name, "u4") for name in ("reached", "settled", "wanted")]
+    + [(name, "i4") for name in ("via", "state")]
 )
 _QUEUED = np.dtype([("key", "f8"), ("edge", "u8")])
 # The number of the search, the counts of the arrays' used places, the least cost found, the beam,
-# the sum of those two, and the cost of a metre of detour.
+# the sum of those two, the cost of a metre of detour, and where the fix's candidates start.
 _TALLY = np.dtype(
     [(name, "u4") for name in ("search", "old", "new", "queued")]
     + [(name, "f8") for name in ("best", "beam", "limit", "per_m")]
+    + [("first_place", "u8")]
 )
 
 
@@ -54,6 +63,7 @@ class Search(NamedTuple):
     old: Array  # the states of the fix before
     new: Array
     tally: Array
+    least_barrier: float  # see `Costs`
 
 
 def new_search(graph: RoadGraph, costs: Costs, candidates: Ragged) -> Search:
@@ -68,6 +78,7 @@ def new_search(graph: RoadGraph, costs: Costs, candidates: Ragged) -> Search:
         np.empty(_MOST_STATES, _STATE),
         np.empty(_MOST_STATES, _STATE),
         np.zeros(1, _TALLY),
+        float(costs.least_barrier),
     )
 
 
@@ -85,6 +96,7 @@ def narrowed(search: Search, table: int) -> Search:
         borrowed(search.old),
         borrowed(search.new),
         borrowed(search.tally),
+        search.least_barrier,
     )
 
 
@@ -96,17 +108,29 @@ def find_states(search: Search, index: int, fix: Record, entry: float, beam: flo
     tally.best, tally.beam, tally.limit, tally.per_m = entry, beam, entry + beam, 1 / fix.detour
     if start == stop:
         return
-    for place in range(np.uint64(start), np.uint64(stop)):
-        edge = np.uint32(search.places[place].edge)
-        for label in (search.labels[edge], search.labels[np.uint32(search.edges[edge].opposite)]):
-            label.wanted, label.place, label.state = tally.search, place, NONE
+    places, tally.first_place = search.places[start:stop], start
+    _want(search, places, fix)
     _set_out(search, fix)
     _drive_on(search, fix, entry)
     if entry <= tally.limit:
-        for place in range(np.uint64(start), np.uint64(stop)):
-            edge = np.uint32(search.places[place].edge)
-            for onto in (edge, np.uint32(search.edges[edge].opposite)):
-                _open_piece(search, onto, entry, fix)
+        for place in places:
+            for onto in (place.edge, search.edges[place.edge].opposite):
+                _open_piece(search, np.uint32(onto), entry, fix)
+
+
+@inner_kernel
+def _want(search: Search, places: Array, fix: Record) -> None:
+    """Note each candidate in the labels of its road's two directions."""
+    for index in range(len(places)):
+        place = places[index]
+        edge = search.edges[np.uint32(place.edge)]
+        emission = fix.weight * emission_cost(math.sqrt(place.squared), fix)
+        along = search.labels[np.uint32(place.edge)]
+        against = search.labels[np.uint32(edge.opposite)]
+        along.offset, against.offset = place.offset, edge.length - place.offset
+        for label in (along, against):
+            label.wanted = search.tally[0].search * (label.offset > _AT_TAIL_M)
+            label.place, label.emission, label.state = index, emission, NONE
 
 
 @inner_kernel
@@ -132,21 +156,27 @@ def _set_out(search: Search, fix: Record) -> None:
 @inner_kernel
 def _drive_on(search: Search, fix: Record, entry: float) -> None:
     """A* towards the fix, for as long as a way might be within the beam."""
-    tally = search.tally[0]
-    while tally.queued and search.queue[0].key < min(tally.limit, entry):
+    tally, rare = search.tally[0], min(fix.u_turn, search.least_barrier * fix.border)
+    while tally.queued and search.queue[0].key < min(_driving_limit(tally), entry):
         key = search.queue[0].key
         via = _pop(search.queue, tally)
         edge, label = search.edges[via], search.labels[via]
         if label.settled == tally.search:
             continue
         label.settled = tally.search
-        for index in range(np.uint64(edge.first_turn), np.uint64(edge.stop_turn)):
+        stop = edge.stop_turn if key + rare <= tally.limit else edge.first_rare_turn
+        for index in range(np.uint64(edge.first_turn), np.uint64(stop)):
             turn = search.turns[index]
             price = turn.cost + turn.metres * tally.per_m + turn.barrier * fix.border
             price += fix.u_turn * (turn.onto == edge.reverse)
-            if key + price <= tally.limit:
-                way = label.source, np.int32(via), label.cost + price, label.metres, label.seconds
-                _enter(search, np.uint32(turn.onto), way, fix)
+            metres, seconds = np.float64(label.metres), np.float64(label.seconds)
+            way = np.uint32(label.source), np.int32(via), label.cost + price, metres, seconds
+            _enter(search, np.uint32(turn.onto), way, fix)
+
+
+@inner_kernel
+def _driving_limit(tally: Record) -> float:
+    return float(tally.best + _DRIVING_SHARE * tally.beam)
 
 
 # A way to an edge's tail: its source state, the edge before, and its cost, metres and seconds.
@@ -158,13 +188,18 @@ def _enter(search: Search, onto: np.uint32, way: _Way, fix: Record) -> None:
     """Drive along an edge: past its candidate, if it has one, and to its head."""
     source, via, cost, metres, seconds = way
     tally, edge, label = search.tally[0], search.edges[onto], search.labels[onto]
-    road, reach = search.roads[onto], fix.reach + search.old[source].spare
-    if label.wanted == tally.search:
-        _arrive(search, onto, way, reach, fix)
-    metres, cost = metres + edge.length, cost + edge.length * (road.stretch * tally.per_m)
-    ahead = distance_between(edge, fix)
-    key = cost + ahead * tally.per_m
-    if key > tally.limit or metres + ahead > reach or tally.queued == len(search.queue):
+    road = search.roads[onto]
+    per_m = road.stretch * tally.per_m
+    arrival = cost + label.offset * per_m
+    if (label.wanted == tally.search) & (arrival + label.emission <= tally.limit):
+        _arrive(search, onto, way, arrival, fix)
+    cost += edge.length * per_m
+    squared = (edge.x - fix.x) ** 2 + (edge.y - fix.y) ** 2
+    affordable_m = (_driving_limit(tally) - cost) * fix.detour
+    if squared > affordable_m * abs(affordable_m):  # most ways end here, so take no root
+        return
+    metres, ahead = metres + edge.length, math.sqrt(squared)
+    if metres + ahead > fix.reach + search.old[source].spare or tally.queued == len(search.queue):
         return
     if label.reached != tally.search:
         label.rival = np.inf
@@ -175,24 +210,23 @@ def _enter(search: Search, onto: np.uint32, way: _Way, fix: Record) -> None:
             return
     label.reached, label.cost, label.metres = tally.search, cost, metres
     label.source, label.via, label.seconds = source, via, seconds + edge.length * road.pace
-    _push(search.queue, tally, key, onto)
+    _push(search.queue, tally, cost + ahead * tally.per_m, onto)
 
 
 @inner_kernel
-def _arrive(search: Search, onto: np.uint32, way: _Way, reach: float, fix: Record) -> None:
-    """Offer a way to the candidate on an edge."""
-    source, via, cost, metres, seconds = way
-    tally, road, origin = search.tally[0], search.roads[onto], search.old[source]
-    offset, emission = _candidate(search, onto, fix)
-    total = max(cost + offset * (road.stretch * tally.per_m), origin.cost) + emission
-    is_first = search.labels[onto].state == NONE
-    is_possible = (metres + offset >= 0) & (metres + offset <= reach)
-    if (is_first & (total > tally.limit)) | ~is_possible or road.barrier * fix.border > tally.beam:
+def _arrive(search: Search, onto: np.uint32, way: _Way, cost: float, fix: Record) -> None:
+    """Offer a way that has this `cost` at the candidate on an edge."""
+    source, via, _, metres, seconds = way
+    tally, label = search.tally[0], search.labels[onto]
+    road, origin = search.roads[onto], search.old[source]
+    total = max(cost, origin.cost) + label.emission
+    is_possible = 0 <= metres + label.offset <= fix.reach + origin.spare
+    if not is_possible or road.barrier * fix.border > tally.beam:
         return
     if fix.late:
-        total += timing_cost(origin.waited + fix.wait - seconds - offset * road.pace, fix)
-    state = _state_on(search, onto, offset)
-    if not is_first and via != state.via and via != NONE and state.via != NONE:
+        total += timing_cost(origin.waited + fix.wait - seconds - label.offset * road.pace, fix)
+    state = _state_on(search, onto)
+    if (via != state.via) & (via != NONE) & (state.via != NONE):
         state.rival = min(state.rival, max(total, state.cost))
     if total < state.cost:
         state.cost, state.source, state.via = total, source, via
@@ -203,35 +237,25 @@ def _arrive(search: Search, onto: np.uint32, way: _Way, reach: float, fix: Recor
 @inner_kernel
 def _open_piece(search: Search, onto: np.uint32, entry: float, fix: Record) -> None:
     """Offer to begin a piece of path at the candidate on an edge."""
-    tally, road = search.tally[0], search.roads[onto]
-    offset, emission = _candidate(search, onto, fix)
+    tally, label, road = search.tally[0], search.labels[onto], search.roads[onto]
     barrier = road.barrier * fix.border
-    total = entry + emission + (road.terminal + barrier + overhang_cost(offset, fix))
+    total = entry + label.emission + (road.terminal + barrier + overhang_cost(label.offset, fix))
     if barrier <= tally.beam and total <= tally.limit:
-        state = _state_on(search, onto, offset)
+        state = _state_on(search, onto)
         if total <= state.cost:
             state.cost, state.rival, state.source, state.via = total, np.inf, NONE, NONE
 
 
 @inner_kernel
-def _candidate(search: Search, edge: np.uint32, fix: Record) -> tuple[float, float]:
-    """How far along a wanted edge its candidate lies, and what its distance from the fix costs."""
-    place = search.places[search.labels[edge].place]
-    other_way = search.edges[edge].length - place.offset
-    emission = fix.weight * emission_cost(math.sqrt(place.squared), fix)
-    return place.offset if place.edge == edge else other_way, emission
-
-
-@inner_kernel
-def _state_on(search: Search, edge: np.uint32, offset: float) -> Record:
+def _state_on(search: Search, edge: np.uint32) -> Record:
     """The new state at a wanted edge's candidate. It is made when first asked for."""
     tally, label = search.tally[0], search.labels[edge]
     if label.state == NONE:
-        state, place = search.new[tally.new], search.places[label.place]
-        state.x, state.y, state.edge, state.offset = place.x, place.y, edge, offset
+        state, place = search.new[tally.new], search.places[tally.first_place + label.place]
+        state.x, state.y, state.edge, state.offset = place.x, place.y, edge, label.offset
         state.cost = state.rival = np.inf
         state.spare = state.waited = state.ignored = 0
-        label.state, tally.new = tally.new, tally.new + 1
+        state.via, label.state, tally.new = NONE, tally.new, tally.new + 1
     return search.new[np.uint32(label.state)]
 
 

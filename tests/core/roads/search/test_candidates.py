@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.roads.search.candidates import SegmentGrid, cut_into_segments
+from pathlens.core.roads.search.candidates import SegmentGrid
+from pathlens.core.roads.search.segments import cut_into_segments
 
 
 @given(st.integers(0, 10_000), st.floats(5, 300), st.integers(1, 12))
@@ -32,5 +33,5 @@ def test_a_straight_road_of_any_length_is_in_few_cells_and_is_found_all_along(le
     grid = SegmentGrid.of(cut_into_segments(Ragged.of([[(0, 0), (length, 0)]], float)))
     along = np.linspace(0, length, 500)
     found = grid.near(np.c_[along, np.full(500, 9)], np.full(500, 10.0), 1)
-    assert len(grid.listed) < 200
+    assert len(grid.listed) < 300  # two lists for a band of cells, 36 long and 5 wide
     assert found.values["offset"] == pytest.approx(along, abs=0.1)
