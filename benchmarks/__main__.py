@@ -14,6 +14,7 @@ NAMES = (
     "kpaths",
     "lines",
     "matching",
+    "match_commands",
     "fleet_gps",
     "tracks",
     "track_grid",

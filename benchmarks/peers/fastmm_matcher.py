@@ -10,20 +10,14 @@ from dataclasses import dataclass
 import fastmm
 import numpy as np
 
-from pathlens.core.arrays import Floats, Ints, Ragged
+from pathlens.core.arrays import Floats, Ragged
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips
 
+from .fastmm_program import SETTING, TABLE_REACH_M, edges_of
+
 # fastmm is over three times slower on coordinates centred on zero, so it gets UTM-like ones.
 OFFSET_M = np.array([500_000.0, 4_500_000.0])
-# The most accurate setting found for 15 s between fixes and 8 m of noise.
-TABLE_REACH_M = 1000
-SETTING = {
-    "max_candidates": 8,
-    "candidate_search_radius": 50,
-    "gps_error": 25,
-    "reverse_tolerance": 50,
-}
 
 
 @dataclass(frozen=True)
@@ -65,15 +59,9 @@ def run_fastmm(network: RoadNetwork, gps: GpsTrips) -> PeerRun:
         began = time.perf_counter()
         result = matcher.match(trajectory, **SETTING)
         seconds += time.perf_counter() - began
-        paths.append(_edges(result))
+        paths.append(np.array(edges_of(result), np.int32))
     return PeerRun(Ragged.of(paths), seconds)
 
 
 def _tuples(points: Floats) -> list[tuple[float, float]]:
     return [(x, y) for x, y in (points + OFFSET_M).tolist()]
-
-
-def _edges(result: fastmm.SplitMatchResult) -> Ints:
-    steps = [step for piece in result.subtrajectories for step in piece.segments]
-    edges = np.array([edge.edge_id for step in steps for edge in step.edges], np.int32)
-    return edges.compress(np.diff(edges, prepend=-1) != 0)
