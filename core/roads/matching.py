@@ -47,13 +47,19 @@ def match_trips(
 
 
 def match_batches(
-    network: RoadNetwork, batches: Iterable[GpsTrips], *, scheduler: str | None = None
+    network: RoadNetwork,
+    batches: Iterable[GpsTrips],
+    *,
+    scheduler: str | None = None,
+    earlier: Iterable[Ragged] = (),
 ) -> Iterator[MatchedTrips]:
     """`match_trips` for each batch. A trip must lie in one batch.
 
     Batches are read one at a time. From the first that holds a sparse or noisy trip, results come
     only once all have been read. A batch may come back with no paths. If all do, the stream ends
     with an `InputError`.
+
+    Sparse and noisy trips also learn from the fleet's `earlier` paths, else left unread.
     """
     first = list(islice(batches := iter(batches), 1))
     moving: list[Floats] = []
@@ -68,7 +74,7 @@ def match_batches(
     for matched in (
         _match_ends(network, noted())
         if first and not first[0].are_traced
-        else _match_traces(network, noted(), scheduler)
+        else _match_traces(network, noted(), scheduler, earlier)
     ):
         paths += len(matched)
         yield matched
@@ -83,15 +89,22 @@ def _match_ends(network: RoadNetwork, batches: Iterator[GpsTrips]) -> Iterator[M
 
 
 def _match_traces(
-    network: RoadNetwork, batches: Iterator[GpsTrips], scheduler: str | None
+    network: RoadNetwork,
+    batches: Iterator[GpsTrips],
+    scheduler: str | None,
+    earlier: Iterable[Ragged],
 ) -> Iterator[MatchedTrips]:
     graph = RoadGraph.of(network)
     with workers_for(graph, scheduler) as workers, closing(Waiting()) as waiting:
-        yield from _match_fleet(graph, workers, batches, waiting)
+        yield from _match_fleet(graph, workers, batches, waiting, earlier)
 
 
 def _match_fleet(
-    graph: RoadGraph, workers: Workers, batches: Iterator[GpsTrips], waiting: Waiting
+    graph: RoadGraph,
+    workers: Workers,
+    batches: Iterator[GpsTrips],
+    waiting: Waiting,
+    earlier: Iterable[Ragged],
 ) -> Iterator[MatchedTrips]:
     sure, sample = Evidence.none(graph, 1), Sample()
     jobs = ((gps, Chunk.of(gps), _stage("Matching trips", n)) for n, gps in enumerate(batches))
@@ -107,6 +120,8 @@ def _match_fleet(
             yield draft.finished([])
     if not (chunk := sample.chunk):
         return
+    for paths in earlier:
+        sure.add_paths(graph, paths)
 
     def study(habits: Habits, number: int) -> list[Lesson]:
         job = None, chunk, f"Learning from the fleet, round {number + 1}"

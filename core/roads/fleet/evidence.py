@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Floats, Longs
-from ...compiled import bare_kernel, borrowed
+from ...arrays import Array, Floats, Ints, Longs, Ragged
+from ...compiled import bare_kernel, borrowed, kernel
 from ..graph import RoadGraph
 from ..search.model import NONE, Record
 from ..search.viterbi import ENTERS_EDGE, OPENS_PIECE, SAME_EDGE, Decoded
@@ -41,6 +41,36 @@ class Evidence:
 
     def add(self, passages: Array) -> None:
         _add(passages, self.edges, self.turns)
+
+    def add_paths(self, graph: RoadGraph, paths: Ragged) -> None:
+        """Count paths whose fixes are gone, and which therefore say nothing of speed."""
+        _add_paths(
+            graph.edges,
+            graph.turns.values,
+            paths.starts,
+            paths.values,
+            self.edges[0],
+            self.turns[0],
+        )
+
+    @property
+    def timings(self) -> float:
+        return float(self.edges[..., COUNTS.index("timings")].sum() / UNIT)
+
+
+@kernel
+def _add_paths(
+    edges: Array, turns: Array, starts: Longs, paths: Ints, counts: Longs, taken: Longs
+) -> None:
+    for trip in range(len(starts) - 1):
+        path = paths[starts[trip] : starts[trip + 1]]
+        for place, edge in enumerate(path):
+            counts[edge, 0] += UNIT
+            if place == 0 or place + 1 == len(path):
+                counts[edge, 1] += UNIT
+            turn = _turn_onto(edge, edges[path[place - 1]], turns) if place else NONE
+            if turn != NONE:
+                taken[turn] += UNIT
 
 
 @bare_kernel

@@ -11,12 +11,14 @@ from ..fixes.chunks import Chunk
 from ..graph import RoadGraph
 from ..search.decoding import decode_by_habits, read_chunk
 from .costs import first_costs, learnt_costs, shaken
-from .evidence import UNIT, Evidence, observe, squared_errors
+from .evidence import Evidence, observe, squared_errors
 from .habits import Habits, Punctuality
 
 SAMPLE_FIXES = 120_000
 SHAKES = (0.5, 0.25, 0.1, 0.1)  # of the costs in each round
-NEGLIGIBLE = 30  # with this many sure turns for each of its fixes, the sample has nothing to add
+NEGLIGIBLE = (
+    30  # with this many edges surely timed for each of its fixes, the sample has nothing to add
+)
 # Each fold has its own counts and costs, so a large network gets fewer.
 FOLDS = (2, 8)
 EDGES_IN_ALL_FOLDS = 1_000_000
@@ -62,7 +64,7 @@ def learn(
     graph: RoadGraph, sure: Evidence, fixes: int, study: Callable[[Habits, int], list[Lesson]]
 ) -> Habits:
     """Learn from the `sure` trips and a sample of `fixes`, which `study` matches in each round."""
-    if sure.turns.sum() / UNIT > NEGLIGIBLE * fixes:
+    if sure.timings > NEGLIGIBLE * fixes:
         habits = Habits(learnt_costs(graph, sure, Evidence.none(graph, 1)))
         return _measured(habits, study(habits, 0), knows_paces=True)
     folds = int(np.clip(EDGES_IN_ALL_FOLDS // len(graph.edges), *FOLDS))

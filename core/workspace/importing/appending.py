@@ -43,7 +43,8 @@ def append_trips(
     options = options_for_append(found, network, files, options)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
     counts, unread = ImportCounts(), read_trip_batches(files, network, options, sample=sample)
-    batches = match_in_batches(unread, network, counts, workspace.scheduler)
+    earlier = map(storage.load_paths, stored)
+    batches = match_in_batches(unread, network, counts, workspace.scheduler, earlier)
     with workspace.datasets.staging() as folder:
         batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
         notes = column_notes(stored, [folder / file for file in batch.files])

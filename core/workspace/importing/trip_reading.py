@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -91,7 +91,11 @@ def match_whole(
 
 
 def match_in_batches(
-    unread: Iterator[TripFile], network: RoadNetwork, counts: ImportCounts, scheduler: str | None
+    unread: Iterator[TripFile],
+    network: RoadNetwork,
+    counts: ImportCounts,
+    scheduler: str | None,
+    earlier: Iterable[Ragged] = (),
 ) -> Iterator[MatchedTrips]:
     """One batch is matched while the next is read, and the caller stores the one before."""
     files = one_ahead(unread)
@@ -106,7 +110,7 @@ def match_in_batches(
     batches = in_turn(chain(iter([first]), files))
     del first  # its fixes are large
     if are_raw:
-        batches = one_ahead(match_batches(network, batches, scheduler=scheduler))
+        batches = one_ahead(match_batches(network, batches, scheduler=scheduler, earlier=earlier))
     began = time.perf_counter()
     for trips in batches:
         counts.match_s += time.perf_counter() - began if are_raw else 0

@@ -5,8 +5,11 @@ import polars as pl
 import pytest
 
 from pathlens.core.roads import workers
+from pathlens.core.roads.fixes.chunks import Chunk
 from pathlens.core.roads.fleet import learning
+from pathlens.core.roads.graph import RoadGraph
 from pathlens.core.roads.matching import match_batches, match_trips
+from pathlens.core.roads.pieces import match_clear_rows
 from pathlens.core.roads.review import review_match
 from pathlens.core.roads.trips import GpsTrips, MatchedTrips
 from support.drives import Streets, chessboard, drive, listed, logged, wander
@@ -78,3 +81,10 @@ def test_order_batches_chunks_and_threads_change_nothing(monkeypatch):
     assert shown[0].table.equals(shown[1].table)
     assert np.array_equal(shown[0].fixes.values, shown[1].fixes.values)
     assert (np.diff(shown[0].confidence) >= 0).all()
+
+
+def test_one_long_silence_does_not_make_a_trip_sparse():
+    points = np.r_[southern(0, 400), southern(1, 400)[::-1]]
+    times = 30.0 * np.arange(len(points)) + 1e5 * (np.arange(len(points)) >= len(points) / 2)
+    chunk = Chunk.of(logged(points, times=times))
+    assert not match_clear_rows(RoadGraph.of(FORK.network), chunk).uncertain.any()

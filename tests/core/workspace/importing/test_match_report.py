@@ -119,3 +119,16 @@ def test_each_trip_of_a_log_has_the_columns_of_its_own_first_fix(
     imported([rows.sample(fraction=1, shuffle=True, seed=0)], columns={"id": "vehicle_id"})
     found = pl.concat([part.table for part in workspace.routes.data("town").load_parts()])
     assert found.sort("shift")["driver"].to_list() == [driver for _, driver in shifts]
+
+
+@pytest.mark.parametrize("corner", [(400, 0), (0, 400)])
+def test_an_appended_sparse_trip_takes_the_way_of_the_trips_already_held(
+    workspace, imported, tmp_path, corner
+):
+    ways = [drive((0, 0), corner, (400, 400), every=40, noise=3, seed=n) for n in range(20)]
+    imported([fixes(str(n), way) for n, way in enumerate(ways)])
+    fixes("sparse", [(0, 0), (400, 400)], 90).write_csv(tmp_path / "more.csv")
+    append_trips(workspace, "town", [tmp_path / "more.csv"])
+    paths = [path for part in workspace.routes.data("town").load_parts() for path in part.paths]
+    assert len(paths) == 21
+    assert paths[-1].tolist() == paths[0].tolist()
