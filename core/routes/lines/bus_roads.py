@@ -4,7 +4,6 @@ A cost is in metres of main road. Back streets and turns cost more, so the cheap
 places looks like a bus line.
 """
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged, starts_of
-from ...compiled import kernel
+from ...compiled import bare_kernel, kernel
 from ...errors import InputError
 from ...roads.graph import NO_EDGE, reverse_edges
 from ...roads.network import RoadNetwork
@@ -22,6 +21,7 @@ from ..areas import Area
 
 UNREACHED = 2**30
 NO_STATE = -1
+_BUCKETS = 4096  # more than nearly every step costs
 
 BACK_STREET_COST = 2.0  # per metre; a main road costs 1
 MOTORWAY_COST = 1.5  # nobody can board there
@@ -180,21 +180,49 @@ def _obeying(banned: Ragged, turns: Ragged) -> tuple[Ints, Ragged]:
 def _dijkstra(
     starts: Longs, onward: Ints, step: Ints, costs: Array, most: int, goals: Bools, beyond: int
 ) -> Ints:
+    """Dial's form of it: costs are whole, so the queue is a ring with a list for each cost.
+
+    Of two ways that cost the same, the one from the cheaper state wins, and then from the lower.
+    """
     before = np.full(len(costs), NO_STATE, np.int32)
-    # One integer holds the cost and the state, which is quicker than a pair and breaks ties.
-    queue = [np.int64(costs[n]) << 32 | n for n in range(len(costs)) if costs[n] < UNREACHED]
-    heapq.heapify(queue)
-    while queue:
-        entry = heapq.heappop(queue)
-        cost, state = entry >> 32, entry & 0xFFFFFFFF
-        if cost > most:
-            break
-        if cost > costs[state]:
-            continue
-        if goals[state]:
-            most = min(most, int(cost + beyond))
-        for turn in range(starts[state], starts[state + 1]):
-            if cost + step[turn] < costs[onward[turn]]:
-                costs[onward[turn]], before[onward[turn]] = cost + step[turn], state
-                heapq.heappush(queue, (cost + step[turn]) << 32 | onward[turn])
+    first = np.full(_BUCKETS, -1, np.int32)
+    # An entry is a state and the next entry of its list. Each start and each turn adds at most one.
+    entries, count = np.empty((len(costs) + len(onward), 2), np.int32), 0
+    cost = np.int64(UNREACHED)
+    for state in range(len(costs)):
+        if costs[state] < UNREACHED:
+            count = _enqueue(first, entries, count, state, costs[state])
+            cost = min(cost, np.int64(costs[state]))
+    is_settled, taken = np.zeros(len(costs), np.bool_), 0
+    while taken < count and cost <= most:
+        bucket, later = cost % _BUCKETS, -1  # `later` lists what waits for another lap of the ring
+        while first[bucket] >= 0:
+            entry = first[bucket]
+            state, first[bucket] = entries[entry, 0], entries[entry, 1]
+            if costs[state] > cost:
+                entries[entry, 1], later = later, entry
+                continue
+            taken += 1
+            if is_settled[state]:
+                continue
+            is_settled[state] = True
+            if goals[state]:
+                most = min(most, int(cost + beyond))
+            for turn in range(starts[state], starts[state + 1]):
+                target, reached = onward[turn], cost + step[turn]
+                if reached < costs[target]:
+                    costs[target], before[target] = reached, state
+                    count = _enqueue(first, entries, count, target, reached)
+                elif reached == costs[target] and state < before[target] and step[turn]:
+                    rival = before[target]
+                    before[target] = state if costs[rival] == cost else rival
+        first[bucket] = later
+        cost += 1
     return before
+
+
+@bare_kernel
+def _enqueue(first: Ints, entries: Ints, count: int, state: int, cost: int) -> int:
+    entries[count, 0], entries[count, 1] = state, first[cost % _BUCKETS]
+    first[cost % _BUCKETS] = count
+    return count + 1

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ...arrays import Floats, Longs
+from ...compiled import kernel
 from ...roads.network import RoadNetwork
 from .existing import ExistingNetwork
 from .riders import STEP_M, Course, Rides
@@ -73,22 +74,30 @@ def _choose_points(course: Course, rides: Rides, junctions_m: Floats, known: Flo
     worth = _AT_BUSIEST_PLACE * np.sqrt(busy / max(busy.max(), 1))
     worth[np.rint(junctions_m / STEP_M).astype(np.int64).clip(0, size - 1)] += _AT_JUNCTION
     if len(known):
-        to_known = KDTree(known).query(course.points)[0]
+        to_known = scipy.spatial.KDTree(known).query(course.points)[0]
         worth += _AT_KNOWN_STOP * np.maximum(1 - to_known / SAME_STOP_M, 0)
     points = np.unique(np.r_[0, np.flatnonzero(course.can_stop), size - 1])
     # A motorway adds nothing to a gap, since no stop can shorten it.
-    along = np.arange(len(points)) * STEP_M
-    worth = worth[points] - worth[points].mean()
-    cost, previous = np.zeros(len(points)), np.zeros(len(points), np.int64)
-    for n in range(1, len(points)):
-        gaps = along[n] - along[:n]
-        options = cost[:n] + (gaps / SPACING_M - 1) ** 2 + 10 * (gaps < LEAST_SPACING_M)
-        previous[n] = np.argmin(options)
-        cost[n] = options[previous[n]] - worth[n]
+    previous = _stops_before(worth[points] - worth[points].mean(), STEP_M)
     chosen = [len(points) - 1]
     while chosen[-1]:
         chosen.append(int(previous[chosen[-1]]))
     return np.asarray(points[chosen[::-1]])
+
+
+@kernel
+def _stops_before(worth: Floats, step_m: float) -> Longs:
+    """For each of evenly spaced points, the best stop to come before a stop there."""
+    cost, previous = np.zeros(len(worth)), np.zeros(len(worth), np.int64)
+    for n in range(1, len(worth)):
+        least = np.inf
+        for before in range(n):
+            gap = (n - before) * step_m
+            option = cost[before] + (gap / SPACING_M - 1) ** 2 + 10 * (gap < LEAST_SPACING_M)
+            if option < least:
+                least, previous[n] = option, before
+        cost[n] = least - worth[n]
+    return previous
 
 
 def _street_name(network: RoadNetwork, path: Path, junctions_m: Floats, along_m: float) -> str:

@@ -1,10 +1,12 @@
+import heapq
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 
 from pathlens.core.arrays import Ragged
-from pathlens.core.routes.lines.bus_roads import BusRoads
+from pathlens.core.routes.lines.bus_roads import NO_STATE, UNREACHED, BusRoads
 from pathlens.core.routes.lines.editing import draw_line
 from pathlens.core.routes.lines.road_use import RoadUse
 from support.bus_lines import (
@@ -66,3 +68,41 @@ def test_a_road_has_the_pace_of_its_trips_and_others_that_of_all():
     pace = (next(halves) + next(halves)).seconds_per_m()
     assert pace[[slow[0], quick[0], 0]] == pytest.approx([0.2, 0.1, 0.15], rel=0.01)
     assert RoadUse.of(network, paths, np.full(1500, np.nan)).seconds_per_m() is None
+
+
+def cheapest_ways(roads, costs, most):
+    """Dijkstra's search with a heap, which breaks ties by state."""
+    costs, before = costs.tolist(), [NO_STATE] * len(costs)
+    queue = sorted((cost, state) for state, cost in enumerate(costs) if cost < UNREACHED)
+    while queue and queue[0][0] <= most:
+        cost, state = heapq.heappop(queue)
+        for turn in range(*roads.onward.starts[state : state + 2]):
+            target, reached = roads.onward.values[turn], cost + int(roads.onward_cost[turn])
+            if reached < costs[target]:
+                costs[target], before[target] = reached, state
+                heapq.heappush(queue, (reached, target))
+    return costs, before
+
+
+@pytest.mark.parametrize("dearest", [3, 300, 30_000])
+@pytest.mark.parametrize("steps", [4, 100])
+def test_the_cheapest_ways_are_those_of_a_plain_search(dearest, steps):
+    roads, rng = roads_of(town()), np.random.default_rng(dearest)
+    step_costs = rng.integers(1, dearest + 1, len(roads.onward_cost), np.int32)
+    roads = replace(roads, onward_cost=step_costs)
+    costs = np.full(len(roads.edge_of), UNREACHED, np.int32)
+    costs[rng.choice(len(costs), 3)] = rng.integers(0, 3 * dearest, 3)
+    expected = cheapest_ways(roads, costs, steps * dearest)
+    before = roads.spread(costs, most=steps * dearest)
+    assert (costs.tolist(), before.tolist()) == expected
+
+
+def test_turns_that_cost_nothing_make_no_way_run_in_a_circle():
+    roads = roads_of(town())
+    roads = replace(roads, onward_cost=np.zeros_like(roads.onward_cost))
+    before = roads.spread(costs := roads.leaving(node(2, 2)))
+    states = np.flatnonzero(costs < UNREACHED)
+    assert len(states) == len(costs)
+    for _ in range(len(costs)):
+        states = before[states[states != NO_STATE]]
+    assert not len(states)
