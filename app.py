@@ -9,9 +9,13 @@ import sys
 import tempfile
 import threading
 import webbrowser
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
@@ -28,7 +32,13 @@ DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8050
 THREADS = 32
 # A request is held whole before the guard sees it. Files are uploaded in smaller pieces.
 LARGEST_REQUEST = 64 * 2**20
+# How long a busy thread keeps Python to itself. A request needs a dozen turns, and Python's own
+# 5 ms would make a slider wait for every job.
+TURN_S = 0.0005
 
+# The page names their scripts only if they have been imported.
+COMPONENT_LIBRARIES = ("dash_mantine_components", "dash_leaflet", "dash_ag_grid")
+SCRIPT_FOLDERS = ("/assets/", "/_dash-component-suites/")
 INDEX = """<!DOCTYPE html>
 <html lang="en">
   <head>
@@ -45,11 +55,23 @@ MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+
 
 def create_app(workspace: Workspace, token: str | None = None) -> "Dash":
     """Without a `token`, the app answers only requests that are addressed to loopback."""
-    from dash import Dash
-
-    from pathlens.components.shell import messages, page
+    from pathlens.components.shell import page
     from pathlens.components.shell.wiring import wire
 
+    app = _bare_app(token)
+    app.layout = page.layout()
+    wire(app, workspace)
+    return app
+
+
+def _bare_app(token: str | None) -> "Dash":
+    """The page and its scripts, with no screen."""
+    from dash import Dash, html
+
+    from pathlens.components.shell import messages
+
+    for library in COMPONENT_LIBRARIES:
+        import_module(library)
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     app = Dash(
@@ -64,10 +86,31 @@ def create_app(workspace: Workspace, token: str | None = None) -> "Dash":
         enable_mcp=False,
     )
     app.renderer = ""  # main.js starts it, once the callbacks that it will call exist
-    app.layout = page.layout()
+    app.layout = html.Div()
     guard(app.server, token)
-    wire(app, workspace)
     return app
+
+
+def _starting_app(workspace: Workspace, token: str | None) -> WSGIApplication:
+    """Sends the page and its scripts while the screens load, so the browser works meanwhile."""
+    bare = _bare_app(token)
+    whole = ThreadPoolExecutor(1).submit(create_app, workspace, token)
+    whole.add_done_callback(lambda _: threading.Thread(target=_warm_up, daemon=True).start())
+
+    def answer(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        path = request["PATH_INFO"]
+        is_page = path.count("/") == 1 and "text/html" in request.get("HTTP_ACCEPT", "")
+        is_early = not whole.done() and (is_page or path.startswith(SCRIPT_FOLDERS))
+        server: WSGIApplication = (bare if is_early else whole.result()).server
+        return server(request, respond)
+
+    return answer
+
+
+def _warm_up() -> None:
+    from pathlens.core.drawing.roads import warm_up
+
+    warm_up()
 
 
 class Server:
@@ -88,7 +131,7 @@ class Server:
     def waitress(self) -> BaseWSGIServer | MultiSocketServer:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         return create_server(
-            create_app(self._workspace, self._token).server,
+            _starting_app(self._workspace, self._token),
             sockets=[self._listener],
             threads=THREADS,
             connection_limit=400,
@@ -113,11 +156,8 @@ def serve(
     print(f"pathlens is at {server.url}  (Ctrl+C stops it)", file=sys.stderr, flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    waitress = server.waitress
-    from pathlens.core.drawing.roads import warm_up
-
-    threading.Thread(target=warm_up, daemon=True).start()  # while the browser loads its scripts
-    waitress.run()
+    sys.setswitchinterval(TURN_S)
+    server.waitress.run()
 
 
 def _add_demo(workspace: Workspace) -> None:

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
+import scipy
 
 from ..arrays import Array, Bools, Ints, Longs, Ragged, starts_of
 from ..compiled import kernel
@@ -24,7 +22,7 @@ def shortest_trips(network: RoadNetwork, gps: GpsTrips) -> MatchedTrips:
     """Each trip takes the shortest path between the junctions nearest to its two fixes."""
     places = np.nan_to_num(network.to_metres(gps.fixes.values)).clip(-FARTHEST_M, FARTHEST_M)
     nodes = np.flatnonzero(end_nodes(network))
-    away, nearest = KDTree(network.flat_nodes[nodes]).query(places)
+    away, nearest = scipy.spatial.KDTree(network.flat_nodes[nodes]).query(places)
     away, ends = np.reshape(away, (-1, 2)), nodes[nearest].reshape(-1, 2)
     is_off = away > OFF_MAP_M
     ends[is_off.all(axis=1)] = 0
@@ -51,8 +49,10 @@ def end_nodes(network: RoadNetwork, is_open: Bools | None = None) -> Bools:
     """Where a trip or a line can end: off the motorway, on roads that lead both there and back."""
     edges = slice(None) if is_open is None else is_open
     tail, head = network.tail[edges], network.head[edges]
-    graph = csr_array((np.ones(len(tail)), (tail, head)), shape=(network.node_count,) * 2)
-    part = connected_components(graph, connection="strong")[1]
+    graph = scipy.sparse.csr_array(
+        (np.ones(len(tail)), (tail, head)), shape=(network.node_count,) * 2
+    )
+    part = scipy.sparse.csgraph.connected_components(graph, connection="strong")[1]
     sizes = np.bincount(part)
     # A town across the water counts. A car park that the map's edge cuts off does not.
     usable: Bools = sizes[part] >= sizes.max() / 20

@@ -2,12 +2,18 @@
 
 import http.client
 import mimetypes
+import re
 import socket
+import subprocess
+import sys
+import threading
 from functools import partial
 from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
 
 import pytest
 
+from pathlens import app
 from pathlens.app import Server, create_app
 from pathlens.components.shell.downloads import download_in_background
 from pathlens.components.shell.wording import for_screen
@@ -123,6 +129,38 @@ def test_a_download_is_named_safely_and_leaves_nothing_behind(client, workspace)
         assert response.headers["Content-Disposition"].endswith('="_a_b_X-Evil_ 1.geojson"')
     assert not list(workspace.scratch().iterdir())
     assert client.get(f"/download/{key}").status_code == 204  # a reload does not repeat it
+
+
+def test_the_page_and_its_scripts_are_sent_while_the_screens_load(workspace, monkeypatch):
+    loaded, load = threading.Event(), app.create_app
+    monkeypatch.setattr(app, "create_app", lambda *given: loaded.wait() and load(*given))
+
+    def get(path, **headers):
+        with urlopen(Request(url + path, headers=headers), timeout=60) as response:
+            return response.read()
+
+    def scripts():
+        return sorted(
+            re.findall(r'<script[^>]* src="(.*?)"', get("/", Accept="text/html").decode())
+        )
+
+    with serving(workspace) as url:
+        try:
+            early = scripts()
+            assert all(map(get, early))
+        finally:
+            loaded.set()
+        assert b"RoadMap" in get("/_dash-dependencies")
+        assert scripts() == early
+
+
+def test_the_screens_load_without_libraries_that_a_first_map_does_not_need():
+    script = "import sys, pathlens.components.screens; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not {"scipy.spatial", "scipy.sparse", "requests", "sklearn", "av", "dask"} & loaded
+    assert {name for name in loaded if re.fullmatch(r"dash_\w+", name)} == {
+        *app.COMPONENT_LIBRARIES
+    }
 
 
 def test_each_start_of_the_server_has_its_own_name(client, workspace):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ...arrays import Floats, Ragged
 from ...errors import InputError
@@ -49,7 +49,7 @@ class ExistingNetwork:
         flat = Ragged(self.directions.starts, network.to_metres(self.directions.values))
         near = (points[(np.abs(points) < _FARTHEST_M).all(axis=1)] for points in flat)
         courses = [Course.through(points) for points in near if len(points) > 1]
-        roads = KDTree(network.flat_nodes)
+        roads = scipy.spatial.KDTree(network.flat_nodes)
         away = (roads.query(one.points, distance_upper_bound=_SAME_CITY_M)[0] for one in courses)
         if not any(np.isfinite(metres).any() for metres in away):
             (lon, lat), (road_lon, road_lat) = self.directions.values[0], network.centre

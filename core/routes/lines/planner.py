@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ... import limits
 from ...arrays import Longs
@@ -115,7 +115,7 @@ class LinePlanner:
         pinned = [course for line in settings.pinned_lines for course in ridership.courses(line)]
         waiting = counter.can_ride & ~counter.carried([*ridership.existing, *pinned])
         waiting &= likely.apart_m <= settings.max_length_m + 2 * settings.walk_m
-        roads = KDTree(self.roads.network.flat_lines.values)
+        roads = scipy.spatial.KDTree(self.roads.network.flat_lines.values)
         for ends in (likely.origins, likely.destinations):
             to_road = roads.query(ends[waiting], distance_upper_bound=2 * settings.walk_m)[0]
             waiting[waiting] = np.isfinite(to_road)

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from importlib.metadata import version
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import requests
+if TYPE_CHECKING:
+    import requests
 
 Element = dict[str, Any]
 Say = Callable[[str], None]  # shows the stage of the work, and raises `Cancelled` after Cancel
@@ -64,8 +65,10 @@ def _pause(seconds: float, say: Say) -> None:
 
 def _send(
     method: str, url: str, say: Say, form: dict[str, str] | None = None
-) -> tuple[requests.Response, bytes]:
+) -> tuple["requests.Response", bytes]:
     """Send the request on a thread of its own, so that Cancel need not wait for the answer."""
+    import requests
+
     headers = {"User-Agent": f"pathlens/{version('pathlens')}"}
     outcome: Future[tuple[requests.Response, bytes]] = Future()
     unwanted = threading.Event()

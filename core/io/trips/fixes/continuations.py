@@ -6,8 +6,7 @@ rows of an id are first taken as separate parts, and those that continue one ano
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from ....arrays import Array
 from ....roads.fixes.journeys import SILENT_INTERVALS, STOP_S
@@ -39,8 +38,8 @@ def first_parts(parts: pl.DataFrame, fixes: pl.DataFrame) -> Array:
         .filter(pl.col("share") > 0.5)
     )
     ends = pairs["one"].to_numpy(), pairs["other"].to_numpy()
-    links = coo_array((np.ones(len(pairs)), ends), shape=(len(parts), len(parts)))
-    _, trip = connected_components(links, directed=False)
+    links = scipy.sparse.coo_array((np.ones(len(pairs)), ends), shape=(len(parts), len(parts)))
+    _, trip = scipy.sparse.csgraph.connected_components(links, directed=False)
     return np.asarray(np.unique(trip, return_index=True)[1][trip])
 
 

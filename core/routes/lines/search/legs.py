@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ....arrays import Array, Floats, Ints, Longs, starts_of
 from ....compiled import kernel
@@ -38,7 +38,7 @@ def find_legs(
     hubs = _choose_hubs(roads, trip_ends, walk_m, count)
     places = roads.network.flat_nodes[hubs]
     nearest = range(2, min(NEIGHBOURS + 1, len(hubs)) + 1)
-    neighbours = np.asarray(KDTree(places).query(places, list(nearest))[1], np.int64)
+    neighbours = np.asarray(scipy.spatial.KDTree(places).query(places, list(nearest))[1], np.int64)
     across = _opposite_nodes(roads, hubs)
     one_way = np.flatnonzero(across != hubs)
     nodes = np.r_[hubs, across[one_way]]
@@ -74,8 +74,8 @@ def _choose_hubs(roads: BusRoads, trip_ends: Floats, walk_m: float, count: int) 
     cells, ends = np.unique(
         np.rint(trip_ends / (walk_m / 2)) @ (1, 1j) * (walk_m / 2), return_counts=True
     )
-    near = KDTree(places).sparse_distance_matrix(
-        KDTree(np.c_[cells.real, cells.imag]), walk_m, output_type="ndarray"
+    near = scipy.spatial.KDTree(places).sparse_distance_matrix(
+        scipy.spatial.KDTree(np.c_[cells.real, cells.imag]), walk_m, output_type="ndarray"
     )
     in_reach = np.bincount(near["i"], ends[near["j"]], len(nodes))
     main_road = np.zeros(network.node_count)
@@ -94,7 +94,7 @@ def _opposite_nodes(roads: BusRoads, hubs: Longs) -> Longs:
     network = roads.network
     heading = headings(network)[1]
     edges = np.flatnonzero(roads.is_open & ~network.is_motorway)
-    nearby = KDTree(network.flat_nodes[network.head[edges]])
+    nearby = scipy.spatial.KDTree(network.flat_nodes[network.head[edges]])
     opposites = hubs.copy()
     for n, hub in enumerate(hubs):
         arriving, leaving = network.in_edges[hub], network.out_edges[hub]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy.spatial import KDTree
 
 from ....arrays import Longs
 from ....parallel.threads import map_threads
@@ -73,7 +73,7 @@ class LineSearch:
         self._all_waiting = self._trips.waiting(np.ones(len(trips), bool))
         self._reach = self._trips.reach(roads, self._legs.step_edge, walk_m)
         hubs = network.flat_nodes[self._legs.node[: len(self._legs.neighbours)]]
-        self._hubs = KDTree(hubs)
+        self._hubs = scipy.spatial.KDTree(hubs)
         self._rules = annealing.Rules(
             network.length_m,
             network.tail,

@@ -7,8 +7,8 @@ as best predicts trips that were held back.
 """
 
 import numpy as np
+import scipy
 from numpy.random import Generator
-from scipy.spatial import KDTree
 
 from ....arrays import Floats
 from ..demand import Demand
@@ -45,7 +45,7 @@ def _apart(ends: Floats) -> Floats:
 
 def _scattered(ends: Floats, copies: int, walk_m: float, rng: Generator) -> Floats:
     places = ends.reshape(-1, 2)
-    to_others = KDTree(places).query(places, [min(_NEAREST_END + 1, len(places))])[0]
+    to_others = scipy.spatial.KDTree(places).query(places, [min(_NEAREST_END + 1, len(places))])[0]
     spread = np.minimum(_SCATTER_SHARE * to_others, walk_m)
     return np.reshape(places + spread * rng.standard_normal((copies, *places.shape)), (-1, 4))
 
@@ -70,7 +70,9 @@ def _share_to_exchange(ends: Floats, copies: int, walk_m: float, rng: Generator)
         return 0.0
     scattered = _scattered(others, copies // 2, walk_m, rng)
     as_paired, as_exchanged = (
-        KDTree(likely).query_ball_point(held_back, _ALIKE_WALKS * walk_m, return_length=True)
+        scipy.spatial.KDTree(likely).query_ball_point(
+            held_back, _ALIKE_WALKS * walk_m, return_length=True
+        )
         for likely in (scattered, _exchanged(scattered, rng))
     )
     shares = np.linspace(0, _MOST_EXCHANGED, 10)[:, None]
