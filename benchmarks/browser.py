@@ -17,7 +17,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -54,10 +54,10 @@ STOPWATCH = """window.until = (isMet) => new Promise((resolve) => {
 
 @contextmanager
 def server(
-    workspace: Path, *, wait: bool = True, **environment: str
+    workspace: Path, *, wait: bool = True, pathlens: Sequence[str] = PATHLENS, **environment: str
 ) -> Iterator[tuple[str, psutil.Process]]:
     """It gives its address before it has loaded Dash. With `wait`, that is over too."""
-    command = [*PATHLENS, "serve", "--workspace", str(workspace), "--port", "0", "--no-browser"]
+    command = [*pathlens, "serve", "--workspace", str(workspace), "--port", "0", "--no-browser"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:

@@ -65,15 +65,26 @@ def drawn_routes(page):
     return page.locator("path.route-line")
 
 
-def drag_slider(page, k):
-    """Drag the k slider's thumb, and let go at `k`."""
-    thumb = page.get_by_role("slider", name="Number of routes")
-    end = int(thumb.get_attribute("aria-valuemax"))
+def place_of_k(page, k):
+    """The window's (x, y) of `k` on the slider's track."""
+    thumb = page.locator(".elbow").get_by_role("slider")
+    least, most = (int(thumb.get_attribute(f"aria-value{end}")) for end in ("min", "max"))
     track = page.locator(".elbow .mantine-Slider-track").bounding_box()
+    return track["x"] + track["width"] * (k - least) / (most - least), track["y"] + 2
+
+
+def hold_slider_at(page, k):
+    """Drag the k slider's thumb to `k`, and keep hold of it."""
+    thumb = page.locator(".elbow").get_by_role("slider")
+    place = place_of_k(page, k)
     thumb.hover()
     page.mouse.down()
-    page.mouse.move(track["x"] + track["width"] * (k - 1) / (end - 1), track["y"], steps=3)
+    page.mouse.move(*place, steps=3)
     expect(thumb).to_have_attribute("aria-valuenow", str(k))
+
+
+def drag_slider(page, k):
+    hold_slider_at(page, k)
     page.mouse.up()
 
 

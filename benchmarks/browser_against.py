@@ -1,0 +1,108 @@
+"""The dashboard against another install of pathlens, such as an earlier release, in turns.
+
+    python -m benchmarks.browser_against OTHER/bin/pathlens [--network FILE --trips FILE]
+
+Without files it runs on the demo. The slider is moved by a click on its track, and timed from the
+press: a drag would let a map that follows the hand finish before the clock starts.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.browser import new_page, seconds_after, seconds_to_open, server, settle
+from benchmarks.common import print_table
+from benchmarks.measuring import PATHLENS
+from tests.support.dashboard import chromium, place_of_k
+
+SEEN = (20, 5, 50, 30, 8, 40, 15, 45)
+NEW = 50
+
+Timing = tuple[str, float]
+
+
+@dataclass(frozen=True)
+class Install:
+    pathlens: Sequence[str]
+    workspace: Path
+
+
+def seconds_to_click(page: Page, k: int) -> float:
+    shown = f"document.querySelectorAll('path.route-line').length === {k}"
+    place = place_of_k(page, k)
+    return seconds_after(page, "mousedown", shown, lambda: page.mouse.click(*place))
+
+
+def start(browser: Browser, install: Install) -> Iterator[Timing]:
+    began = time.perf_counter()
+    with (
+        server(install.workspace, wait=False, pathlens=install.pathlens) as (url, _),
+        new_page(browser, url, []) as page,
+    ):
+        seconds_to_open(page)
+        yield "`pathlens` to a drawn map", time.perf_counter() - began
+
+
+def slider(browser: Browser, install: Install) -> Iterator[Timing]:
+    """A new k is asked for as soon as the first routes are drawn, with the curve under way."""
+    shutil.rmtree(install.workspace / "pathlens-cache", ignore_errors=True)
+    with (
+        server(install.workspace, pathlens=install.pathlens) as (url, _),
+        new_page(browser, url, []) as page,
+    ):
+        seconds_to_open(page)
+        yield "k slider to redrawn map, a new k", seconds_to_click(page, NEW)
+        settle(page)
+        for k in SEEN:
+            yield "k slider to redrawn map, a k seen before", seconds_to_click(page, k)
+            page.wait_for_timeout(500)
+
+
+def compare(installs: Sequence[Install], rounds: int) -> Iterator[list[str]]:
+    seconds: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in installs])
+    with chromium() as browser:
+        for install in installs:  # compiles, and fills an empty workspace with the demo
+            list(slider(browser, install))
+        for _ in range(rounds):
+            for side, install in enumerate(installs):
+                for what, taken in (*slider(browser, install), *start(browser, install)):
+                    seconds[what][side].append(taken)
+    for what, sides in seconds.items():
+        ours, theirs = map(statistics.median, sides)
+        spans = [f"{statistics.median(s):.3f} s ({min(s):.3f} to {max(s):.3f})" for s in sides]
+        yield [what, *spans, f"{theirs / ours:.1f}×"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", help="the other install's `pathlens` command")
+    parser.add_argument("--network")
+    parser.add_argument("--trips")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    if bool(options.network) != bool(options.trips):
+        parser.error("Give --network and --trips together.")
+    with tempfile.TemporaryDirectory() as folder:
+        installs = [
+            Install(PATHLENS, Path(folder, "a")),
+            Install([options.other], Path(folder, "b")),
+        ]
+        for install in installs if options.trips else ():
+            files = [options.trips, "--network", options.network]
+            command = [*install.pathlens, "import", *files, "--workspace", str(install.workspace)]
+            subprocess.run(command, check=True, stdout=sys.stderr)
+        print_table(["What", "This", "The other", "As fast"], compare(installs, options.rounds))
+
+
+if __name__ == "__main__":
+    main()
