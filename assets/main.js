@@ -1,6 +1,7 @@
 // The page's one script. It names the functions that Python refers to, and then starts Dash.
 import * as compare from "./compare/callbacks.js";
 import { frameWhenMapsMount } from "./compare/framing.js";
+import * as lights from "./compare/lights.js";
 import { listenForFiles } from "./data/dropping.js";
 import * as routes from "./routes/callbacks.js";
 import * as goals from "./routes/goals.js";
@@ -20,7 +21,8 @@ import { focusOpenedMenus } from "./widgets/menu.js";
 import { cancelRenamesOnEscape } from "./widgets/renaming.js";
 import { mapCallbacks, mountRoadMaps } from "./widgets/road_map.js";
 import { mountScenes, sceneCallbacks } from "./widgets/scene.js";
-import * as sliders from "./widgets/sliders.js";
+import * as sliders from "./widgets/sliders/cell_sliders.js";
+import { followSliders, lookAhead } from "./widgets/sliders/glimpses.js";
 
 // `clientside("routes.join", ...)` in Python calls `routes.join` here.
 Object.assign(dash_clientside, {
@@ -30,8 +32,10 @@ Object.assign(dash_clientside, {
   compare,
   dates,
   files,
+  glimpses: { lookAhead },
   goals,
   jobs,
+  lights,
   lines,
   map: mapCallbacks,
   routes,
@@ -52,6 +56,7 @@ focusOpenedMenus();
 cancelRenamesOnEscape();
 mountRoadMaps();
 mountScenes();
+followSliders();
 frameWhenMapsMount();
 listenForFiles();
 listenToOpenCell();

@@ -4,7 +4,7 @@ import { frameMaps } from "./framing.js";
 
 /** @typedef {string | null} Pick A pane's letter and a cluster's key, such as "B3". */
 
-const LETTERS = "ABCD";
+export const LETTERS = "ABCD";
 
 /** Runs after the maps have drawn the routes that caused it. */
 export function frame() {
@@ -69,7 +69,7 @@ export function trackQuery(cell, settings) {
 }
 
 /**
- * A click on a map sets the pick. The server's answer to a pick selects routes on every map.
+ * A click on a map sets the pick. A pick in turn selects routes on every map.
  * @param {number[][]} selected For each map.
  * @param {unknown[]} _clicks
  * @param {number[][] | null} takers For each map, the routes that take the picked route's trips.
@@ -120,6 +120,6 @@ export function pickInChart(click, figure, before, store) {
  * @param {Pick} before
  * @param {DashId} store
  */
-function togglePick(pick, before, store) {
+export function togglePick(pick, before, store) {
   setProps(store, { data: pick === before ? null : pick });
 }

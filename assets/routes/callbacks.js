@@ -92,6 +92,6 @@ export function forgetRoad(keys, road, store) {
  * @param {PartId} routes
  */
 export function refit(_method, routes) {
-  roadMapOf(routes)?.show();
+  roadMapOf(routes)?.onResult();
   roadMapOf(routes)?.fit();
 }

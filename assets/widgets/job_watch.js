@@ -6,7 +6,7 @@ import { showError } from "../shell/messages.js";
 /** @typedef {{ key: string, count: number }} Tick */
 
 const PAUSE_MS = 40;
-const OUTDATED = "job-outdated";
+export const OUTDATED = "job-outdated";
 const REFUSAL = "The result is not up to date. Wait for the new one, then do that again.";
 
 /** @type {Map<string, number>} */

@@ -39,7 +39,7 @@ export function boundsOfAll(roadMaps) {
 // A map that Leaflet has yet to mount reads its stores when it does.
 /** @type {Record<string, (input: unknown, id: PartId) => void>} */
 export const mapCallbacks = {
-  draw: (_, id) => roadMapOf(id)?.show(),
+  draw: (_, id) => roadMapOf(id)?.onResult(),
   select: (_, id) => roadMapOf(id)?.emphasise(),
   fit: (_, id) => roadMapOf(id)?.fit(),
 };
@@ -68,8 +68,12 @@ function hoverFromTable(event) {
 }
 
 export class RoadMap {
+  /** @type {Route[]} */
+  routes = [];
   /** @type {Shape[]} */
   drawn = [];
+  /** @type {() => void} Dash has new routes. A slider that has moved on may hold them back. */
+  onResult = () => this.show();
   /** @type {number | undefined} The zoom that fits the first routes. Lines scale from it. */
   homeZoom;
   /** @type {number | undefined} The key of the route under the pointer. */
@@ -121,10 +125,6 @@ export class RoadMap {
     });
   }
 
-  get routes() {
-    return /** @type {Route[]} */ (storeData(this.ids.routes) ?? []);
-  }
-
   get selected() {
     return /** @type {number[]} */ (storeData(this.ids.selected) ?? []);
   }
@@ -140,8 +140,10 @@ export class RoadMap {
   }
 
   /** Draws new routes. The first to arrive decide the view, unless the URL or the user has. */
-  show() {
-    const points = this.routes.flatMap(({ points, flow }) => [...points, ...flow]);
+  show(routes = /** @type {Route[]} */ (storeData(this.ids.routes) ?? [])) {
+    if (routes === this.routes) return;
+    this.routes = routes;
+    const points = routes.flatMap(({ points, flow }) => [...points, ...flow]);
     if (points.length) {
       this.bounds = L.latLngBounds(points.map(([lat, lon]) => [lat, lon]));
       this.homeZoom ??= this.map.getBoundsZoom(this.bounds);
@@ -215,7 +217,7 @@ export class RoadMap {
     if (route?.key !== this.hovered) this.emphasise(route?.key);
     this.map.getContainer().classList.toggle("on-route", Boolean(route));
     const about = (type === "mousemove" && this.noteAt?.(layerPoint)) || route;
-    if (about) {
+    if (about?.name) {
       const lines = [element("strong", {}, about.name), element("div", {}, about.note)];
       const content = element("div", {}, ...lines);
       this.tip.setLatLng(latlng).setContent(content).openOn(this.map);

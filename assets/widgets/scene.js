@@ -33,7 +33,7 @@ const scenes = new Map();
 const marks = new Map();
 
 /** @param {PartId} id Of any of its parts. */
-function sceneOf(id) {
+export function sceneOf(id) {
   return scenes.get(widgetName(id));
 }
 
@@ -50,9 +50,15 @@ export async function mountedScene(id, root) {
 
 export const sceneCallbacks = {
   /** @type {(groups: number[] | null, id: PartId, keys?: number[]) => void} */
-  group: (groups, id, keys) => mark(id, { groups, keys }, "all"),
+  group(groups, id, keys) {
+    mark(id, { groups, keys });
+    sceneOf(id)?.onResult();
+  },
   /** @type {(lit: number[] | null, id: PartId, focus?: number[]) => void} */
-  light: (lit, id, focus) => mark(id, { lit, focus }, "lit"),
+  light(lit, id, focus) {
+    mark(id, { lit, focus });
+    sceneOf(id)?.redraw("lit");
+  },
   /** @type {(clicks: number, id: PartId) => void} */
   fit: (_, id) => sceneOf(id)?.fit(),
 };
@@ -72,11 +78,9 @@ export function mountScenes() {
 /**
  * @param {PartId} id
  * @param {Marks} changes
- * @param {Layer} layer
  */
-function mark(id, changes, layer) {
+function mark(id, changes) {
   marks.set(widgetName(id), { ...marks.get(widgetName(id)), ...changes });
-  sceneOf(id)?.redraw(layer);
 }
 
 export class Scene {
@@ -86,6 +90,11 @@ export class Scene {
   stale = new Set();
   resting = 0;
   margin = 0; // pixels around the whole scene
+  /** @type {Marks | undefined} Those whose groups colour the tracks. */
+  colouring;
+  isGlimpse = false;
+  /** @type {() => void} There are new groups. A slider that has moved on may hold them back. */
+  onResult = () => this.show();
 
   /**
    * @param {L.Map} map
@@ -95,6 +104,7 @@ export class Scene {
     const [width, height] = source.size;
     this.map = map;
     this.name = widgetName(id);
+    this.colouring = marks.get(this.name);
     this.palette = palette;
     this.grey = grey;
     this.source = source;
@@ -133,6 +143,7 @@ export class Scene {
     this.sketch = await Sketch.load(source);
     this.source = source;
     marks.delete(this.name);
+    this.colouring = undefined;
     this.bounds = L.latLngBounds([-source.size[1], 0], [0, source.size[0]]);
     this.backdrop.setUrl(source.backdrop).setBounds(this.bounds);
   }
@@ -140,6 +151,13 @@ export class Scene {
   /** @returns {boolean} */
   get isOnPage() {
     return scenes.get(this.name) === this;
+  }
+
+  /** @param {Marks} [glimpse] Groups to draw in place of the marked ones, with no track lit. */
+  show(glimpse) {
+    this.colouring = glimpse ?? marks.get(this.name);
+    this.isGlimpse = Boolean(glimpse);
+    this.redraw("all");
   }
 
   fit() {
@@ -171,7 +189,8 @@ export class Scene {
     const { sketch, stale } = this;
     this.stale = new Set();
     if (!sketch || !this.isOnPage) return;
-    const { groups, keys, lit, focus = [] } = marks.get(this.name) ?? {};
+    const { groups, keys } = this.colouring ?? {};
+    const { lit, focus = [] } = (this.isGlimpse ? undefined : marks.get(this.name)) ?? {};
     /** @param {number} track */
     const colour = (track) => this.colour(groups ? (keys?.[groups[track]] ?? groups[track]) : 0);
     /** @param {number} count */

@@ -14,8 +14,9 @@ from ..shell.wiring import callback, clientside, workspace
 from ..widgets.job_watch import JobWatch, Tick, follow, status_of
 from ..widgets.widget import attributes
 from . import chance, sankey
+from .lights import LIGHTS, lights, overlaps
 from .panes.frame import badge
-from .state import MATCHED, PAIR, PICK, SHOWN, PaneQueries, picked, results_of
+from .state import MATCHED, PAIR, PICK, SHOWN, PaneQueries, picked_members, results_of
 
 WATCH = JobWatch("compare-findings", "members")
 HEADLINE, FLOWS, PICKER = "compare-headline", "compare-flows", "compare-picker"
@@ -58,19 +59,21 @@ WATCH.marks_outdated(Input(SHOWN, "data"))
 @callback(
     Output(WATCH.status, "data"),
     Output(MATCHED, "data"),
+    Output(LIGHTS, "data"),
     Input(SHOWN, "data"),
     Input(WATCH.tick, "data"),
     prevent_initial_call=True,
 )
-def find_members(shown: PaneQueries, tick: Tick) -> tuple[object, object]:
+def find_members(shown: PaneQueries, tick: Tick) -> tuple[object, ...]:
     """Assign trips or tracks to their clusters in a job. Later callbacks reuse the result."""
-    results = tuple(results_of(shown).values())
-    status = status_of(follow(tick, results, partial(_assign, results)))
-    return status, {"done": shown, "running": no_update}.get(status["state"])
-
-
-def _assign(results: tuple[PaneResult, ...]) -> list[int]:
-    return [len(result.clustering.clusters) for result in results]
+    results = results_of(shown)
+    job = follow(tick, tuple(results.items()), partial(overlaps, results))
+    status = status_of(job)
+    if status["state"] == "running":
+        return status, no_update, no_update
+    if job.result is None:
+        return status, None, None
+    return status, shown, lights(results, job.result)
 
 
 @callback(
@@ -91,8 +94,8 @@ def show(matched: PaneQueries | None, pair: str, pick: str | None) -> tuple[obje
     words = _verdict(" and ".join(pair), a, b, found)
     if not found.shared:
         return words, None
-    chosen = picked(results, pick)
-    lit = chosen.members if chosen else np.zeros_like(a.clustering.present)
+    if (lit := picked_members(results, pick)) is None:
+        lit = np.zeros_like(a.clustering.present)
     bands = ribbons(a.clustering, b.clustering, lit, sankey.MOST_CLUSTERS)
     title = [badge(pair[0]), html.H3(f"How {a.member}s move"), badge(pair[1])]
     return words, [html.Div(title, className="flows-title"), sankey.layout(bands, pair, a.member)]

@@ -14,7 +14,7 @@ from ..shell.wiring import callback
 from ..widgets.widget import attributes
 from . import actions, convergence, difference, figures, members
 from .kinds import kind_of
-from .panes import route_lights
+from .lights import LIGHTS, TAKERS
 from .panes.frame import badge
 from .state import ASKED, DIFFERENCE, MATCHED, NEXT, PAIR, PICK, SHOWN, TAB
 from .view import FEWEST_PANES, LETTERS, Arrangement
@@ -36,7 +36,7 @@ def layout(view: View) -> Component:
             html.Div([members.headline(), _tabs(dataset, asked)], className="panel"),
             html.Div(panes, className="panes", **attributes(data_panes=str(count))),
             dcc.Store(PICK, data=asked.pick),
-            *(dcc.Store(name) for name in (ASKED, SHOWN, MATCHED, NEXT, route_lights.TAKERS)),
+            *(dcc.Store(name) for name in (ASKED, SHOWN, MATCHED, NEXT, LIGHTS, TAKERS)),
         ],
         className=f"workbench compare compare-{dataset.kind}",
     )

@@ -4,9 +4,7 @@ a pane's controls → its query → its result → SHOWN → members.py → MATC
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ...core.analysis.compare.clusterings import NamedCluster
 from ...core.arrays import Bools
 from ...core.workspace.compared import PaneResult, pane_result
 from ...core.workspace.params import Params
@@ -36,17 +34,9 @@ def results_of(queries: PaneQueries | None) -> dict[str, PaneResult]:
     return {letter: pane_result(workspace(), params) for letter, params in lettered if params}
 
 
-@dataclass(frozen=True, eq=False)
-class Picked:
-    letter: str
-    result: PaneResult
-    cluster: NamedCluster
-    members: Bools
-
-
-def picked(results: dict[str, PaneResult], pick: str | None) -> Picked | None:
+def picked_members(results: dict[str, PaneResult], pick: str | None) -> Bools | None:
     for letter, result in results.items():
         for cluster in result.clustering.clusters if pick and pick[0] == letter else ():
             if pick == f"{letter}{cluster.key}":
-                return Picked(letter, result, cluster, result.clustering.members(cluster))
+                return result.clustering.members(cluster)
     return None

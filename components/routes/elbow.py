@@ -18,8 +18,9 @@ from ..shell.wiring import callback, workspace
 from ..widgets.controls.fields import Number
 from ..widgets.controls.route_settings import slider_end
 from ..widgets.job_watch import Tick, follow, status_of
+from ..widgets.route_search import ROUTE_GLIMPSES
 from .frames.k_control import marks
-from .state import ADVANCED, BASE_QUERY, K_CONTROL, SETTLED, K
+from .state import ADVANCED, BASE_QUERY, K_CONTROL, MAP, SETTLED, K
 from .tabs import quality
 
 WATCH = K_CONTROL.watch
@@ -27,7 +28,8 @@ WATCH = K_CONTROL.watch
 
 def layout(query: RouteQuery, max_k: int) -> Component:
     hint, is_off = "The curve is the detour per trip (EBD), in km", query.capacity is not None
-    return K_CONTROL.layout("Number of routes", hint, query.k, (1, max_k), is_off=is_off)
+    leads = MAP.follows(ROUTE_GLIMPSES, BASE_QUERY)
+    return K_CONTROL.layout("Number of routes", hint, query.k, (1, max_k), leads, is_off=is_off)
 
 
 @callback(

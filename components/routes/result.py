@@ -29,6 +29,7 @@ COUNTS_PIECES = "Each piece of a cut trip counts as a trip here. Import again to
 OUTPUTS = {
     "status": Output(WATCH.status, "data"),
     "routes": Output(MAP.routes, "data"),
+    "k": Output(MAP.k, "data"),
     "roads": Output(MAP.roads, "url"),
     "rows": Output(table.GRID, "rowData"),
     "headline": Output(HEADLINE, "children"),
@@ -92,7 +93,7 @@ def show(
     # The routes of an earlier query must not pass for this one's.
     if selected:
         set_props(MAP.selected, {"data": []})
-    nothing: dict[str, object] = {"routes": [], "rows": [], "shown": None}
+    nothing: dict[str, object] = {"routes": [], "k": k, "rows": [], "shown": None}
     return {
         **UNCHANGED,
         **nothing,
@@ -126,6 +127,7 @@ def _picture(query: RouteQuery, solution: Solution, is_preview: bool) -> dict[st
     names = service.names(query, solution.routes)
     return {
         "routes": drawn_routes(service.network(query.dataset), solution.routes, names),
+        "k": query.k,
         "roads": density_url(query),
         "rows": table.rows(solution, names),
         "headline": _summary(query, solution),

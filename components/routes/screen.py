@@ -95,6 +95,7 @@ def _map(view: View, query: RouteQuery, known: Solution | None) -> Component:
         density_url(query) if known else roads_url(query.dataset),
         corners_of(network, routes),
         routes=drawn_routes(network, routes, service.names(query, routes)),
+        k=query.k if known else None,
         selected=view.params.getlist("route", int),
         overlay=[changes.layer(), card.layer()],
         attribution=view.dataset.credit,

@@ -36,7 +36,7 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         navigation.layout(query, "groups"),
         html.Div(back, className="tracks-back"),
         summary.headline(),
-        html.Div(SLIDERS.layout(query), id=CONTROLS, className="sections"),
+        html.Div(_sliders(query), id=CONTROLS, className="sections"),
         _tabs(view, query),
     ]
     actions = [compare_button(to_compare.CELL), save.FORM.layout(), export.layout(query.dataset)]
@@ -52,6 +52,10 @@ def layout(view: View, query: TrackQuery) -> list[Component]:
         dcc.Store(SHOWN),
         dcc.Store(REGROUPED),
     ]
+
+
+def _sliders(query: TrackQuery) -> Component:
+    return SLIDERS.layout(query, SLIDERS.value, SHOWN)
 
 
 def _tabs(view: View, query: TrackQuery) -> Component:
@@ -105,4 +109,4 @@ def find_groups(params: Params, tick: Tick) -> tuple[object, ...]:
 def change_settings(settings: Params, params: Params) -> tuple[Component, str]:
     chosen = TrackQuery.from_params(settings).settings
     query = replace(TrackQuery.from_params(params), settings=chosen, run=None)
-    return remount(SLIDERS.layout(query)), _grid_url(query)
+    return remount(_sliders(query)), _grid_url(query)

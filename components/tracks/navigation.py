@@ -10,10 +10,10 @@ from ...core.workspace.params import Params
 from ...core.workspace.track_query import TrackQuery
 from ..data.state import review_link, upload_of
 from ..shell.address import link
+from ..shell.requests import read_request
 from ..shell.wiring import callback, endpoints
 from ..widgets.icons import icon
 from ..widgets.widget import attributes
-from .labelling.tools import read_request
 from .state import PATH, SHOWN, shown_query
 
 LINKS = "tracks-steps"

@@ -11,7 +11,9 @@ from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.store.runs import LINES_GOAL
 from ..shell.messages import notify
 from ..shell.wiring import workspace
+from .glimpses import Glimpse
 from .job_watch import Tick
+from .maps.road_map import drawn_lines
 from .route_search import SearchState, preview_then_solve
 
 # A search for fewer lines ends about as soon as a preview would.
@@ -35,6 +37,18 @@ def search_lines(tick: Tick, query: LineQuery, *, is_on_map: bool) -> SearchStat
     wants_preview = is_first and not (is_on_map or query.edits or service.known(query))
     preview = partial(analysis.preview, query.k) if wants_preview else None
     return preview_then_solve(tick, query, preview, partial(service.solve, query))
+
+
+def glimpse_lines(query: LineQuery, is_wanted: bool) -> Glimpse | None:
+    """Lines that are known. Where the thumb is, also those that only lack their figures."""
+    service = workspace().lines
+    plan = service.known(query)
+    if plan is None and is_wanted and service.analysis(query).known_plan(query.k):
+        plan = service.solve(query)
+    if plan is None:
+        return None
+    routes = drawn_lines(workspace().routes.network(query.dataset), plan.lines)
+    return Glimpse([route | {"name": ""} for route in routes], lasts=True)
 
 
 def line_count(query: LineQuery) -> int:

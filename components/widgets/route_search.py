@@ -1,15 +1,18 @@
 """Finding routes in the background. A slow query is answered twice: by a preview, then in full."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
 
+from ...core.routes.settings import DEFAULT_MAX_K, RouteSettings
 from ...core.routes.solution import Solution
 from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.routes import RouteService
 from ..shell.wiring import workspace
+from .glimpses import Asked, Glimpse, glimpse_source
 from .job_watch import Status, Tick, follow, status_of
+from .maps.road_map import drawn_routes
 
 Found = TypeVar("Found")
 
@@ -32,6 +35,24 @@ def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> SearchState[Sol
     return preview_then_solve(tick, query, preview, partial(_solve, service, query))
 
 
+def glimpse_routes(asked: Asked) -> Glimpse | None:
+    """Routes that are known. Where the thumb is, also those that are quick to find."""
+    service = workspace().routes
+    query = replace(RouteQuery.from_params(asked.params), k=asked.k)
+    found, is_rough = service.known(query), False
+    if found is None and asked.is_wanted and _is_quick(query):
+        is_rough = _needs_preview(query)
+        found = service.preview(query) if is_rough else service.solve(query)
+    if found is None:
+        return None
+    # With no names, it is the same whatever the routes are called later.
+    routes = drawn_routes(service.network(query.dataset), found.routes, [""] * len(found.routes))
+    return Glimpse(routes, is_rough, lasts=not is_rough)
+
+
+ROUTE_GLIMPSES = glimpse_source(glimpse_routes)
+
+
 def preview_then_solve(
     tick: Tick, query: Hashable, preview: Callable[[], Found] | None, solve: Callable[[], Found]
 ) -> SearchState[Found]:
@@ -52,7 +73,16 @@ def _solve(service: RouteService, query: RouteQuery) -> Solution:
     return solution
 
 
+def _is_quick(query: RouteQuery) -> bool:
+    """Whether the search needs no progress and no Cancel."""
+    quickest = RouteSettings(seed=query.settings.seed, pinned=query.settings.pinned)
+    return query.settings == quickest and _is_plain(query) and query.k <= DEFAULT_MAX_K
+
+
+def _is_plain(query: RouteQuery) -> bool:
+    return not (query.capacity or query.updated_from)
+
+
 def _needs_preview(query: RouteQuery) -> bool:
     is_large = workspace().datasets.get(query.dataset).size > PREVIEW_ABOVE_TRIPS
-    is_plain = not (query.capacity or query.updated_from)
-    return is_large and is_plain and workspace().routes.known(query) is None
+    return is_large and _is_plain(query) and workspace().routes.known(query) is None

@@ -170,3 +170,37 @@ def test_an_engineer_compares_three_cells_and_keeps_one(page, workspace, tmp_pat
     keep(page, "B")
     expect(page.get_by_role("heading", name=f"{groups} groups")).to_be_visible()
     expect(open_runs(page)).to_contain_text(f"{groups} groups of 60 tracks")
+
+
+def stop_answering(page):
+    """From now on no request of a script gets an answer."""
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")
+
+
+def test_a_route_is_picked_and_dropped_while_the_server_does_not_answer(page, workspace, town):
+    open_panes(page, RouteQuery(town.id, 2), RouteQuery(town.id, 3))
+    trips = [route.trips for route in workspace.routes.solve(RouteQuery(town.id, 2)).routes]
+    stop_answering(page)
+    for number in (1, 2):
+        choose(page, "Pick a route", f"A · Route {number}")
+        expect(pane(page, "A")).to_contain_text(re.compile(rf"Route {number} has \d+ trips"))
+        expect(pane(page, "B")).to_contain_text(re.compile(rf"A · Route {number}: \d+% route"))
+        expect(pane(page, "B").locator("path.route-line.lit").first).to_be_attached()
+        expect(pane(page, "B").locator("path.map-picked[d*=L]")).to_be_attached()
+    expect(pane(page, "A")).to_contain_text(f"has {trips[1]} trips")
+    page.get_by_label("Clear the pick").click()
+    expect(page.locator("path.route-line.lit, path.map-picked")).to_have_count(0)
+
+
+def test_a_group_is_picked_in_a_scene_while_the_server_does_not_answer(page, workspace, tmp_path):
+    junction()[0].rows.with_columns(pl.col("frame").cast(int)).write_csv(tmp_path / "tracks.csv")
+    import_files(workspace, [tmp_path / "tracks.csv"])
+    page.goto("/compare")
+    wait_for_comparison(page, 3)
+    stop_answering(page)
+    scene = pane(page, "B").locator(".scene")
+    scene.click()  # the tracks cross in its middle
+    expect(page.locator(".scene-faded")).to_have_count(3)
+    expect(pane(page, "A")).to_contain_text(re.compile(r"B · Group \d+: \d+% group"))
+    scene.click()
+    expect(page.locator(".scene-faded")).to_have_count(0)

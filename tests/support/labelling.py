@@ -14,10 +14,14 @@ def type_keys(page, text):
 
 
 def drag_alpha(page, share):
-    """Drag the alpha slider's thumb, and let go this far along it."""
+    hold_alpha_at(page, share)
+    page.mouse.up()
+
+
+def hold_alpha_at(page, share):
+    """Drag the alpha slider's thumb this far along it, and keep hold of it."""
     track = page.locator(".cell-slider .mantine-Slider-track").last.bounding_box()
     page.get_by_role("slider", name="Merging").hover()
     page.mouse.down()
     page.mouse.move(track["x"] + track["width"] * share, track["y"], steps=3)
     page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
-    page.mouse.up()

@@ -6,19 +6,14 @@ import dash_mantine_components as dmc
 from dash import ALL, MATCH, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from ....core.drawing.captions import counted
-from ....core.workspace.compared import PaneResult
 from ....core.workspace.params import Params
 from ....core.workspace.store.runs import Run
 from ...shell.wiring import clientside, workspace
 from ...widgets.icons import icon, icon_button
 from ...widgets.job_watch import JobWatch
 from ...widgets.widget import Part, Widget, attributes
-from ..state import ASKED, PANE_COLOURS, PICK, SHOWN, TAB, Picked
+from ..state import ASKED, PANE_COLOURS, PICK, SHOWN, TAB
 from ..view import FEWEST_PANES, LETTERS, pane_of
-
-# A longer list of where the members went would hide the map.
-NAMED_DESTINATIONS = 2
 
 
 class Pane(Widget):
@@ -101,24 +96,6 @@ def named_run(params: Params) -> Run | None:
     """The saved run that a pane was filled from, as long as the pane still shows it."""
     asked = {(name, text) for name, text in params}
     return next((run for run in workspace().runs.all() if set(pane_of(run)) == asked), None)
-
-
-def whereabouts(result: PaneResult, pick: Picked) -> list[Component | str]:
-    """In words, what became of the picked members in this result."""
-    count = int(pick.members.sum())
-    spread = result.clustering.spread(pick.members)
-    here = sum(size for _, size in spread)
-    origin = f"{pick.letter} · {pick.cluster.title}"
-    if result is pick.result:
-        return [html.Strong(pick.cluster.title), f" has {counted(count, result.member)}."]
-    if not here:
-        return [f"No {result.member} of ", html.Strong(origin), " is in this pane."]
-    parts = [f"{size / here:.0%} {one.title.lower()}" for one, size in spread[:NAMED_DESTINATIONS]]
-    rest = [size for _, size in spread[NAMED_DESTINATIONS:]]
-    if round(sum(rest) / here, 2):
-        parts.append(f"{sum(rest) / here:.0%} in {len(rest)} more")
-    some = f" ({here:,} of {count:,} are here)" if here < count else ""
-    return [html.Strong(origin), f"{some}: {', '.join(parts)}."]
 
 
 EVERY, _any = Pane(ALL, ALL), Pane(MATCH, MATCH)

@@ -82,7 +82,7 @@ def answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
     state = search_lines(tick, query, is_on_map=drawn == params)
     title = title_of(params, [*line_choices(query), *trip_phrases(trips_of(query))])
     picture = _picture(query, state.found, state.is_preview) if state.found else None
-    return Answer(state.status, title, picture, state.is_preview)
+    return Answer(state.status, title, query.with_edits_pinned().k, picture, state.is_preview)
 
 
 def _picture(query: LineQuery, plan: PlanFigures, is_preview: bool) -> dict[str, object]:

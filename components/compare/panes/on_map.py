@@ -1,21 +1,26 @@
 """What panes of corridors and panes of bus lines share: a k slider, a filter and a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import dash_mantine_components as dmc
 from dash import MATCH, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
+from ....core.workspace.line_query import LineQuery
 from ....core.workspace.params import Params
 from ....core.workspace.route_query import RouteQuery
+from ....core.workspace.store.runs import is_about_lines
 from ...shell.wiring import clientside, workspace
 from ...widgets.controls.filters import Filters
 from ...widgets.controls.line_settings import LineLimits
 from ...widgets.controls.route_settings import Advanced
+from ...widgets.glimpses import Asked, Glimpse, glimpse_source
 from ...widgets.job_watch import Status
+from ...widgets.line_search import glimpse_lines
 from ...widgets.maps.road_map import RoadMap
 from ...widgets.phrases import trip_filter
+from ...widgets.route_search import glimpse_routes
 from .frame import Pane
 
 SCREEN = "compare-routes"
@@ -27,6 +32,7 @@ class Answer:
 
     status: Status
     title: Component
+    k: int  # as the slider shows it
     picture: dict[str, object] | None  # the map's `routes` and `roads`, and the `summary`
     is_preview: bool
 
@@ -38,7 +44,16 @@ def k_slider(pane: Pane, title: str, carried: Params, **props: object) -> Compon
         dcc.Store(pane.id("carried"), data=carried),
         dcc.Store(pane.id("drawn")),  # the params of the routes on the map, even of a preview
     ]
-    return html.Div([html.Span(title), slider, *stores], className="pane-k")
+    leads = RoadMap(SCREEN, pane.pane).follows(routes_or_lines, pane.query)
+    return html.Div([html.Span(title), slider, *stores], className="pane-k", **leads)
+
+
+@glimpse_source
+def routes_or_lines(asked: Asked) -> Glimpse | None:
+    if not is_about_lines(asked.params):
+        return glimpse_routes(asked)
+    query = LineQuery.from_params(asked.params).with_edits_pinned()
+    return glimpse_lines(replace(query, k=asked.k), asked.is_wanted)
 
 
 def trip_phrases(query: RouteQuery) -> list[str]:

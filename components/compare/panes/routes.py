@@ -46,6 +46,7 @@ def layout(dataset: Dataset, index: int, count: int, params: Params) -> Componen
         density_url(query) if known else roads_url(dataset.id),
         corners_of(network, routes),
         routes=drawn_routes(network, routes, service.names(query, routes)),
+        k=query.k if known else None,
         attribution=dataset.credit,
     )
     return pane.layout(query.to_params(), count, _slider(pane, query), road_map)
@@ -95,6 +96,7 @@ OUTPUTS = {
     "title": Output(_pane.title, "children"),
     "summary": Output(_pane.summary, "children"),
     "routes": Output(_map.routes, "data"),
+    "k": Output(_map.k, "data"),
     "roads": Output(_map.roads, "url"),
     "drawn": Output(_pane.id("drawn"), "data"),
     "shown": Output(_pane.shown, "data"),
@@ -112,11 +114,11 @@ def show(params: Params, tick: Tick, drawn: Params | None) -> dict[str, object]:
     outputs |= {"status": answer.status, "title": answer.title}
     if answer.picture:
         final = None if answer.is_preview else params
-        return outputs | answer.picture | {"drawn": params, "shown": final}
+        return outputs | answer.picture | {"k": answer.k, "drawn": params, "shown": final}
     if answer.status["state"] == "running" or drawn == params:
         return outputs
     # The routes of an earlier query must not pass for this one's.
-    return outputs | {"routes": [], "summary": None, "drawn": None, "shown": None}
+    return outputs | {"routes": [], "k": answer.k, "summary": None, "drawn": None, "shown": None}
 
 
 def _answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
@@ -125,7 +127,7 @@ def _answer(tick: Tick, params: Params, drawn: Params | None) -> Answer:
     seed = [f"seed {query.settings.seed}"] if query.settings.seed else []
     title = title_of(query.to_params(), [*route_choices(query), *trip_phrases(query), *seed])
     picture = _picture(query, state.found) if state.found else None
-    return Answer(state.status, title, picture, state.is_preview)
+    return Answer(state.status, title, query.k, picture, state.is_preview)
 
 
 def _picture(query: RouteQuery, solution: Solution) -> dict[str, object]:

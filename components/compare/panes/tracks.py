@@ -1,7 +1,6 @@
 """A pane of tracks: its sliders for w and alpha, its choices, and its scene."""
 
-import numpy as np
-from dash import ALL, MATCH, Input, Output, State, ctx, html, no_update
+from dash import MATCH, Input, Output, html, no_update
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
@@ -17,9 +16,7 @@ from ...widgets.controls.track_settings import TrackAdvanced
 from ...widgets.job_watch import Tick, follow, status_of
 from ...widgets.maps.scene import SceneView, dataset_source
 from ...widgets.phrases import track_cell, track_choices
-from ..state import MATCHED, PICK, PaneQueries, picked, results_of
-from ..view import LETTERS
-from .frame import Pane, title_of, whereabouts
+from .frame import Pane, title_of
 
 SCREEN = "compare-tracks"
 
@@ -39,9 +36,10 @@ def variation(params: Params) -> Params:
 
 def layout(dataset: Dataset, index: int, count: int, params: Params) -> Component:
     query = workspace().tracks.spelled_out(TrackQuery.from_params(params))
-    sliders = CellSliders(SCREEN, index).layout(query, hints=False)
+    pane = Pane(SCREEN, index)
+    sliders = CellSliders(SCREEN, index).layout(query, pane.query, pane.shown, hints=False)
     scene = SceneView(SCREEN, index).layout(dataset_source(dataset.id), attribution=dataset.credit)
-    return Pane(SCREEN, index).layout(query.to_params(), count, sliders, scene)
+    return pane.layout(query.to_params(), count, sliders, scene)
 
 
 def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
@@ -49,7 +47,7 @@ def settings(dataset: Dataset, index: int, params: Params) -> list[Component]:
     return [html.H3("Advanced"), TrackAdvanced(SCREEN, index).layout(chosen)]
 
 
-_pane, _sliders, _scenes = Pane(SCREEN, MATCH), CellSliders(SCREEN, MATCH), SceneView(SCREEN, ALL)
+_pane, _sliders = Pane(SCREEN, MATCH), CellSliders(SCREEN, MATCH)
 _pane.marks_outdated()
 
 clientside(
@@ -85,41 +83,3 @@ def show(params: Params, tick: Tick) -> tuple[object, ...]:
     summary = html.Strong(counted(cell.group_count, "group"))
     colours = cell.colour_keys[cell.groups].tolist()
     return status, title, summary, colours, params, [cell.w, cell.alpha]
-
-
-@callback(
-    Output(PICK, "data", allow_duplicate=True),
-    Input(_scenes.clicked, "data"),
-    State(MATCHED, "data"),
-    State(PICK, "data"),
-    prevent_initial_call=True,
-)
-def pick_in_scene(
-    clicks: list[dict[str, int | None] | None], matched: PaneQueries | None, before: str | None
-) -> object:
-    if not any(clicks):
-        return no_update
-    index = ctx.triggered_id["pane"]
-    track, result = (clicks[index] or {})["track"], results_of(matched).get(LETTERS[index])
-    if track is None or result is None:
-        return None
-    pick = f"{LETTERS[index]}{result.clustering.cluster_of[track]}"
-    return None if pick == before else pick
-
-
-@callback(
-    Output(_scenes.lit, "data"),
-    Output(Pane(SCREEN, ALL).light, "children"),
-    Input(PICK, "data"),
-    Input(MATCHED, "data"),
-    State(_scenes.lit, "id"),
-    prevent_initial_call=True,
-)
-def light(
-    pick: str | None, matched: PaneQueries | None, scenes: list[object]
-) -> tuple[object, object]:
-    results = results_of(matched)
-    chosen = picked(results, pick)
-    tracks = np.flatnonzero(chosen.members).tolist() if chosen else None
-    panes = map(results.get, LETTERS[: len(scenes)])
-    return [tracks] * len(scenes), [one and chosen and whereabouts(one, chosen) for one in panes]

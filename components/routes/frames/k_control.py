@@ -32,8 +32,16 @@ class KControl(Widget):
         return JobWatch(self.screen, "curve")
 
     def layout(
-        self, title: str, hint: str, k: int, span: Span, *, is_off: bool = False
+        self,
+        title: str,
+        hint: str,
+        k: int,
+        span: Span,
+        leads: dict[str, Any],
+        *,
+        is_off: bool = False,
     ) -> Component:
+        """`leads` is from the `follows` of the map."""
         words = [html.Strong(f"{title} (k)"), html.Div(hint, className="hint")]
         suggest = dmc.Button(id=self.suggest, variant="light", size="compact-xs", display="none")
         slider = dmc.Slider(
@@ -51,7 +59,7 @@ class KControl(Widget):
             [
                 html.Div([html.Div(words), suggest], className="elbow-title"),
                 html.Div([html.Div(id=self.plot), self.watch.layout()], className="elbow-plot"),
-                slider,
+                html.Div(slider, **leads),
                 dcc.Store(self.suggested),
                 dcc.Store(self.beyond_end),
             ],
@@ -112,5 +120,11 @@ clientside(
     "routes.takePoint",
     Input(_any.graph, "clickData"),
     State(_any.slider, "id"),
+    prevent_initial_call=True,
+)
+clientside(
+    "glimpses.lookAhead",
+    Input(JobWatch(MATCH, "curve").status, "data"),
+    State(KControl(MATCH).slider, "id"),
     prevent_initial_call=True,
 )

@@ -1,5 +1,6 @@
 """The share of trips that could ride, for each number of new lines."""
 
+from dataclasses import replace
 from functools import partial
 
 from dash import Input, Output, State, no_update
@@ -11,14 +12,26 @@ from ....core.workspace.line_query import LineQuery
 from ....core.workspace.params import Params
 from ...shell.wiring import callback, workspace
 from ...widgets.controls.fields import Number, number, number_input, refusal
+from ...widgets.glimpses import Asked, Glimpse, glimpse_source
 from ...widgets.job_watch import Tick, follow, status_of
+from ...widgets.line_search import glimpse_lines
 from ..frames.k_control import marks
-from .state import SETTLED, SLIDER_END, K
+from .state import MAP, QUERY, SETTLED, SLIDER_END, K
 
 
 def layout(count: int, end: int) -> Component:
     hint = "The curve is the share of trips that could ride, without edits"
-    return K.layout("Number of new lines", hint, count, (0, end))
+    return K.layout(
+        "Number of new lines", hint, count, (0, end), MAP.follows(lines_by_count, QUERY)
+    )
+
+
+@glimpse_source
+def lines_by_count(asked: Asked) -> Glimpse | None:
+    """The slider counts the pinned and edited lines too."""
+    query = LineQuery.from_params(asked.params).with_edits_pinned()
+    k = max(asked.k - len(query.settings.pinned), 0)
+    return glimpse_lines(replace(query, k=k), asked.is_wanted)
 
 
 def end_field(end: int) -> Component:

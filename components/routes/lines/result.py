@@ -35,6 +35,7 @@ DONE = Status(state="done", text="", share=None)
 
 _PICTURE: dict[str, tuple[str | Id, str]] = {
     "routes": (MAP.routes, "data"),
+    "k": (MAP.k, "data"),
     "points": (POINTS, "data"),
     "rows": (table.GRID, "rowData"),
     "headline": (HEADLINE, "children"),
@@ -102,6 +103,7 @@ def picture(query: LineQuery, plan: PlanFigures, is_preview: bool = False) -> di
         "routes": [route | {"note": "A first picture"} for route in routes]
         if is_preview
         else routes,
+        "k": line_count(query),
         "points": [] if is_preview else [_points(network, line) for line in plan.lines],
         "rows": table.rows(query, plan, is_preview),
         "headline": [*_summary(query, plan, is_preview), *filter_line(query.filter)],
@@ -112,7 +114,8 @@ def picture(query: LineQuery, plan: PlanFigures, is_preview: bool = False) -> di
 def _no_lines(query: LineQuery, cause: str) -> dict[str, object]:
     """The lines of an earlier query must not pass for this one's."""
     lines = [html.H2("No lines"), html.P(cause, role="alert"), *filter_line(query.filter)]
-    return {"routes": [], "points": [], "rows": [], "headline": lines, "shown": None}
+    nothing: dict[str, object] = {"routes": [], "points": [], "rows": [], "shown": None}
+    return nothing | {"k": line_count(query), "headline": lines}
 
 
 def _summary(query: LineQuery, plan: PlanFigures, is_preview: bool) -> list[Component]:

@@ -12,6 +12,7 @@ from flask import Response
 
 from ....core.tracks.labelling.labels import TrackLabels
 from ....core.workspace.track_query import TrackQuery
+from ...shell.requests import read_request, respond
 from ...shell.screen import View
 from ...shell.wiring import callback, clientside, endpoints, workspace
 from ...widgets.job_watch import JobWatch, Tick, follow, status_of
@@ -19,7 +20,7 @@ from ...widgets.maps.scene import NO_GROUP, dataset_source
 from ...widgets.panel import tabs
 from .. import filters, navigation
 from ..labelling.history import Question, replay
-from ..labelling.tools import history_buttons, question_dialog, read_request, respond
+from ..labelling.tools import history_buttons, question_dialog
 from ..state import AUTHOR, DATASET, FILTER, SCENE
 from . import gates, review, suggest
 from .step import Asked, Shown, Step

@@ -20,13 +20,13 @@ from ....core.workspace.params import Params
 from ....core.workspace.store.labels import GATES, LABELS, Labels
 from ....core.workspace.track_query import TrackQuery
 from ...shell.address import link
+from ...shell.requests import read_request, respond
 from ...shell.wiring import endpoints, workspace
 from ..filters import Filter
 from ..parts import kinds_of
 from ..state import PATH
 from . import summary
 from .history import Question, replay, touched
-from .tools import read_request, respond
 
 URL = "/tracks/edits"
 CHECKED_TRACKS = 60

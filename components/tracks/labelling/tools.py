@@ -1,18 +1,10 @@
-"""What every view that takes labels has: buttons with their keys, undo, questions and answers."""
+"""What every view that takes labels has: buttons with their keys, undo and questions."""
 
-from collections.abc import Mapping
-from typing import TypeVar
-
-import msgspec
 from dash import html
 from dash.development.base_component import Component
-from flask import Response, request
 
-from ....core.errors import InputError
 from ...widgets.icons import icon
 from ...widgets.widget import attributes
-
-Request = TypeVar("Request")
 
 QUESTION = "tracks-question"
 
@@ -43,16 +35,3 @@ def question_dialog() -> Component:
         className="tracks-question",
         **attributes(aria_labelledby=QUESTION),
     )
-
-
-def read_request(kind: type[Request]) -> Request:
-    try:
-        return msgspec.json.decode(request.data, type=kind)
-    except msgspec.DecodeError as error:
-        raise InputError(f"The request cannot be read: {error}. Reload the page.") from None
-
-
-def respond(answer: Mapping[str, object]) -> Response:
-    """An answer may hold Dash's components."""
-    content = msgspec.json.encode(answer, enc_hook=lambda part: part.to_plotly_json())
-    return Response(content, mimetype="application/json")

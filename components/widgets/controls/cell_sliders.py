@@ -8,7 +8,8 @@ from dash.development.base_component import Component
 from ....core.tracks.grouping.grid import ALPHA_RANGE, ALPHAS
 from ....core.workspace.track_query import TrackQuery
 from ...shell.wiring import clientside, workspace
-from ..widget import Part, Widget
+from ..glimpses import Asked, Glimpse, glimpse_source, leads
+from ..widget import Id, Part, Widget
 
 # Renard's numbers: round, and evenly spaced on a logarithmic scale.
 _ROUND = (1, 1.1, 1.25, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3.2, 3.5, 4, 4.5, 5, 5.5, 6, 7, 8, 9)
@@ -23,7 +24,13 @@ class CellSliders(Widget):
     alpha_text = Part()
     stops = Part()
 
-    def layout(self, query: TrackQuery, *, hints: bool = True) -> Component:
+    def layout(
+        self, query: TrackQuery, asked: Id, shown: str | Id, *, hints: bool = True
+    ) -> Component:
+        """The scene of the same name keeps up with the thumbs.
+
+        For that it needs the stores with the params that are `asked` for, and with those `shown`.
+        """
         analysis = workspace().tracks.analysis(query)
         w = analysis.suggested_w if query.w is None else query.w
         ws, steps = sorted({*analysis.block_sizes, w}), _alpha_stops(query)
@@ -42,7 +49,9 @@ class CellSliders(Widget):
             dcc.Store(self.stops, data={"w": ws, "alpha": steps, "unit": unit}),
             dcc.Store(self.found),
         ]
-        return html.Div([*rows, *stores], className="cell-sliders")
+        cell = {"stops": self.stops, "found": self.found}
+        props = leads(groups, asked, self.value, shown, cell=cell)
+        return html.Div([*rows, *stores], className="cell-sliders", **props)
 
     def _row(
         self, name: str, title: str, hint: str | None, stops: list[float], chosen: float
@@ -63,6 +72,16 @@ class CellSliders(Widget):
         return html.Div(
             [heading, slider, hint and html.P(hint, className="hint")], className="cell-slider"
         )
+
+
+@glimpse_source
+def groups(asked: Asked) -> Glimpse | None:
+    """The groups for any alpha, at a w that is computed. They do not last: edits change them."""
+    service, query = workspace().tracks, TrackQuery.from_params(asked.params)
+    if query.w is None or service.analysis(query).known(query.w) is None:
+        return None
+    cell = service.cell(query)
+    return Glimpse({"groups": cell.groups.tolist(), "keys": cell.colour_keys.tolist()})
 
 
 def block_unit(dataset_id: str) -> str:

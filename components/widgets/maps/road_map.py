@@ -20,8 +20,9 @@ from ....core.roads.network import RoadNetwork
 from ....core.routes.lines.figures import LineFigures
 from ....core.routes.solution import Route
 from ...shell.wiring import clientside
+from ..glimpses import leads
 from ..icons import icon_button
-from ..widget import Part, Widget, attributes
+from ..widget import Id, Part, Widget, attributes
 from .online_tiles import OnlineTiles
 from .tiles import MAX_ZOOM, tile_layer
 
@@ -36,6 +37,7 @@ class RoadMap(Widget):
     area = Part()  # `children`: the outline of a filter's area
     keep_out = Part()  # `children`: the outlines of areas that bus lines keep out of
     routes = Part()  # `data`: from `drawn_routes`
+    k = Part()  # `data`: where a k slider stands for these routes; set it with them
     selected = Part()  # `data`: the keys of the selected routes; a click sets it, and so may you
     clicked = Part()  # `data`: {lon, lat, reach_m} of a click beside the routes, or a right click
     leaflet = Part()
@@ -46,12 +48,20 @@ class RoadMap(Widget):
         """What the scripts call this map."""
         return f"{self.screen}/{self.pane}"
 
+    def follows(self, source: str, query: str | Id) -> dict[str, Any]:
+        """Props for the element around a k slider, so that the map keeps up with its thumb.
+
+        `source` is a `glimpse_source`, which gets the params in the store `query`.
+        """
+        return leads(source, query, self.routes, self.k)
+
     def layout(
         self,
         roads_url: str,
         corners: Floats,
         *,
         routes: Sequence[dict[str, Any]] = (),
+        k: int | None = None,
         selected: Sequence[int] = (),
         overlay: Sequence[Component] = (),
         attribution: str = "",
@@ -94,6 +104,7 @@ class RoadMap(Widget):
                 leaflet,
                 dmc.Stack(tools, gap=6, className="map-tools"),
                 dcc.Store(self.routes, data=list(routes)),
+                dcc.Store(self.k, data=k),
                 dcc.Store(self.selected, data=list(selected)),
                 dcc.Store(self.clicked),
             ],

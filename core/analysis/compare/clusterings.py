@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Bools, Ints
-from ...quality.agreement import adjusted_rand, flows
+from ...quality.agreement import Flows, adjusted_rand, flows
 from ...roads.network import CM_PER_M, RoadNetwork
 from ...routes.solution import Route
 
@@ -56,6 +56,12 @@ def agreement(a: Clustering, b: Clustering) -> Agreement:
     shared = int(both.sum())
     index = adjusted_rand(a.cluster_of[both], b.cluster_of[both]) if shared > 1 else None
     return Agreement(shared, np.array_equal(a.present, b.present), index)
+
+
+def shared_flows(a: Clustering, b: Clustering) -> Flows:
+    """Where the members of both go, by the indices of their clusters."""
+    both = a.present & b.present
+    return flows(a.cluster_of[both], b.cluster_of[both])
 
 
 @dataclass(frozen=True)

@@ -61,20 +61,22 @@ class LineAnalysis:
         """What `solve` gives, if it has been computed."""
         found: Sequence[BusLine] = ()
         if not self._replace_all(k, edits):
-            if (plan := self.cache.known((self.key, k), Plan)) is None:
+            if (plan := self.known_plan(k)) is None:
                 return None
             found = plan.lines
         key = (self.key, "figures", list(self.settings.numbered(found, edits).items()))
         return self.cache.known(key, PlanFigures)
 
+    def known_plan(self, k: int) -> Plan | None:
+        return self.cache.known((self.key, k), Plan)
+
     def plan(self, k: int) -> Plan:
         """The lines and their riders, without the figures of each."""
-        key = (self.key, k)
         # While another thread draws the curve, the plan may turn up before the lock is free.
-        while (plan := self.cache.known(key, Plan)) is None:
+        while (plan := self.known_plan(k)) is None:
             if self._searching.acquire(timeout=WAIT_S):
                 try:
-                    return self.cache.record(key, Plan, lambda: self._planner.plan(k))
+                    return self.cache.record((self.key, k), Plan, lambda: self._planner.plan(k))
                 finally:
                     self._searching.release()
             report("Searching for lines")  # lets a job that waits be cancelled
@@ -94,7 +96,7 @@ class LineAnalysis:
     def known_curve(self, max_k: int) -> list[Plan]:
         """The start of `curve`, as far as it is computed."""
         plans: list[Plan] = []
-        while len(plans) <= max_k and (plan := self.cache.known((self.key, len(plans)), Plan)):
+        while len(plans) <= max_k and (plan := self.known_plan(len(plans))):
             if len(plan.lines) < len(plans):
                 break
             plans.append(plan)

@@ -49,7 +49,8 @@ class RouteAnalysis:
         self.filter, self.settings = trip_filter, settings
         self.cache, self.key = cache, digest_of(data.digest, trip_filter, settings)
         self.known_counts: TripCounts | None = None  # once `counts` has been called
-        self._busy = threading.Lock()
+        self._busy, self._previewing = threading.Lock(), threading.Lock()
+        self._previews = Recent[Solution](4)
         self._memberships = Recent[Membership](4)
 
     @cached_property
@@ -98,12 +99,14 @@ class RouteAnalysis:
 
     def solve(self, k: int, capacity: int | None = None) -> Solution:
         """The k best routes; or, with a capacity, as many as keep each route within it."""
-
-        def compute() -> Solution:
-            with self._finding() as finder:
-                return finder.solve(k) if capacity is None else finder.solve_capacity(capacity)
-
-        return self.cache.record(self._result_key(k, capacity), Solution, compute)
+        if known := self.known(k, capacity):
+            return known
+        with self._finding() as finder:  # whoever held it may have found the same meanwhile
+            return self.cache.record(
+                self._result_key(k, capacity),
+                Solution,
+                lambda: finder.solve(k) if capacity is None else finder.solve_capacity(capacity),
+            )
 
     def elbow(self, max_k: int) -> list[Solution]:
         """`solve(k)` for k from 1; fewer than `max_k` where there are fewer distinct trips."""
@@ -133,9 +136,10 @@ class RouteAnalysis:
 
     def preview(self, k: int) -> Solution:
         """Quick routes from a sample of the trips, with figures scaled up to all of them."""
-        spread = self.rows[:: max(len(self.rows) // PREVIEW_TRIPS, 1)]
-        finder = RouteFinder(self.network, self.data.take(spread).paths, self.settings)
-        return _scaled(finder.preview(k), len(self.rows))
+        with holding(self._previewing, "Finding routes"):
+            return self._previews.get(
+                k, lambda: _scaled(self._finder_of_few.preview(k), len(self.rows))
+            )
 
     def validity(self, solutions: Sequence[Solution]) -> list[Validity]:
         """The validity indices of each solution, all on one sample of the trips."""
@@ -242,6 +246,11 @@ class RouteAnalysis:
     @cached_property
     def _finder(self) -> RouteFinder:
         return RouteFinder(self.network, self.paths, self.settings, scheduler=self.data.scheduler)
+
+    @cached_property
+    def _finder_of_few(self) -> RouteFinder:
+        spread = self.rows[:: max(len(self.rows) // PREVIEW_TRIPS, 1)]
+        return RouteFinder(self.network, self.data.take(spread).paths, self.settings)
 
     @contextmanager
     def _finding(self) -> Iterator[RouteFinder]:

@@ -1,6 +1,6 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { test } from "node:test";
-import { describe, follow, slide } from "../../../assets/widgets/sliders.js";
+import { describe, follow, slide } from "../../../assets/widgets/sliders/cell_sliders.js";
 import { fakeDash } from "../support.js";
 
 const STOPS = { w: [1, 2, 4], alpha: [0.1, 0.5, 0.9], unit: " s" };

@@ -1,6 +1,6 @@
 // The browser's half of components/widgets/controls/cell_sliders.py.
 // A slider's value is an index of a stop.
-import { setProps } from "../shell/dash.js";
+import { setProps } from "../../shell/dash.js";
 
 /**
  * @typedef {{ w: number[], alpha: number[], unit: string }} Stops
@@ -18,8 +18,30 @@ import { setProps } from "../shell/dash.js";
 export function slide(w, alpha, stops, params, found) {
   const isAtFound = found && stops.w[w] === found[0] && alpha === nearest(stops.alpha, found[1]);
   if (isAtFound && !hasAlpha(params)) return dash_clientside.no_update;
+  return paramsAt([w, alpha], stops, params);
+}
+
+/**
+ * The query with the sliders' thumbs at these stops.
+ * @param {number[]} thumbs
+ * @param {Stops} stops
+ * @param {Params} params
+ * @returns {Params}
+ */
+export function paramsAt([w, alpha], stops, params) {
   const others = params.filter(([name]) => !["w", "alpha", "clusters", "run"].includes(name));
   return [...others, ["w", String(stops.w[w])], ["alpha", String(stops.alpha[alpha])]];
+}
+
+/**
+ * The stops at which the thumbs stand for a query.
+ * @param {Params} params
+ * @param {Found} found
+ * @param {Stops} stops
+ */
+export function thumbsFor(params, found, stops) {
+  const { w, alpha } = cellOf(params, found);
+  return [nearest(stops.w, Number(w)), nearest(stops.alpha, Number(alpha))];
 }
 
 /**
@@ -29,7 +51,7 @@ export function slide(w, alpha, stops, params, found) {
  * @param {Stops} stops
  */
 export function describe(params, found, { unit }) {
-  const { w = found?.[0], alpha = found?.[1] } = Object.fromEntries(params);
+  const { w, alpha } = cellOf(params, found);
   return [w === undefined ? short(w) : short(w) + unit, short(alpha)];
 }
 
@@ -51,6 +73,15 @@ export function follow(found, stops, params, slider) {
  */
 export function sliderStop(index, { stops }) {
   return short(stops[index]);
+}
+
+/**
+ * @param {Params} params
+ * @param {Found} found
+ */
+function cellOf(params, found) {
+  const { w = found?.[0], alpha = found?.[1] } = Object.fromEntries(params);
+  return { w, alpha };
 }
 
 /** @param {number | string | undefined} value */
