@@ -6,6 +6,7 @@ EDGES has a row per directed edge, and GPS has each trip's fixes together and in
 table of shortest paths is kept in the folder CACHE.
 """
 
+import gc
 import multiprocessing
 import sys
 from itertools import groupby, pairwise
@@ -42,9 +43,11 @@ def match_task(first: int) -> list[str]:
 
 
 if __name__ == "__main__":  # forked processes share these names
+    gc.disable()  # the points are tuples by the million, and none is in a cycle
     edges_file, gps_file, output, cache, processes = sys.argv[1:]
     edges = pl.read_csv(edges_file, columns=["shape", "start_node", "end_node"])
-    shapes, edge_of = shapely.get_coordinates(shapely.from_wkt(edges["shape"]), return_index=True)
+    roads = shapely.from_wkt(edges["shape"].to_numpy())
+    shapes, edge_of = shapely.get_coordinates(roads, return_index=True)
     utm = Proj(proj="utm", zone=int(shapes[0, 0] + 180) // 6 + 1, south=shapes[0, 1] < 0)
     lines = np.split(np.column_stack(utm(*shapes.T)), np.flatnonzero(np.diff(edge_of)) + 1)
     roads = fastmm.Network()
