@@ -17,7 +17,7 @@ def write_track_files(folder: Path, count: int) -> None:
     """tracks.csv with its `TRACKER_FILES`, labels.csv for a tenth of those tracks, and other tracks
     of the scene in labelled.csv."""
     rng, known = np.random.default_rng(0), min(count, _LABELLED)
-    rows = as_recorded(plaza(count + known, rng), rng)
+    rows = as_recorded(plaza(count + known, rng))
     is_known = pl.col("track_id") % (count + known) >= count
     rows.filter(is_known).write_csv(folder / "labelled.csv")
     rows = rows.filter(~is_known)

@@ -94,11 +94,11 @@ def roundabout(count: int, rng: np.random.Generator, points: int) -> Labelled:
     return Labelled(f"simulated roundabout, {count:,} tracks", _tracks(paths), 4 * entries + turns)
 
 
-def as_recorded(scene: Labelled, rng: np.random.Generator) -> pl.DataFrame:
+def as_recorded(scene: Labelled) -> pl.DataFrame:
     """The rows, with `label`, as a tracker would give them: a track begins every 20 frames, and one
     in fifty is lost for five frames and goes on under another id."""
     points, count = scene.tracks.points, len(scene.labels)
-    lost = np.where(rng.random(count) < 0.02, points.sizes // 2, np.inf)
+    lost = np.where(np.arange(count) % 50 == 0, points.sizes // 2, np.inf)
     since = scene.tracks.frames - lost[points.owners]
     return scene.tracks.rows.with_columns(
         pl.col("x", "y").round(1),
