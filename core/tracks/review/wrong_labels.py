@@ -74,8 +74,8 @@ def _odd_parts(graph: TrackGraph, own: Array, others: Array) -> Iterator[tuple[A
         rest = np.flatnonzero(is_rest)
         if len(rest) < _LEAST_REST * len(part) or not left[part].all():
             return 0.0
-        gap = np.quantile(_mean_of_nearest(within[np.ix_(part, rest)]), _BORDER)
-        ratio = float(gap / np.quantile(to_others[part], _BORDER))
+        gap = _at_border(_mean_of_nearest(within[np.ix_(part, rest)]))
+        ratio = gap / _at_border(to_others[part])
         stands_apart = len(rest) >= len(part) >= _GROUP and gap > _APART * np.median(to_own[part])
         return ratio if ratio > (_AS_FAR if stands_apart else _TIMES_FURTHER) else 0.0
 
@@ -101,15 +101,17 @@ def _odd_parts(graph: TrackGraph, own: Array, others: Array) -> Iterator[tuple[A
 
 
 def _subtrees(distances: Array) -> list[Array]:
-    from scipy.cluster.hierarchy import linkage, to_tree
+    from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
     parts = []
     # Average linkage sets strays apart first, and Ward's linkage large groups.
     for method in ("average", "ward"):
-        table = linkage(squareform(distances, checks=False), method)
-        _, nodes = to_tree(table, rd=True)
-        parts += [np.array(nodes[int(node)].pre_order()) for node in table[-_CUTS:, :2].ravel()]
+        merges = linkage(squareform(distances, checks=False), method)[:, :2].astype(int)
+        members = [[leaf] for leaf in range(len(distances))]
+        for left, right in merges.tolist():
+            members.append(members[left] + members[right])
+        parts += [np.array(members[node]) for node in merges[-_CUTS:].ravel()]
     return parts
 
 
@@ -119,6 +121,12 @@ def _odd_outside(graph: TrackGraph, numbers: Array) -> Iterator[Suspect]:
     is_odd = (own[:, 0] >= 0) & ((theirs >= 0) & (theirs != own)).all(axis=1)
     for track in graph.outside[is_odd]:
         yield Suspect(np.array([track]), int(graph.tracks[graph.nodes[track]]), _TIMES_FURTHER)
+
+
+def _at_border(distances: Array) -> float:
+    """Their `_BORDER` quantile. On so few values, `np.quantile` takes ten times as long."""
+    ranks = np.arange(len(distances))
+    return float(np.interp(_BORDER * ranks[-1], ranks, np.sort(distances)))
 
 
 def _mean_of_nearest(distances: Array, count: int = _NEAREST) -> Array:
