@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Ragged
 from ..errors import InputError
+from ..parallel.threads import map_chunks
 from .tracks import Tracks
 
 # Values are rounded to this, which removes the rounding errors of a change of units.
@@ -18,6 +19,7 @@ GRAIN = 2.0**-20
 _STRAYS = 0.02
 # Points further out than this many scenes are drawn in, which keeps their squares in range.
 _REACH = 256
+_TRACKS_PER_CHUNK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +36,22 @@ class Scene:
 
     def paths(self, tracks: Tracks) -> Ragged:
         """A row for each track, of (x, y, ticks since its start)."""
-        points = tracks.places
-        values = np.empty((len(points.values), 3))
-        values[:, :2] = np.clip((points.values - self.centre) / self.size, -_REACH, _REACH)
-        values[:, :2] = np.rint(values[:, :2] / GRAIN) * GRAIN
-        began = np.repeat(tracks.paced_frames[points.starts[:-1]], points.sizes)
-        # Coarser than places: seconds since 1970 have few digits left for parts of a tick.
-        values[:, 2] = np.rint((tracks.paced_frames - began) / self.tick * 16) / 16
-        return Ragged(points.starts, values + 0.0)  # adding 0 turns -0 into 0
+        points, frames = tracks.places, tracks.paced_frames
+        paths = Ragged(points.starts, np.empty((len(points.values), 3)))
+
+        def convert(start: int, stop: int) -> None:
+            starts = points.starts[start : stop + 1]
+            rows, values = slice(starts[0], starts[-1]), paths.slice(start, stop).values
+            for axis in (0, 1):
+                shares = (points.values[rows, axis] - self.centre[axis]) / self.size
+                values[:, axis] = np.rint(np.clip(shares, -_REACH, _REACH) / GRAIN) * GRAIN
+            began = np.repeat(frames[starts[:-1]], np.diff(starts))
+            # Coarser than places: seconds since 1970 have few digits left for parts of a tick.
+            values[:, 2] = np.rint((frames[rows] - began) / self.tick * 16) / 16
+            values += 0.0  # turns -0 into 0
+
+        map_chunks(convert, len(points), _TRACKS_PER_CHUNK)
+        return paths
 
     def block(self, w: float) -> float:
         """The block size `w` as a share of the scene."""

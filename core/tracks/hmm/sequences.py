@@ -11,6 +11,7 @@ import numpy as np
 
 from ...arrays import Array, Floats, Longs, Ragged, starts_of
 from ...compiled import kernel
+from ...parallel.threads import map_chunks
 from ..scene import GRAIN
 from .models import STATES
 
@@ -23,6 +24,7 @@ _SPEED_FLOOR = 0.1**2
 _HEADING_FLOOR = 0.2**2
 # A step of less than this share of the scene is standing still.
 _STILL = 1e-3
+_PATHS_PER_CHUNK = 4096
 _PROFILE_POINTS = 8
 # In a profile, twice the speed weighs as much as a shift sideways by 1/40 of the scene.
 _PROFILE_SPEED_WEIGHT = 0.1
@@ -49,8 +51,13 @@ def routes(paths: Ragged, count: int = ROUTE_POINTS) -> Floats:
 def resample(paths: Ragged, count: int) -> Floats:
     """`count` points at equal steps of arc length. Columns after x and y are carried along."""
     points = np.empty((len(paths), count, paths.values.shape[1]))
-    arc = np.empty(paths.sizes.max(initial=0))
-    _resample(paths.starts, paths.values, np.linspace(0, 1, count), GRAIN, arc, points)
+    shares, longest = np.linspace(0, 1, count), paths.sizes.max(initial=0)
+
+    def work(start: int, stop: int) -> None:
+        starts = paths.starts[start : stop + 1]
+        _resample(starts, paths.values, shares, GRAIN, np.empty(longest), points[start:stop])
+
+    map_chunks(work, len(paths), _PATHS_PER_CHUNK)
     return points
 
 
