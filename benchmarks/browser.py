@@ -108,6 +108,14 @@ def seconds_to_slide(page: Page, k: int) -> float:
     return seconds_after(page, "mouseup", shown, lambda: drag_slider(page, k))
 
 
+def seconds_to_filter(page: Page, km: int) -> float:
+    """The Filter tab must be open."""
+    field = page.get_by_label("Shortest trip")
+    field.fill(str(km))
+    shown = f"document.querySelector('.headline').textContent.includes('least {km} km')"
+    return seconds_after(page, "keydown", shown, partial(field.press, "Enter"))
+
+
 def settle(page: Page) -> None:
     page.get_by_role("button", name="Suggested").wait_for()
     page.locator(".elbow .js-line").wait_for(state="attached")
@@ -144,11 +152,9 @@ def first_pictures(page: Page) -> Iterator[Row]:
     drag_slider(page, 10)
     settle(page)
     page.get_by_role("tab", name="Filter").click()
-    field, seconds = page.get_by_label("Shortest trip"), []
+    seconds = []
     for km in (1, 2, 3):
-        field.fill(str(km))
-        shown = f"document.querySelector('.headline').textContent.includes('least {km} km')"
-        seconds.append(seconds_after(page, "keydown", shown, partial(field.press, "Enter")))
+        seconds.append(seconds_to_filter(page, km))
         settle(page)
     yield "First picture for a new filter", spread(seconds), "1 s"
 

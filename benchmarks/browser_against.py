@@ -2,11 +2,12 @@
 
     python -m benchmarks.browser_against OTHER/bin/pathlens [--network FILE --trips FILE]
 
-Without files it runs on the demo. The slider is moved by a click on its track, and timed from the
-press: a drag would let a map that follows the hand finish before the clock starts.
+Without files it runs on the demo. A drag is timed from its release, by when a map that follows the
+hand may be drawn. So the slider is also moved by a click that takes no time, timed from the press.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -20,13 +21,21 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import new_page, seconds_after, seconds_to_open, server, settle
+from benchmarks.browser import (
+    new_page,
+    seconds_after,
+    seconds_to_filter,
+    seconds_to_open,
+    seconds_to_slide,
+    server,
+    settle,
+)
 from benchmarks.common import print_table
 from benchmarks.measuring import PATHLENS
 from tests.support.dashboard import chromium, place_of_k
 
-SEEN = (20, 5, 50, 30, 8, 40, 15, 45)
-NEW = 50
+SEEN = (20, 5, 50, 30, 10)
+FIRST, NEW = 8, 50
 
 Timing = tuple[str, float]
 
@@ -43,6 +52,9 @@ def seconds_to_click(page: Page, k: int) -> float:
     return seconds_after(page, "mousedown", shown, lambda: page.mouse.click(*place))
 
 
+MOVES = {"A drag of the k slider": seconds_to_slide, "A click on it": seconds_to_click}
+
+
 def start(browser: Browser, install: Install) -> Iterator[Timing]:
     began = time.perf_counter()
     with (
@@ -54,18 +66,26 @@ def start(browser: Browser, install: Install) -> Iterator[Timing]:
 
 
 def slider(browser: Browser, install: Install) -> Iterator[Timing]:
-    """A new k is asked for as soon as the first routes are drawn, with the curve under way."""
+    """A new k is asked for as soon as a new filter has its first routes."""
     shutil.rmtree(install.workspace / "pathlens-cache", ignore_errors=True)
     with (
         server(install.workspace, pathlens=install.pathlens) as (url, _),
         new_page(browser, url, []) as page,
     ):
         seconds_to_open(page)
-        yield "k slider to redrawn map, a new k", seconds_to_click(page, NEW)
         settle(page)
-        for k in SEEN:
-            yield "k slider to redrawn map, a k seen before", seconds_to_click(page, k)
-            page.wait_for_timeout(500)
+        page.get_by_role("tab", name="Filter").click()
+        for km, (how, move) in enumerate(MOVES.items(), 1):
+            seconds_to_click(page, FIRST)
+            page.get_by_role("heading", name=f"{FIRST} routes").wait_for()
+            seconds_to_filter(page, km)
+            yield f"{how}, a new k", move(page, NEW)
+            settle(page)
+        page.get_by_role("tab", name="Routes").click()
+        for how, move in MOVES.items():
+            for k in SEEN:
+                yield f"{how}, a k seen before", move(page, k)
+                page.wait_for_timeout(500)
 
 
 def compare(installs: Sequence[Install], rounds: int) -> Iterator[list[str]]:
@@ -93,6 +113,9 @@ def main() -> None:
     if bool(options.network) != bool(options.trips):
         parser.error("Give --network and --trips together.")
     with tempfile.TemporaryDirectory() as folder:
+        # Both keep their compiled modules, as an install does.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
         installs = [
             Install(PATHLENS, Path(folder, "a")),
             Install([options.other], Path(folder, "b")),

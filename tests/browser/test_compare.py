@@ -179,15 +179,16 @@ def stop_answering(page):
 
 def test_a_route_is_picked_and_dropped_while_the_server_does_not_answer(page, workspace, town):
     open_panes(page, RouteQuery(town.id, 2), RouteQuery(town.id, 3))
-    trips = [route.trips for route in workspace.routes.solve(RouteQuery(town.id, 2)).routes]
+    trips = {
+        one.key + 1: one.trips for one in workspace.routes.solve(RouteQuery(town.id, 2)).routes
+    }
     stop_answering(page)
     for number in (1, 2):
         choose(page, "Pick a route", f"A · Route {number}")
-        expect(pane(page, "A")).to_contain_text(re.compile(rf"Route {number} has \d+ trips"))
+        expect(pane(page, "A")).to_contain_text(f"Route {number} has {trips[number]} trips")
         expect(pane(page, "B")).to_contain_text(re.compile(rf"A · Route {number}: \d+% route"))
         expect(pane(page, "B").locator("path.route-line.lit").first).to_be_attached()
         expect(pane(page, "B").locator("path.map-picked[d*=L]")).to_be_attached()
-    expect(pane(page, "A")).to_contain_text(f"has {trips[1]} trips")
     page.get_by_label("Clear the pick").click()
     expect(page.locator("path.route-line.lit, path.map-picked")).to_have_count(0)
 
