@@ -8,6 +8,7 @@ table of shortest paths is kept in the folder CACHE.
 
 import gc
 import multiprocessing
+import os
 import sys
 from itertools import groupby, pairwise
 
@@ -42,6 +43,14 @@ def match_task(first: int) -> list[str]:
     return [" ".join(map(str, edges_of(result))) for result in results]
 
 
+def take_a_core() -> None:
+    """Linux may otherwise leave forked processes on one core."""
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        number = int(multiprocessing.current_process().name.rpartition("-")[2])
+        os.sched_setaffinity(0, [cores[number % len(cores)]])
+
+
 if __name__ == "__main__":  # forked processes share these names
     gc.disable()  # the points are tuples by the million, and none is in a cycle
     edges_file, gps_file, output, cache, processes = sys.argv[1:]
@@ -63,7 +72,7 @@ if __name__ == "__main__":  # forked processes share these names
     if int(processes) == 1:
         parts = list(map(match_task, tasks))
     else:
-        with multiprocessing.get_context("fork").Pool(int(processes)) as pool:
+        with multiprocessing.get_context("fork").Pool(int(processes), take_a_core) as pool:
             parts = pool.map(match_task, tasks, 1)
     paths = [path for part in parts for path in part]
     pl.DataFrame({"trip_id": runs["value"], "edges": paths}).write_csv(output)
