@@ -21,6 +21,12 @@ def starts_of(sizes: ArrayLike) -> Longs:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
+def ranges(firsts: Longs, sizes: Longs) -> Longs:
+    """The indices of ranges of these sizes, end to end."""
+    starts = starts_of(sizes)
+    return np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+
+
 @dataclass(frozen=True, eq=False)
 class Ragged:
     """Rows of unequal length in one array: row i is `values[starts[i]:starts[i + 1]]`."""

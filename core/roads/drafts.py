@@ -10,7 +10,7 @@ from typing import IO, Self
 import numpy as np
 import polars as pl
 
-from ..arrays import Array, Longs, Ragged, starts_of
+from ..arrays import Array, Longs, Ragged, ranges, starts_of
 from ..errors import PathlensError
 from .pieces import REASONS, FirstMatch, Pieces
 from .review import sampled
@@ -51,7 +51,7 @@ class Draft:
 
 def _rows_of(gps: GpsTrips, rows: Longs) -> GpsTrips:
     lonlat = gps.fixes.take(rows)
-    fixes = _ranges(gps.fixes.starts[rows], lonlat.sizes)
+    fixes = ranges(gps.fixes.starts[rows], lonlat.sizes)
     return replace(
         gps,
         table=gps.table[rows],
@@ -61,12 +61,6 @@ def _rows_of(gps: GpsTrips, rows: Longs) -> GpsTrips:
         started=None if gps.started is None else gps.started[rows],
         own_row=None if gps.own_row is None else gps.own_row[fixes],
     )
-
-
-def _ranges(firsts: Longs, sizes: Longs) -> Longs:
-    """The indices of ranges of these sizes, end to end."""
-    starts = starts_of(sizes)
-    return np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
 
 
 def _own_columns(gps: GpsTrips, row: Longs, first_fix: Longs) -> pl.DataFrame:
@@ -107,7 +101,7 @@ def _assemble(gps: GpsTrips, parts: list[Pieces]) -> tuple[MatchedTrips, Longs, 
     trips = replace(trips, records=joined("records"), conflicts=conflicts)
     shown, sizes = sampled(trips.recorded, trips.paths.sizes > 0), np.zeros(len(row), np.int64)
     sizes[shown] = (stop - first)[shown]
-    fixes = Ragged(starts_of(sizes), gps.fixes.values[_ranges(first, sizes)])
+    fixes = Ragged(starts_of(sizes), gps.fixes.values[ranges(first, sizes)])
     return replace(trips, fixes=fixes), row, joined("reason")
 
 

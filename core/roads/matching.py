@@ -15,6 +15,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Ragged
 from ..errors import InputError
+from ..parallel.ahead import one_ahead
 from .drafts import Draft, Waiting
 from .fixes.chunks import Chunk
 from .fixes.uncertainty import describe_fixes
@@ -42,8 +43,8 @@ def match_trips(
     network: RoadNetwork, gps: GpsTrips, *, scheduler: str | None = None
 ) -> MatchedTrips:
     """A row for each trip, of which a log may give several. Those with no path are `set_aside`."""
-    (matched,) = match_batches(network, [gps], scheduler=scheduler)
-    return matched
+    parts = list(match_batches(network, gps.batches(), scheduler=scheduler))
+    return parts[0] if len(parts) == 1 else MatchedTrips.join(parts)
 
 
 def match_batches(
@@ -55,7 +56,7 @@ def match_batches(
 ) -> Iterator[MatchedTrips]:
     """`match_trips` for each batch. A trip must lie in one batch.
 
-    Batches are read one at a time. From the first that holds a sparse or noisy trip, results come
+    One batch is read ahead. From the first that holds a sparse or noisy trip, results come
     only once all have been read. A batch may come back with no paths. If all do, the stream ends
     with an `InputError`.
 
@@ -108,7 +109,7 @@ def _match_fleet(
 ) -> Iterator[MatchedTrips]:
     sure, sample = Evidence.none(graph, 1), Sample()
     jobs = ((gps, Chunk.of(gps), _stage("Matching trips", n)) for n, gps in enumerate(batches))
-    for gps, parts in workers.map(match_clear_rows, jobs):
+    for gps, parts in one_ahead(workers.map(match_clear_rows, jobs)):
         for part in parts:
             sure.add(part.passages)
         draft = Draft.of(gps, parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,8 @@ from .network import RoadNetwork
 
 # No trip pauses for this long. Whatever comes after it under the same id is another trip.
 LONGEST_PAUSE_S = 3 * 3600.0
+
+FIXES_PER_BATCH = 8_000_000  # 250 MB, and as much again while they are matched
 
 # What a trip's fixes say of it, on the map or off it.
 RECORD = np.dtype(
@@ -64,6 +67,26 @@ class GpsTrips:
 
     def __len__(self) -> int:
         return len(self.fixes)
+
+    def batches(self) -> list["GpsTrips"]:
+        """About `FIXES_PER_BATCH` at a time, in this one's memory. Rows of one id stay together."""
+        ids = self.table["trip_id"]
+        opens = np.flatnonzero(ids.ne_missing(ids.shift()).to_numpy())
+        batch = self.fixes.starts[opens] // FIXES_PER_BATCH
+        cuts = opens[1:][np.diff(batch) > 0].tolist()
+        return [self._slice(*ends) for ends in pairwise([0, *cuts, len(self)])]
+
+    def _slice(self, start: int, stop: int) -> "GpsTrips":
+        fixes = slice(self.fixes.starts[start], self.fixes.starts[stop])
+        return replace(
+            self,
+            table=self.table[start:stop],
+            fixes=self.fixes.slice(start, stop),
+            times=self.times[fixes],
+            occupied=None if self.occupied is None else self.occupied[fixes],
+            started=None if self.started is None else self.started[start:stop],
+            own_row=None if self.own_row is None else self.own_row[fixes],
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,10 +65,11 @@ def test_trips_of_one_fix_each_point_to_the_id_column():
 def test_a_stream_is_read_as_needed_and_may_hold_batches_without_paths():
     table = pl.DataFrame(schema={"trip_id": pl.String})
     empty = GpsTrips(table, Ragged(np.zeros(1, int), np.empty((0, 2))), np.empty(0))
-    batches = iter([logged(ELSEWHERE), empty, logged(ORDINARY), logged(ORDINARY)])
+    batches = iter([logged(ELSEWHERE), empty, *[logged(ORDINARY)] * 4])
     stream = match_batches(TOWN.network, batches)
     assert [len(next(stream)) for _ in range(3)] == [0, 0, 1]
-    assert len(list(batches)) == 1
+    stream.close()
+    assert len(list(batches)) >= 2  # of the other three, one may have been read ahead
 
 
 def test_matching_can_be_cancelled():
@@ -108,3 +109,14 @@ def test_real_porto_trips_are_matched_with_few_u_turns():
     u_turns = sum((network.tail[p[:-1]] == network.head[p[1:]]).any() for p in matched.paths)
     assert (matched.set_aside["reason"] == "too little of it follows a road").sum() < len(gps) / 100
     assert u_turns < len(matched) / 20
+
+
+@pytest.mark.parametrize("interval", [2, 60])
+def test_matching_in_batches_to_save_memory_changes_nothing(monkeypatch, interval):
+    gps = logged(ELSEWHERE, *wander(40), interval=interval)
+    shared_ids = pl.DataFrame({"trip_id": [str(n // 3) for n in range(len(gps))]})
+    gps = GpsTrips(shared_ids, gps.fixes, gps.times)
+    whole = match_trips(TOWN.network, gps)
+    monkeypatch.setattr("pathlens.core.roads.trips.FIXES_PER_BATCH", len(gps.times) // 7)
+    assert len(gps.batches()) > 4
+    assert listed(match_trips(TOWN.network, gps)) == listed(whole)

@@ -9,8 +9,8 @@ import polars as pl
 
 from .... import limits
 from ....arrays import Array, Bools, Floats, Ragged, starts_of
-from ....growing_array import GrowingArray
-from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
+from ....growing_array import GrowingArray, constant, is_constant
+from ....roads.trips import FIXES_PER_BATCH, LONGEST_PAUSE_S, GpsTrips
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
 from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
@@ -20,8 +20,6 @@ from .grouping import group_by_trip, put_in_travel_order
 from .own_columns import runs_of
 from .positions import positions_of
 from .spill import spilling
-
-FIXES_PER_BATCH = 8_000_000  # 250 MB
 
 
 def read_fixes(batches: Iterable[RowBatch], context: ReadContext) -> GpsTrips:
@@ -95,7 +93,7 @@ class _FixCollector:
         times = when if dated else np.full(len(batch), np.nan)
         # A trip with no usable position is still a trip. A row of totals or units is not.
         trip = self._note_parts(batch, when, times, lonlat, usable, counted=timed | placed)
-        occupied = np.full(len(batch), -1, np.int8)
+        occupied = constant(-1, len(batch))
         if "occupied" in batch.cells:
             occupied = flags(batch.cells["occupied"]).cast(pl.Int8).fill_null(-1).to_numpy()
             self.tells_occupied |= bool((occupied[usable] >= 0).any())
@@ -103,15 +101,16 @@ class _FixCollector:
             trip,
             lonlat,
             when,
-            np.full(len(batch), dated),
-            repeats_after / QUARTER_HOUR if repeats_after.any() else np.zeros(len(batch), np.uint8),
+            constant(dated, len(batch)),
+            repeats_after / QUARTER_HOUR if repeats_after.any() else constant(0, len(batch)),
             occupied,
             self._note_runs(batch, trip, when),
         ]
+        kept = int(np.count_nonzero(usable))
         for array, column in zip(self.arrays.values(), columns, strict=True):
-            array.add(column if usable.all() else column.compress(usable, axis=0))
-        self.count += len(batch)
-        self.kept += int(np.count_nonzero(usable))
+            is_plain = kept == len(batch) or is_constant(column)
+            array.add(column[:kept] if is_plain else column.compress(usable, axis=0))
+        self.count, self.kept = self.count + len(batch), self.kept + kept
 
     def take_columns(self) -> dict[str, Array]:
         return {name: array.take() for name, array in self.arrays.items()}
@@ -168,7 +167,7 @@ class _FixCollector:
     def _note_runs(self, batch: RowBatch, part: Array, when: Floats) -> Array:
         table = batch.trip_table
         if table.width == 1 or not (self.context.are_logs or "occupied" in batch.cells):
-            return np.full(len(batch), -1, np.int32)
+            return constant(-1, len(batch))
         run, firsts = runs_of(table, part, when)
         self.runs.append(firsts)
         return run + sum(map(len, self.runs[:-1]))

@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from ....arrays import Array, Longs, starts_of
+from ....arrays import Array, Longs, ranges, starts_of
+from ....growing_array import is_constant
 from ....parallel.threads import map_chunks, map_threads
 from ...tables.times import QUARTER_HOUR
 from ..context import ReadContext
@@ -23,11 +24,11 @@ def group_by_trip(columns: Columns, row: Array, count: int) -> Longs:
 
     The file's order holds within a trip.
     """
-    trip = _taken(row, columns.pop("trip"))
+    trip = _taken(row, columns["trip"], into=columns.pop("trip"))
     if (trip[1:] < trip[:-1]).any():
         order = _stable_order(trip)
         trip = _taken(trip, order)
-        for name in columns:  # one at a time, so that only one is held twice
+        for name in _varying(columns):  # one at a time, so that only one is held twice
             columns[name] = _taken(columns[name], order)
     return np.diff(trip.searchsorted(np.arange(count + 1, dtype=trip.dtype)))
 
@@ -44,8 +45,13 @@ def _stable_order(keys: Array) -> Array:
     return packed.astype(np.uint32)
 
 
-def _taken(column: Array, rows: Array) -> Array:
-    taken = np.empty((len(rows), *column.shape[1:]), column.dtype)
+def _varying(columns: Columns) -> list[str]:
+    """The columns that change when fixes are moved."""
+    return [name for name, column in columns.items() if not is_constant(column)]
+
+
+def _taken(column: Array, rows: Array, into: Array | None = None) -> Array:
+    taken = np.empty((len(rows), *column.shape[1:]), column.dtype) if into is None else into
 
     def take(start: int, stop: int) -> None:
         column.take(rows[start:stop], axis=0, out=taken[start:stop], mode="clip")
@@ -71,8 +77,8 @@ def put_in_travel_order(
     written = 0
     for trips in spans if (new_sizes < sizes).any() else ():
         rows = ranges(starts[trips], new_sizes[trips])
-        for column in columns.values():
-            column[written : written + len(rows)] = column.take(rows, axis=0)
+        for name in _varying(columns):
+            columns[name][written : written + len(rows)] = columns[name].take(rows, axis=0)
         written += len(rows)
     context.note("Duplicate rows, read once: {}.", starts[-1] - new_sizes.sum())
     return new_sizes
@@ -94,8 +100,8 @@ def _sort_trips(columns: Columns, sizes: Longs, ids: pl.Series) -> int:
     order, coarse = travel_order(trip, part["when"], part["lonlat"], part["dated"], files)
     sizes[trips] = np.bincount(trip[order], minlength=len(sizes))[trips]
     rows = ranges(starts[trips], sizes[trips])
-    for name, column in columns.items():
-        column[rows] = part[name].take(order, axis=0)
+    for name in _varying(columns):
+        columns[name][rows] = part[name].take(order, axis=0)
     return coarse
 
 
@@ -106,9 +112,3 @@ def _out_of_order(columns: Columns, starts: Longs) -> Longs:
     stalls[starts] = False
     is_odd = stalls[: len(when)] | ~columns["dated"] | (columns["repeats_after"] > 0)
     return np.flatnonzero(np.diff(np.flatnonzero(is_odd).searchsorted(starts)))
-
-
-def ranges(firsts: Longs, sizes: Longs) -> Longs:
-    """The indices of ranges of these sizes, end to end."""
-    starts = starts_of(sizes)
-    return np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])

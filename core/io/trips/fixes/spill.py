@@ -69,7 +69,7 @@ class _Column:
 
     def write(self, start: int, rows: Array) -> None:
         self.file.seek(start * self.row.itemsize)
-        self.file.write(rows.data)
+        self.file.write(np.ascontiguousarray(rows).data)
 
     def reorder(self, start: int, order: Array) -> None:
         self.write(start, self.read([(start, start + len(order))]).take(order, axis=0))
