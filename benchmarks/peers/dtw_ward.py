@@ -1,6 +1,6 @@
 """The classic way to cluster tracks: DTW on points resampled by arc length, and Ward linkage.
 
-The settings are the best on the six public sets among 8, 16 and 32 points, six weights of speed,
+These settings were the best of 38 on the six public sets: 8 to 32 points, seven weights of speed,
 and Ward's, average and complete linkage. Without speed, it mislabels nearly four times as many.
 """
 

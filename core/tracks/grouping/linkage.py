@@ -55,7 +55,7 @@ def mean_shift(distances: Array) -> Array:
     starts = np.arange(size + 1) * count
     average = csr_array((weights.ravel(), columns.ravel(), starts), squares.shape)
     precise, shifted = squares.astype(np.float64), np.empty(squares.shape)
-    filled_by_rows(shifted.T, lambda rows: (average @ (average[rows] @ precise).T).T)
+    filled_by_rows(shifted.T, lambda rows: np.asarray(average @ (average[rows] @ precise).T).T)
     within = shifted.diagonal() / 2
 
     def apart(rows: slice) -> Array:
