@@ -7,21 +7,33 @@ import numpy as np
 
 from ...arrays import Array, Floats, Longs, Ragged
 from ..fingerprints import fingerprints
-from ..fixes.uncertainty import DETOUR_NOISES, LEAST_NOISE_M
+from ..fixes.uncertainty import LEAST_NOISE_M
 from ..graph import Costs
 
+# A fleet's times are regular if a step's is within the first of these shares of the usual, and
+# erratic at the second. Pairs of constants are for an erratic fleet and for a regular one.
+SPREADS = (0.2, 0.42)
+
 # Costs now say more than a road's length does, so a detour as such counts for less.
-DETOUR_SHARE = 0.2
-SLOW_M_S = 4.5
+DETOUR_NOISES = 1.9
+DETOUR_SHARES = (0.25, 0.3)
+SLOW_M_S = 6.0
 # Driving pays for rare roads and turns. Ignoring a fix must not be a way to avoid that.
-TOLL_PER_DETOUR = 1.8
-SPIKE_POWER = 0.25  # between sparse fixes, what looks like a spike was mostly driven
+TOLL_PER_DETOUR = 1.45
+SPIKE_POWER = 0.5  # between sparse fixes, what looks like a spike was mostly driven
 END_TRUST = 1.5
-BORDER_SHARE = 0.55
-OVERHANG = 0.8
+BORDER_SHARE = 0.47
+OVERHANG = 0.85
 OVERHANG_PER_NOISE = 0.035
-NOISE_SHARE = 0.92  # of the measured error, which has a longer tail than the model's
-LATE_WEIGHT = 1.5
+NOISE_SHARE = 0.86  # of the measured error, which has a longer tail than the model's
+# A fix that is farther than this from every road is wild, or in a yard that the map lacks. It then
+# says less about which of the roads around it was driven.
+NEAR_NOISES = 1.0
+STRAY_SHARE = 1.1
+
+TIMING_WEIGHTS = (0.6, 2.2)  # the larger, the nearer to a Gaussian's is the tail of the delays
+TIMING_SCALES = (1.0, 0.8)
+LATE_WEIGHT = 1.4
 
 # What is assumed of a fleet until more than this many of its steps say otherwise.
 GRANTED_STEPS = 30
@@ -74,6 +86,15 @@ class Punctuality:
         pace = np.median(steps["seconds"] / np.maximum(steps["metres"], 1))
         return cls(float(early), float(late), float(pace))
 
+    @property
+    def regularity(self) -> float:
+        """From 0, where times say little about the way taken, to 1."""
+        return float(np.interp(np.log(self.early * self.late) / 2, np.log(SPREADS), (1, 0)))
+
+
+def by_regularity(pair: tuple[float, float], regularity: float) -> float:
+    return float(pair[0] ** (1 - regularity) * pair[1] ** regularity)
+
 
 @dataclass(frozen=True, eq=False)
 class Habits:
@@ -81,17 +102,23 @@ class Habits:
     receivers: Receivers = Receivers()
     punctuality: Punctuality | None = None
 
+    @property
+    def regularity(self) -> float:
+        return self.punctuality.regularity if self.punctuality else 0
+
     def folds(self, journeys: Ragged) -> Longs:
         """The fold of each journey, which depends only on where it starts and ends."""
         ends = [end[axis] for end in (journeys.firsts, journeys.lasts) for axis in "xy"]
         return fingerprints(np.column_stack(ends), 1) % len(self.costs.roads)
 
-    def applied_to(self, journeys: Ragged) -> Ragged:
-        """Rows of `FIX`, described again for matching by these habits."""
+    def applied_to(self, journeys: Ragged, off_road_m: Floats) -> Ragged:
+        """Rows of `FIX` that lie this far from any road, described again by these habits."""
         fixes = journeys.values.copy()
-        noise = fixes["noise"] = self.receivers.noise(fixes["noise"])
+        noise = self.receivers.noise(fixes["noise"])
+        fixes["noise"] = np.hypot(noise, STRAY_SHARE * (off_road_m - NEAR_NOISES * noise).clip(0))
         step, wait = fixes["step"], fixes["wait"]
-        fixes["detour"] = DETOUR_NOISES * noise + DETOUR_SHARE * np.maximum(step, SLOW_M_S * wait)
+        share = by_regularity(DETOUR_SHARES, self.regularity)
+        fixes["detour"] = DETOUR_NOISES * noise + share * np.maximum(step, SLOW_M_S * wait)
         fixes["toll"] = TOLL_PER_DETOUR * step / fixes["detour"]
         fixes["overhang"] = OVERHANG + OVERHANG_PER_NOISE * noise
         fixes["border"] *= BORDER_SHARE
@@ -99,6 +126,8 @@ class Habits:
         fixes["trust"][np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]] *= END_TRUST
         if usual := self.punctuality:
             blur_s = noise * usual.pace + 1
-            fixes["early"] = (wait > 0) / np.hypot(usual.early * wait, blur_s)
-            fixes["late"] = (wait > 0) * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
+            fixes["timing"] = by_regularity(TIMING_WEIGHTS, usual.regularity)
+            scale = (wait > 0) * by_regularity(TIMING_SCALES, usual.regularity)
+            fixes["early"] = scale / np.hypot(usual.early * wait, blur_s)
+            fixes["late"] = scale * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
         return Ragged(journeys.starts, fixes)

@@ -15,7 +15,7 @@ from .evidence import Evidence, observe, squared_errors
 from .habits import Habits, Punctuality
 
 SAMPLE_FIXES = 120_000
-SHAKES = (0.5, 0.25, 0.1, 0.1)  # of the costs in each round
+SHAKES = (1.25, 0.65, 0.3, 0.15)  # of the costs in each round
 NEGLIGIBLE = (
     30  # with this many edges surely timed for each of its fixes, the sample has nothing to add
 )
@@ -65,8 +65,10 @@ def learn(
 ) -> Habits:
     """Learn from the `sure` trips and a sample of `fixes`, which `study` matches in each round."""
     if sure.timings > NEGLIGIBLE * fixes:
-        habits = Habits(learnt_costs(graph, sure, Evidence.none(graph, 1)))
-        return _measured(habits, study(habits, 0), knows_paces=True)
+        nothing = Evidence.none(graph, 1)
+        habits = Habits(learnt_costs(graph, sure, nothing, regularity=0))
+        habits = _measured(habits, study(habits, 0), knows_paces=True)
+        return replace(habits, costs=learnt_costs(graph, sure, nothing, habits.regularity))
     folds = int(np.clip(EDGES_IN_ALL_FOLDS // len(graph.edges), *FOLDS))
     habits = Habits(first_costs(graph, folds))
     for number, shake in enumerate(SHAKES):
@@ -74,8 +76,8 @@ def learn(
         guessed = Evidence.none(graph, folds)
         for lesson in lessons:
             guessed.add(lesson.passages)
-        habits = replace(habits, costs=learnt_costs(graph, sure, guessed))
         habits = _measured(habits, lessons, knows_paces=number > 0)
+        habits = replace(habits, costs=learnt_costs(graph, sure, guessed, habits.regularity))
     return habits
 
 

@@ -17,7 +17,7 @@ SEARCH_NOISES = 4.0
 LEAST_SEARCH_M = 50.0
 # The roads tried for each fix, and how much worse than the best a state may be and be kept.
 CLEAR_CANDIDATES, CLEAR_BEAM = 12, 4.5
-UNCERTAIN_BEAM = 7.0
+UNCERTAIN_BEAM = 6.0
 CLEAR_AROUND = 4.0  # a clear fix that fits badly casts doubt on this many before and after it
 
 
@@ -57,7 +57,9 @@ def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = Non
 
 def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Decoded:
     """Decode rows of `FIX` by the habits of their fleet."""
-    journeys = habits.applied_to(journeys)
+    nearest, off_road_m = _near(graph, journeys.values, 1), np.zeros(len(journeys.values))
+    off_road_m[nearest.sizes > 0] = np.sqrt(nearest.values["squared"])
+    journeys = habits.applied_to(journeys, off_road_m)
     candidates = _near(graph, journeys.values, MOST_CANDIDATES)
     folds = habits.folds(journeys)
     return likeliest_paths(graph, habits.costs, journeys, folds, candidates, UNCERTAIN_BEAM)

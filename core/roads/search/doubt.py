@@ -13,10 +13,10 @@ from .model import NONE
 from .viterbi import Decoded
 
 # Where a rival way was in fact driven, this much is wrong: of the step, and in GPS errors.
-RIVAL_SHARE = 0.28
+RIVAL_SHARE = 0.19
 RIVAL_NOISES = 15.0
 # A long step that took longer than usual may hide a detour.
-LATE_SHARE_PER_KM = 0.1
+LATE_SHARE_PER_KM = 0.08
 LONGEST_LATE_KM = 2.0
 IGNORED_SHARE = 0.45  # of the step from a matched fix to one near roads that was given none
 ENDS_M = 8.0  # of each journey

@@ -40,6 +40,7 @@ FIX = np.dtype(
         ("wait", "f8"),  # seconds since the fix before
         ("early", "f8"),  # 1 / the seconds by which a vehicle may beat the usual time; 0 if unknown
         ("late", "f8"),  # the same for taking longer
+        ("timing", "f8"),  # the weight of being early or late
     ]
 )
 
@@ -48,7 +49,7 @@ FIX = np.dtype(
 def timing_cost(late: float, fix: Record) -> float:
     """Of arriving `late` seconds after the usual time: Student's t, as a vehicle may have stood."""
     z = late * (fix.late if late > 0 else -fix.early)
-    return math.log1p(z * z)
+    return float(fix.timing * math.log1p(z * z))
 
 
 @inner_kernel
