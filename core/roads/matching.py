@@ -25,9 +25,9 @@ from .fleet.learning import Lesson, Sample, learn, study_chunk
 from .graph import RoadGraph
 from .network import RoadNetwork
 from .pieces import match_by_habits, match_clear_rows
-from .search.segments import cut_into_segments
 from .search.decoding import FARTHEST_M, decode_alone
 from .search.paths import trace_paths
+from .search.segments import cut_into_segments
 from .trips import GpsTrips, MatchedTrips
 from .workers import Workers, workers_for
 
