@@ -182,9 +182,9 @@ def _advance(f: Array, t: int, at: Array, p: Array, high: Array, odds: Array) ->
 @bare_kernel
 def _emit(at: Array, p: Array, s: int, lane: int) -> f32:
     dx, dy = at[_X, lane] - p[s, _X, lane], at[_Y, lane] - p[s, _Y, lane]
-    emit: f32 = p[s, _PEAK, lane] + p[s, _YY, lane] * dy * dy
+    emit = p[s, _PEAK, lane] + p[s, _YY, lane] * dy * dy
     emit += (p[s, _XX, lane] * dx + p[s, _XY, lane] * dy) * dx
-    return emit
+    return f32(emit)
 
 
 @bare_kernel
