@@ -14,7 +14,7 @@ from .network import RoadNetwork
 # No trip pauses for this long. Whatever comes after it under the same id is another trip.
 LONGEST_PAUSE_S = 3 * 3600.0
 
-FIXES_PER_BATCH = 8_000_000  # 250 MB, and as much again while they are matched
+FIXES_AT_A_TIME = 4_000_000  # matching them takes some 200 MB
 
 # What a trip's fixes say of it, on the map or off it.
 RECORD = np.dtype(
@@ -69,10 +69,10 @@ class GpsTrips:
         return len(self.fixes)
 
     def batches(self) -> list["GpsTrips"]:
-        """About `FIXES_PER_BATCH` at a time, in this one's memory. Rows of one id stay together."""
+        """About `FIXES_AT_A_TIME` at a time, in this one's memory. Rows of one id stay together."""
         ids = self.table["trip_id"]
         opens = np.flatnonzero(ids.ne_missing(ids.shift()).to_numpy())
-        batch = self.fixes.starts[opens] // FIXES_PER_BATCH
+        batch = self.fixes.starts[opens] // FIXES_AT_A_TIME
         cuts = opens[1:][np.diff(batch) > 0].tolist()
         return [self._slice(*ends) for ends in pairwise([0, *cuts, len(self)])]
 

@@ -84,11 +84,15 @@ def _as_rows(positions: list[list[Any]]) -> Floats:
     with suppress(ValueError):
         if (points := np.array(positions)).ndim == 2 and points.dtype.kind in "if":
             return points.astype(float, copy=False)
-    rows = [
-        (float(x), float(y), more[-1] if more and isinstance(more[-1], int | float) else np.nan)
-        for x, y, *more in positions
-    ]
+    rows = [(float(x), float(y), _last_number(more)) for x, y, *more in positions]
     return np.array(rows, float).reshape(-1, 3)
+
+
+def _last_number(values: list[Any]) -> float:
+    try:
+        return float(values[-1])
+    except (IndexError, TypeError, ValueError):
+        return np.nan
 
 
 def _crs(member: dict[str, Any] | None, file_name: str) -> str | None:

@@ -27,8 +27,7 @@ def open_trips(
         roads, unread = on_their_roads(lambda on: iter([read_trips(files, on, options)]), roads)
         network = roads.network
         with ThreadPoolExecutor(1) as spare:
-            trips, digest = match_whole(next(unread), network, counts, workspace.cache, spare)
-            del unread  # the fixes are large, and no longer needed
+            trips, digest = match_whole(unread, network, counts, workspace.cache, spare)
             data = TripData.in_memory(network, digest, trips, options.time_zone)
             yield data, counts, roads.understood
         return

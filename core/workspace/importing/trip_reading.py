@@ -18,7 +18,7 @@ from ...io.options import Understood
 from ...io.trips import TripFile
 from ...parallel.ahead import one_ahead
 from ...records import digest_of_content
-from ...roads.matching import match_batches, match_trips
+from ...roads.matching import match_batches
 from ...roads.network import RoadNetwork
 from ...roads.trips import GpsTrips, MatchedTrips, nothing_set_aside, source_ids
 
@@ -74,18 +74,26 @@ def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
 
 
 def match_whole(
-    file: TripFile, network: RoadNetwork, counts: ImportCounts, cache: Cache, spare: Executor
+    unread: Iterator[TripFile],
+    network: RoadNetwork,
+    counts: ImportCounts,
+    cache: Cache,
+    spare: Executor,
 ) -> tuple[MatchedTrips, str]:
-    """The trips, and a digest of what they came from. `spare` puts a new match in the cache."""
-    began, trips = time.perf_counter(), file.trips
-    digest = digest_of_content(network, trips)
-    if isinstance(trips, GpsTrips):
-        if stored := cache.read(("matched", digest)):
-            trips = _recalled(stored)
-        else:
-            trips = match_trips(network, trips)
-            spare.submit(_remember, cache, digest, trips)
-        counts.match_s = time.perf_counter() - began
+    """The trips of one batch, and a digest of it. `spare` puts a new match in the cache."""
+    (file,) = unread
+    began, digest = time.perf_counter(), digest_of_content(network, file.trips)
+    if isinstance(file.trips, MatchedTrips):
+        counts.add(file.trips, file)
+        return file.trips, digest
+    if stored := cache.read(("matched", digest)):
+        file, trips = _without_fixes(file), _recalled(stored)
+    else:
+        parts = list(match_batches(network, file.trips.batches()))
+        file = _without_fixes(file)  # which makes room for joining
+        trips = MatchedTrips.join(parts)
+        spare.submit(_remember, cache, digest, trips)
+    counts.match_s = time.perf_counter() - began
     counts.add(trips, file)
     return trips, digest
 

@@ -117,6 +117,6 @@ def test_matching_in_batches_to_save_memory_changes_nothing(monkeypatch, interva
     shared_ids = pl.DataFrame({"trip_id": [str(n // 3) for n in range(len(gps))]})
     gps = GpsTrips(shared_ids, gps.fixes, gps.times)
     whole = match_trips(TOWN.network, gps)
-    monkeypatch.setattr("pathlens.core.roads.trips.FIXES_PER_BATCH", len(gps.times) // 7)
+    monkeypatch.setattr("pathlens.core.roads.trips.FIXES_AT_A_TIME", len(gps.times) // 7)
     assert len(gps.batches()) > 4
     assert listed(match_trips(TOWN.network, gps)) == listed(whole)

@@ -10,7 +10,7 @@ import polars as pl
 from .... import limits
 from ....arrays import Array, Bools, Floats, Ragged, starts_of
 from ....growing_array import GrowingArray, constant, is_constant
-from ....roads.trips import FIXES_PER_BATCH, LONGEST_PAUSE_S, GpsTrips
+from ....roads.trips import LONGEST_PAUSE_S, GpsTrips
 from ...tables.columns import flags, numbers, text
 from ...tables.stacking import stack
 from ...tables.times import EARLIEST_UNIX_TIME, QUARTER_HOUR
@@ -20,6 +20,8 @@ from .grouping import group_by_trip, put_in_travel_order
 from .own_columns import runs_of
 from .positions import positions_of
 from .spill import spilling
+
+FIXES_PER_BATCH = 8_000_000  # 250 MB
 
 
 def read_fixes(batches: Iterable[RowBatch], context: ReadContext) -> GpsTrips:
@@ -145,13 +147,12 @@ class _FixCollector:
             when = np.where(usable, when, np.inf)
         np.minimum.at(self.earliest, part, np.minimum.reduceat(when, starts))
         np.add.at(self.sizes, part, np.add.reduceat(usable, starts, dtype=np.int64))
-        is_first = (when == self.earliest[part].repeat(lengths)) & counted
-        part, rows = part.repeat(lengths), np.flatnonzero(is_first)
+        rows = np.flatnonzero((when == self.earliest[part].repeat(lengths)) & counted)
+        part = part.repeat(lengths)
         x, y = lonlat[rows].T
         firsts = {"number": part[rows], "when": when[rows], "started": times[rows], "x": x, "y": y}
-        chosen = pl.Series(is_first)
-        self.first_keys.append(keys["name", "file"].filter(chosen).hstack(pl.DataFrame(firsts)))
-        self.first_rows.append(batch.trip_table.filter(chosen).rechunk())
+        self.first_keys.append(keys["name", "file"][rows].hstack(pl.DataFrame(firsts)))
+        self.first_rows.append(batch.trip_table[rows])
         return part
 
     def _numbers(self, keys: pl.DataFrame) -> Array:
@@ -188,6 +189,7 @@ class _FixCollector:
     def parts(self) -> tuple[pl.DataFrame, pl.DataFrame, Array]:
         """The parts by id and time: their own columns, what is known of them, and the row of each
         part's number."""
+        self.numbering = pl.Series()  # its table of names is large
         keys = pl.concat(self.first_keys).with_row_index()
         keys = keys.sort("number", "when", "started", "x", "y", maintain_order=True)
         keys = keys.filter(pl.col("number").is_first_distinct())

@@ -69,3 +69,10 @@ def test_totals_are_no_trip_where_there_are_no_times(tmp_path):
     file = read_text(tmp_path, f'trip_id,fare,polyline\n1,5,"{LINE}"\n2,4,\nTotal,9,\n')
     assert ids(file) == ["1", "2"]
     assert file.rejected["reason"].to_list() == ["it is a row of totals"]
+
+
+def test_geojson_positions_written_as_text_keep_their_times(tmp_path):
+    points = [[str(-8.6 + n / 1000), "41.15", "0", str(MORNING + 15 * n)] for n in range(3)]
+    line = json.dumps({"type": "LineString", "coordinates": points})
+    trips = read_text(tmp_path, line, name="trip.geojson").trips
+    assert trips.times.tolist() == [MORNING, MORNING + 15, MORNING + 30]
