@@ -25,8 +25,8 @@ from ...zones import check_zone
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
 from .drafts import Kind
-from .file_kinds import kind_by_suffix
 from .saving import save_roads, save_tracks, save_trips, save_video, with_notes
+from .sorting.file_kinds import kind_by_suffix
 from .trip_reading import ImportCounts, match_in_batches
 
 OSM_CREDIT = "Roads © OpenStreetMap contributors (ODbL)."

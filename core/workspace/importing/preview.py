@@ -31,7 +31,7 @@ from ...tracks.tracks import Tracks
 from ..store.datasets import count_reasons
 from ..workspace import Workspace
 from .drafts import Draft
-from .file_kinds import table_in
+from .sorting.file_kinds import table_in
 from .upload_import import extras_of, paths_of, roads_credit, roads_of, trip_options
 from .uploads import Upload
 

@@ -22,7 +22,7 @@ from ...io.work_folders import is_ours, mark_as_ours
 from ...records import to_json
 from ..workspace import Workspace
 from .drafts import Draft
-from .entries import entries_of
+from .sorting.entries import entries_of
 
 # Longer than any import runs, and than a night's break in the middle of one.
 ABANDONED_AFTER_S = 86_400

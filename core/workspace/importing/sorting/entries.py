@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from ...errors import InputError
-from ...io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
-from ...io.geo.gtfs import is_feed
-from ...io.networks.files import candidates
-from ...io.sources import SourceFile, list_sources
-from .drafts import Entry, Kind
+from ....errors import InputError
+from ....io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
+from ....io.geo.gtfs import is_feed
+from ....io.networks.files import candidates
+from ....io.sources import SourceFile, list_sources
+from ..drafts import Entry, Kind
 from .file_kinds import guess_kind, kind_by_name
 
 # Up to this many like files are listed one by one. More are one thing, such as a file per trip.

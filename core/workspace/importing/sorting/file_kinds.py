@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from ...errors import InputError
-from ...io.formats import (
+from ....errors import InputError
+from ....io.formats import (
     FILE_FORMATS,
     GIS_FILES,
     NETWORK_FILES,
@@ -13,20 +13,20 @@ from ...io.formats import (
     TRACK_FOLDERS,
     format_of,
 )
-from ...io.networks.network_table import EDGE_ROLES
-from ...io.options import ReadOptions
-from ...io.sources import SourceFile
-from ...io.tables.columns import find_columns, known_names
-from ...io.tables.table import Table
-from ...io.tracks.box_cells import with_box_columns
-from ...io.tracks.detection import recognise
-from ...io.tracks.table import ROLES as TRACK_ROLES
-from ...io.tracks.table import is_from_camera
-from ...io.trips import ROLES as TRIP_ROLES
-from ...io.trips.inputs import open_rows
-from ...io.trips.roles import PLACE_ROLES
-from ...io.trips.shapes import GEOMETRY, holds_points
-from .drafts import Kind
+from ....io.networks.network_table import EDGE_ROLES
+from ....io.options import ReadOptions
+from ....io.sources import SourceFile
+from ....io.tables.columns import find_columns, known_names
+from ....io.tables.table import Table
+from ....io.tracks.box_cells import with_box_columns
+from ....io.tracks.detection import recognise
+from ....io.tracks.table import ROLES as TRACK_ROLES
+from ....io.tracks.table import is_from_camera
+from ....io.trips import ROLES as TRIP_ROLES
+from ....io.trips.inputs import open_rows
+from ....io.trips.roles import PLACE_ROLES
+from ....io.trips.shapes import GEOMETRY, holds_points
+from ..drafts import Kind
 
 _NOT_DATA = ".md .pdf .doc .docx .pptx .html .ini .py .ipynb .qgz .exe"
 _PAPERWORK = re.compile("(.*[-_ ])?(readme|licen[cs]e|copying|copyright)", re.I)

@@ -1,0 +1,1 @@
+"""Telling what each of the files given is."""
