@@ -8,13 +8,11 @@ from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from llvmlite import ir
-from numba import carray, njit, types
+from numba import njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
-
-from .arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -78,24 +76,19 @@ def inner_kernel(function: Function) -> Function:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _pointer(typing_context: Any, address: Any) -> Any:
-    """Turn an address into the pointer that `carray` takes."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
-
-    return types.voidptr(address), generate
-
-
-@inner_kernel
-def borrowed(array: Array) -> Array:
-    """Inside a kernel, view a contiguous array without counting references to it.
+def borrowed(typing_context: Any, array: Any) -> Any:
+    """Inside a kernel, view an array without counting references to it.
 
     Counting otherwise takes over half the time of small kernels that pass arrays to each other.
     The view does not keep the array alive: borrow only the kernel's arguments, and never return it.
     """
-    assert array.flags.c_contiguous
-    return carray(_pointer(array.ctypes.data), array.shape, array.dtype)  # type: ignore[no-any-return]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        view.meminfo, view.parent = view.meminfo.type(None), view.parent.type(None)
+        return view._getvalue()
+
+    return array(array), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -16,8 +16,8 @@ from .graph import RoadGraph
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-FIXES_PER_CHUNK = 80_000  # under a tenth of a second's work
-SMALLEST_SHARE = 0.15  # of that, to which chunks shrink so that every thread has several
+FIXES_PER_CHUNK = 50_000  # a twentieth of a second's work
+SMALLEST_SHARE = 0.25  # of that, to which chunks shrink so that every thread has several
 FIXES_PER_TASK = 100_000  # enough work to outweigh a task's way through the scheduler
 TASKS_PER_THREAD = 4  # sent ahead: no worker waits, and the scheduler holds few fixes
 
@@ -61,10 +61,8 @@ class _Threads:
         effort: int = 1,
     ) -> Iterator[tuple[Label, list[Result]]]:
         for label, chunk, stage in jobs:
-            most, even = (
-                FIXES_PER_CHUNK / effort,
-                len(chunk.times) / TASKS_PER_THREAD / thread_count(),
-            )
+            most = FIXES_PER_CHUNK / effort
+            even = len(chunk.times) / (TASKS_PER_THREAD * thread_count())
             parts = chunk.split(math.ceil(min(max(even, SMALLEST_SHARE * most), most)))
             yield label, map_threads(partial(work, self.graph, *shared), parts, stage)
 

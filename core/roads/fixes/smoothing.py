@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from ...arrays import Bools, Floats, Longs
-from ...compiled import bare_kernel, borrowed
+from ...compiled import borrowed, inner_kernel, kernel
 
 WINDOW = 10  # pairs of consecutive steps that are judged together
 # Most steps of scatter have such a length. Shorter ones do no harm, and longer ones were driven.
@@ -29,7 +29,7 @@ def smoothed(points: Floats, opens: Bools) -> Floats:
     return result
 
 
-@bare_kernel
+@kernel
 def _smooth(
     starts: Longs, points: Floats, strides: Longs, sums: Floats, values: Floats, result: Floats
 ) -> None:
@@ -50,7 +50,7 @@ def _smooth(
                     result[index, 0], result[index, 1] = x, y
 
 
-@bare_kernel
+@inner_kernel
 def _widen(points: Floats, stride: int, sums: Floats, strides: Longs) -> bool:
     """Give `stride` to the points of half that stride that lie in a window with no headway."""
     pairs, window = len(points) - 2 * stride, WINDOW * stride
@@ -78,7 +78,7 @@ def _widen(points: Floats, stride: int, sums: Floats, strides: Longs) -> bool:
     return widened
 
 
-@bare_kernel
+@inner_kernel
 def _median(column: Floats, values: Floats) -> float:
     """Of an odd number of values, by insertion into the scratch array `values`."""
     for count in range(len(column)):

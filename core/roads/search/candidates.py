@@ -80,7 +80,10 @@ class SegmentGrid(NamedTuple):
         return cls(blocks.values, blocks.edges, levels, lists, listed, int(longest), int(edges))
 
     def near(self, points: Floats, radius: Floats, most: int) -> Ragged:
-        """A row of `CANDIDATE`s per point: the `most` nearest roads within its `radius`."""
+        """A row of `CANDIDATE`s per point: the `most` nearest roads within its `radius`.
+
+        No road lies within a negative one.
+        """
         starts = np.zeros(len(points) + 1, np.int64)
         found = np.empty(len(points) * most, CANDIDATE)
         work = _Work(np.empty(self.edges + self.longest, np.int64), np.zeros(self.edges, np.uint32))
@@ -222,7 +225,7 @@ def _scan(
     count: int,
 ) -> int:
     """Add to the `count` hits each listed road's nearest block within `radius`."""
-    beyond = (rank_of(radius * radius) + 1) << 32
+    beyond = (rank_of(radius * abs(radius)) + 1) << 32
     edge, least = NONE, beyond
     for place in range(places[0], places[1]):  # with no branch to mispredict
         block = grid.listed[place]

@@ -54,6 +54,14 @@ def test_the_search_finds_the_way_that_plain_dijkstra_does(start, end):
     )
 
 
+def test_the_turns_that_a_search_may_skip_together_are_those_that_cost_much():
+    edges, turns = GRAPH.edges[GRAPH.turns.owners], GRAPH.turns.values
+    is_rare = np.arange(len(turns)) >= edges["first_rare_turn"]
+    is_barred = turns["barrier"] >= GRAPH.plain_costs.least_barrier
+    assert is_rare.any()
+    assert is_rare.tolist() == ((turns["onto"] == edges["reverse"]) | is_barred).tolist()
+
+
 def test_a_path_longer_than_the_room_first_made_is_found_all_the_same(monkeypatch):
     points = MIDDLES[[0, 55] * 10]
     roomy = decode(points)
