@@ -4,7 +4,7 @@ import pytest
 
 from pathlens.core.io.formats import FILE_FORMATS, SCENE_FILES, TABLES, list_titles
 from pathlens.core.io.tracks import read_tracks
-from pathlens.core.workspace.importing.file_kinds import kind_by_suffix
+from pathlens.core.workspace.importing.sorting.file_kinds import kind_by_suffix
 
 
 @pytest.mark.parametrize("format", FILE_FORMATS, ids=lambda format: format.title)

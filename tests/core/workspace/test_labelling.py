@@ -12,9 +12,9 @@ from pathlens.core.io.sources import list_sources
 from pathlens.core.io.tracks import read_tracks
 from pathlens.core.workspace import Workspace
 from pathlens.core.workspace.importing.appending import NothingNewError
-from pathlens.core.workspace.importing.file_kinds import guess_kind
 from pathlens.core.workspace.importing.files import TrackExtras, import_files, import_track_files
 from pathlens.core.workspace.importing.recordings import append_tracks
+from pathlens.core.workspace.importing.sorting.file_kinds import guess_kind
 from pathlens.core.workspace.track_query import TrackQuery
 from support.scenes import NAMES, moved, traffic
 from support.videos import number_shown, write_video
