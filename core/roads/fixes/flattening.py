@@ -33,7 +33,7 @@ class Flattening:
 
     def __call__(self, lonlat: Floats) -> Floats:
         flat = np.empty(lonlat.shape)
-        _flatten(np.require(lonlat, np.float64, "CW"), *self.network.centre, self.terms, flat)
+        _flatten(np.require(lonlat, np.float64, ["C", "W"]), *self.network.centre, self.terms, flat)
         if (far := np.flatnonzero(np.isnan(flat[:, 0]))).size:
             flat[far] = self.network.to_metres(lonlat[far])
         return flat

@@ -1,15 +1,14 @@
 """The places on the road where a fix may have been taken, found through a grid."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...arrays import Array, Floats, Ints, Longs, Ragged, starts_of
 from ...compiled import borrowed, inner_kernel, kernel, prefetch
 from .model import NONE, Record
-from .segments import Blocks, nearest_rank, place_in, rank_of, squared_of
-from .segments import cut_into_segments as cut_into_segments
+from .segments import Blocks, Single, nearest_rank, place_in, rank_of, squared_of
 
 # The side of a cell at each level of the grid. A long straight road goes in a coarse level, where
 # it crosses few cells, so memory follows the number of points in the network, not its length.
@@ -119,7 +118,7 @@ def _list(
 
 
 @inner_kernel
-def _cells_between(low: float, high: float, metres: float, size: float) -> tuple[int, int]:
+def _cells_between(low: Single, high: Single, metres: float, size: float) -> tuple[int, int]:
     """Along one axis, the range of the cells that come within `metres` of an interval."""
     return math.floor((low - metres) / size), math.floor((high + metres) / size) + 1
 
@@ -142,7 +141,7 @@ def fetch_lists(grid: SegmentGrid, points: Floats, radius: float) -> None:
 
 
 @inner_kernel
-def squared_distance(grid: SegmentGrid, x: np.float32, y: np.float32, radius: float) -> float:
+def squared_distance(grid: SegmentGrid, x: Single, y: Single, radius: float) -> float:
     """From a point to the nearest road. If none lies within `radius`, something farther."""
     least = rank_of(np.inf)
     for index in range(len(grid.levels)):
@@ -191,7 +190,7 @@ def _search(
 
 
 @inner_kernel
-def _cells_to_read(size: float, x: float, y: float, radius: float) -> _Cells:
+def _cells_to_read(size: float, x: Single, y: Single, radius: float) -> _Cells:
     """Cells whose lists together cover a circle."""
     if radius <= LISTED_M:
         return _Cells(math.floor(x * (1 / size)), math.floor(y * (1 / size)), 1, 1, 1)
@@ -218,8 +217,8 @@ def _listed_in(
 def _scan(
     grid: SegmentGrid,
     places: tuple[np.uint64, np.uint64],
-    x: np.float32,
-    y: np.float32,
+    x: Single,
+    y: Single,
     radius: float,
     hits: Longs,
     count: int,
@@ -229,7 +228,7 @@ def _scan(
     edge, least = NONE, beyond
     for place in range(places[0], places[1]):  # with no branch to mispredict
         block = grid.listed[place]
-        hit = np.int64(nearest_rank(grid.blocks, block, x, y)) << 32 | np.int64(block)
+        hit: Any = np.int64(nearest_rank(grid.blocks, block, x, y)) << 32 | np.int64(block)
         is_new, edge = grid.edge_of[block] != edge, grid.edge_of[block]
         count += is_new & (least < beyond)
         hits[np.uint64(count)] = least = min(hit, beyond if is_new else least)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Bools, Longs, Ragged, starts_of
+from ...arrays import Array, Bools, Longs, Ragged
 from ..fixes.chunks import Chunk
 from ..fixes.journeys import Journeys, split_into_journeys
 from ..fleet.habits import Habits
@@ -43,12 +43,7 @@ def read_chunk(graph: RoadGraph, chunk: Chunk) -> Reading:
 
 def decode_alone(graph: RoadGraph, journeys: Ragged, skipped: Bools | None = None) -> Decoded:
     """Decode rows of `FIX`, each by itself. The `skipped` fixes are given no road."""
-    fixes = journeys.values
-    if skipped is not None and skipped.any():
-        some = _near(graph, fixes.compress(~skipped), CLEAR_CANDIDATES)
-        candidates = Ragged(some.starts[starts_of(~skipped)], some.values)
-    else:
-        candidates = _near(graph, fixes, CLEAR_CANDIDATES)
+    candidates = _near(graph, journeys.values, CLEAR_CANDIDATES, skipped)
     folds = np.zeros(len(journeys), np.int64)
     return likeliest_paths(
         graph, graph.plain_costs, journeys, folds, candidates, CLEAR_BEAM, CLEAR_AROUND
@@ -65,6 +60,8 @@ def decode_by_habits(graph: RoadGraph, journeys: Ragged, habits: Habits) -> Deco
     return likeliest_paths(graph, habits.costs, journeys, folds, candidates, UNCERTAIN_BEAM)
 
 
-def _near(graph: RoadGraph, fixes: Array, most: int) -> Ragged:
+def _near(graph: RoadGraph, fixes: Array, most: int, skipped: Bools | None = None) -> Ragged:
     radius = np.maximum(SEARCH_NOISES * fixes["noise"], LEAST_SEARCH_M)
+    if skipped is not None:
+        radius[skipped] = -1
     return graph.grid.near(np.column_stack([fixes["x"], fixes["y"]]), radius, most)

@@ -49,7 +49,7 @@ class _Visits(NamedTuple):
         starts = np.empty(len(links) + 1, np.int64)
         starts = starts[: _gather(links, visits, starts) + 1]
         _measure(graph.edges, visits, starts)
-        return cls(*(column[: starts[-1]] for column in visits)), starts
+        return cls._make(column[: starts[-1]] for column in visits), starts
 
 
 def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths:

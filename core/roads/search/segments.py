@@ -17,6 +17,8 @@ from ...compiled import inner_kernel
 SEGMENT = np.dtype(
     [(name, "f4") for name in ("x", "y", "dx", "dy", "length", "offset")] + [("edge", "i4")]
 )
+Single = np.float32
+_FLOATS = 6  # of a SEGMENT, before its edge
 LANES = 4  # segments in a block: the floats that any processor can work on at once
 _BLOCK_M = 256.0  # a block's segments start within this, so that it lies in one place
 
@@ -62,14 +64,14 @@ class Blocks:
         firsts = np.flatnonzero((place - np.maximum.accumulate(place * opens)) % LANES == 0)
         lasts = np.append(firsts[1:], len(segments)) - 1
         lanes = np.minimum(firsts[:, None] + np.arange(LANES), lasts[:, None])
-        floats = segments.view(np.float32).reshape(len(segments), len(SEGMENT))[:, :-1]
+        floats = segments.view(np.float32).reshape(len(segments), _FLOATS + 1)[:, :_FLOATS]
         return cls(floats[lanes].transpose(0, 2, 1).copy(), segments["edge"][firsts])
 
     def boxes(self) -> Array:
         """The west, south, east and north of each block."""
         starts = self.values[:, 0:2].T
         ends = np.concatenate([starts, starts + (self.values[:, 2:4] * self.values[:, 4:5]).T])
-        return np.r_[ends.min(axis=0), ends.max(axis=0)].T.copy()
+        return np.concatenate([ends.min(axis=0), ends.max(axis=0)]).T.copy()
 
     @property
     def longest_m(self) -> Array:
@@ -80,16 +82,18 @@ class Blocks:
 @inner_kernel
 def rank_of(squared: float) -> int:
     """A squared distance as a whole number that sorts alike. Its last bits are left for a lane."""
-    return np.int64(np.float32(squared).view(np.int32)) | LANES - 1
+    return int(np.float32(squared).view(np.int32)) | LANES - 1
 
 
 @inner_kernel
 def squared_of(rank: int) -> float:
-    return np.int32(rank & -LANES).view(np.float32)
+    return float(np.int32(rank & -LANES).view(np.float32))
 
 
 @inner_kernel
-def place_in(blocks: Array, block: int, rank: int, x: float, y: float) -> tuple[float, ...]:
+def place_in(
+    blocks: Array, block: np.uint32, rank: int, x: Single, y: Single
+) -> tuple[Single, ...]:
     """The x, y and offset of the point nearest to (x, y), given the block's `nearest_rank`."""
     segment = blocks[block, :, np.uint64(rank & LANES - 1)]
     along = (x - segment[0]) * segment[2] + (y - segment[1]) * segment[3]
@@ -108,7 +112,7 @@ def nearest_rank(typing_context: Any, blocks: Any, block: Any, x: Any, y: Any) -
     def generate(context: Any, b: Any, signature: Any, arguments: Any) -> Any:
         array, block, x, y = arguments
         rows = b.bitcast(context.make_array(blocks)(context, b, array).data, floats.as_pointer())
-        first = b.mul(block, block.type(len(SEGMENT) - 1))
+        first = b.mul(block, block.type(_FLOATS))
         start_x, start_y, dx, dy, length = (
             b.load(b.gep(rows, [b.add(first, first.type(row))]), align=4) for row in range(5)
         )
