@@ -1,6 +1,7 @@
 """The dashboard's app and server. `python app.py` serves the default workspace."""
 
 import errno
+import gc
 import logging
 import mimetypes
 import secrets
@@ -10,7 +11,7 @@ import tempfile
 import threading
 import webbrowser
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -91,11 +92,8 @@ def _bare_app(token: str | None) -> "Dash":
     return app
 
 
-def _starting_app(workspace: Workspace, token: str | None) -> WSGIApplication:
+def _starting_app(bare: "Dash", whole: Future["Dash"]) -> WSGIApplication:
     """Sends the page and its scripts while the screens load, so the browser works meanwhile."""
-    bare = _bare_app(token)
-    whole = ThreadPoolExecutor(1).submit(create_app, workspace, token)
-    whole.add_done_callback(lambda _: threading.Thread(target=_warm_up, daemon=True).start())
 
     def answer(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
         path = request["PATH_INFO"]
@@ -105,12 +103,6 @@ def _starting_app(workspace: Workspace, token: str | None) -> WSGIApplication:
         return server(request, respond)
 
     return answer
-
-
-def _warm_up() -> None:
-    from pathlens.core.drawing.roads import warm_up
-
-    warm_up()
 
 
 class Server:
@@ -128,10 +120,15 @@ class Server:
         self.url = f"http://{name}:{self._listener.getsockname()[1]}/{search}"
 
     @cached_property
+    def whole_app(self) -> Future["Dash"]:
+        return ThreadPoolExecutor(1).submit(create_app, self._workspace, self._token)
+
+    @cached_property
     def waitress(self) -> BaseWSGIServer | MultiSocketServer:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        bare = _bare_app(self._token)
         return create_server(
-            _starting_app(self._workspace, self._token),
+            _starting_app(bare, self.whole_app),
             sockets=[self._listener],
             threads=THREADS,
             connection_limit=400,
@@ -157,7 +154,19 @@ def serve(
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     sys.setswitchinterval(TURN_S)
-    server.waitress.run()
+    gc.disable()  # loading makes objects by the hundred thousand, and none is garbage
+    waitress = server.waitress
+    threading.Thread(target=_once_loaded, args=[server], daemon=True).start()
+    waitress.run()
+
+
+def _once_loaded(server: Server) -> None:
+    server.whole_app.result()
+    gc.freeze()
+    gc.enable()
+    from pathlens.core.drawing.roads import warm_up
+
+    warm_up()  # while the browser builds the screen
 
 
 def _add_demo(workspace: Workspace) -> None:
