@@ -16,11 +16,13 @@ from ..roads.network import RoadNetwork
 from ..routes.finder import RouteFinder
 from ..routes.lines.bus_roads import BusRoads
 from ..routes.lines.demand import Demand
+from ..routes.lines.existing import ExistingNetwork
 from ..routes.lines.planner import LinePlanner
 from ..routes.lines.ridership import Ridership
 from ..routes.lines.road_use import RoadUse
 from ..routes.lines.search.line_search import QUICK
 from ..routes.lines.settings import LineSettings
+from ..routes.lines.stops import stops_of
 from ..routes.settings import RouteSettings
 from ..routes.traffic import trips_per_edge
 
@@ -50,7 +52,9 @@ def compile_line_kernels() -> None:
     street, settings = RoadNetwork.build(lines, tail, head), LineSettings()
     demand = Demand(street.flat_nodes[:1], street.flat_nodes[3:], np.array([2e3]), np.zeros(1))
     roads = BusRoads.of(street, RoadUse.of(street, Ragged.of([[0]]), np.ones(1)).trips_near_ends)
-    LinePlanner(roads, Ridership(street, demand, settings.walk_m), settings, QUICK).plan(2)
+    ridership = Ridership(street, demand, settings.walk_m)
+    line, *_ = LinePlanner(roads, ridership, settings, QUICK).plan(2).lines
+    stops_of(ridership, line, 1, ExistingNetwork())
 
 
 if __name__ == "__main__":

@@ -182,16 +182,19 @@ def _winds(corners: Floats, leg_of: Ints, is_loop: bool) -> bool:
     A single leg may double back, since it is the best way there is, as round a bay or up a hill.
     """
     x, y, along, count = corners[0], corners[1], corners[2], len(leg_of)
+    round_trip = along[-1] if is_loop else np.inf
     for one in range(count):
-        for other in range(one + 1, count + 1 - (is_loop and one == 0)):
+        # With no branch and no index that could be negative, several pairs are tested at once.
+        winds, stop = False, count + 1 - (is_loop and one == 0)
+        for other in range(np.uint64(one + 1), np.uint64(stop)):
             squared = (x[one] - x[other]) ** 2 + (y[one] - y[other]) ** 2
             between = along[other] - along[one]
-            if is_loop:
-                between = min(between, along[-1] - between)
-            most = LOOP_WINDING if is_loop and between > LOOP_SIDE_M else WINDING
-            is_long = max(between - WINDING_SLACK_M, 0) ** 2 > most**2 * squared
-            if squared == 0 or (is_long and leg_of[one] != leg_of[other - 1]):
-                return True
+            between = min(between, round_trip - between)
+            most = LOOP_WINDING if is_loop & (between > LOOP_SIDE_M) else WINDING
+            is_long = max(between - WINDING_SLACK_M, 0.0) ** 2 > most**2 * squared
+            winds |= (squared == 0) | (is_long & (leg_of[one] != leg_of[other - np.uint64(1)]))
+        if winds:
+            return True
     return False
 
 
