@@ -22,6 +22,7 @@ NAMES = (
     "measures",
     "paper",
     "browser",
+    "browser_lines",
     "browser_tracks",
 )
 

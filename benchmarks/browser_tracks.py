@@ -53,6 +53,16 @@ def in_a_cell(page: Page) -> Iterator[Row]:
     slides = [partial(drag_alpha, page, share) for share in (0.7, 0.1, 0.6, 0.2, 0.8, 0.3, 0.9, 0)]
     seconds = [seconds_to_change(page, "mouseup", DRAWN_GROUPS, slide) for slide in slides]
     yield "Alpha slider release to redrawn groups", spread(seconds), "0.3 s"
+    # The scene follows a drag before its release, so that row says little of the wait itself.
+    track = page.locator(".cell-slider .mantine-Slider-track").last.bounding_box()
+    assert track
+    places = (track["x"] + track["width"] * share for share in (0.7, 0.1, 0.6, 0.2, 0.8, 0.3))
+    clicks = [partial(page.mouse.click, x, track["y"] + 2) for x in places]
+    seconds = [seconds_to_change(page, "mousedown", DRAWN_GROUPS, click) for click in clicks]
+    yield "A click on the alpha slider to redrawn groups", spread(seconds), "0.3 s"
+    settled(page)
+    page.locator(".job-outdated").first.wait_for(state="detached")
+    page.locator(".gallery").focus()
     page.keyboard.press("Space")
     keys = [partial(page.keyboard.type, f"{digit}\n") for digit in "12121212"]
     seconds = [seconds_to_change(page, "keydown", SELECTED_CARD, key) for key in keys]

@@ -14,6 +14,7 @@ from tests.support.importing import finish_import, pick_files
 from tests.support.labelling import settled, type_keys
 
 from .browser import PATIENCE_MS, new_page, server
+from .browser_lines import line_steps
 from .features import ANSWERS, EXPORTS, TRACK_EXPORTS, Steps
 from .inputs.cases import Size
 from .inputs.track_files import FPS
@@ -32,14 +33,15 @@ def walk(size: Size) -> dict[str, str]:
     ):
         expect.set_options(timeout=PATIENCE_MS)
         steps = chain(
-            _route_steps(page) if size.trips else (), _track_steps(page) if size.tracks else ()
+            _route_steps(page, size) if size.trips else (),
+            _track_steps(page) if size.tracks else (),
         )
         cells = {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return cells
 
 
-def _route_steps(page: Page) -> Steps:
+def _route_steps(page: Page, size: Size) -> Steps:
     page.goto("/data")
     yield "Upload and preview", partial(_upload, page, "Choose files", "gps.csv", "roads.csv")
     yield "Import and match", partial(finish_import, page, "gps")
@@ -58,6 +60,7 @@ def _route_steps(page: Page) -> Steps:
 
     page.goto("/data?dataset=gps")
     yield "Append 1%", partial(_append, page)
+    yield from line_steps(page, size.longest_line_m)
 
 
 def _track_steps(page: Page) -> Steps:

@@ -31,6 +31,8 @@ from .measuring import PATHLENS, cell_of, measured
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
 EXPORTS = ("geojson", "gpkg", "parquet", "csv", "gpx", "png", "html")
+LINE_EXPORTS = ("gtfs.zip", "lines.geojson", "lines.gpkg", "trips.csv", "map.png", "report.html")
+LINES = 5
 TRACK_EXPORTS = {"CSV": "csv", "MOT": "txt", "CVAT": "xml"}
 ANSWERS = 10  # each a label of its own; the last is timed
 _ROUTES = "routes --dataset gps -k 50"
@@ -65,9 +67,18 @@ TRACK_COMMANDS = {
 }
 
 
+def line_commands(size: Size) -> dict[str, str]:
+    search = f"lines --dataset gps -k {LINES} --max-length {size.longest_line_m:g}"
+    return {f"{LINES} lines": search} | {
+        f"Export {file}": f"{search} {'--riders' if file == 'trips.csv' else '-o'} {file}"
+        for file in LINE_EXPORTS
+    }
+
+
 def through_cli(size: Size) -> dict[str, str]:
     cells = {}
-    lines = (ROUTE_COMMANDS if size.trips else {}) | (TRACK_COMMANDS if size.tracks else {})
+    on_trips = ROUTE_COMMANDS | line_commands(size)
+    lines = (on_trips if size.trips else {}) | (TRACK_COMMANDS if size.tracks else {})
     for feature, line in lines.items():
         command, began = [*PATHLENS, *shlex.split(line), "--workspace", "cli"], time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -80,7 +91,7 @@ def through_cli(size: Size) -> dict[str, str]:
 
 def through_api(size: Size) -> dict[str, str]:
     process = psutil.Process()
-    for _, work in _api_steps(Path("../warm"), size):
+    for _, work in _api_steps(Path("../warm"), replace(size, big_city=False)):
         work()
     steps = _api_steps(Path(), size)
     return {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
@@ -88,13 +99,13 @@ def through_api(size: Size) -> dict[str, str]:
 
 def _api_steps(folder: Path, size: Size) -> Steps:
     return chain(
-        _api_route_steps(folder) if size.trips else (),
+        _api_route_steps(folder, size) if size.trips else (),
         _api_track_steps(folder) if size.tracks else (),
     )
 
 
-def _api_route_steps(folder: Path) -> Steps:
-    from pathlens.core import KPaths, TripFilter, elbow, match, read_network
+def _api_route_steps(folder: Path, size: Size) -> Steps:
+    from pathlens.core import BusLines, KPaths, TripFilter, elbow, match, read_network
     from pathlens.core.quality.agreement import adjusted_rand, flows
 
     network, held = read_network(folder / "roads.csv"), {}
@@ -109,6 +120,12 @@ def _api_route_steps(folder: Path) -> Steps:
     yield "Compare routes", lambda: (adjusted_rand(*labels), flows(*labels))
     yield from ((f"Export {kind}", partial(model.to_file, f"api.{kind}")) for kind in EXPORTS)
     yield "Append 1%", partial(model.partial_fit, folder / "more.csv")
+    lines = BusLines(LINES, network=network, max_length_m=size.longest_line_m)
+    yield f"{LINES} lines", partial(lines.fit, held["trips"])
+    yield "Lines: the share to expect", lambda: lines.expected_share_
+    for file in LINE_EXPORTS:
+        write = lines.riders_frame if file == "trips.csv" else partial(lines.to_file, f"api-{file}")
+        yield f"Export {file}", write
 
 
 def _api_track_steps(folder: Path) -> Steps:

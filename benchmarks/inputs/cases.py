@@ -11,6 +11,7 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import MatchedTrips
+from pathlens.core.routes.lines.settings import DEFAULT_MAX_LENGTH_M
 
 from .simulate import gps_table, simulate_big_city, simulate_city, simulate_gps, simulate_trips
 from .track_files import write_track_files
@@ -23,6 +24,11 @@ class Size:
     trips: int
     tracks: int
     big_city: bool = False  # over 150,000 edges, and trips of over 200
+
+    @property
+    def longest_line_m(self) -> float:
+        """A line must be about as long as the trips, or nobody rides it."""
+        return 40_000 if self.big_city else DEFAULT_MAX_LENGTH_M
 
 
 SIZES = {
