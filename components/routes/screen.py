@@ -20,9 +20,11 @@ from ..shell.wiring import callback, clientside, workspace
 from ..widgets.controls.fields import Number
 from ..widgets.controls.line_settings import walk_slider
 from ..widgets.controls.route_settings import MAX_K, slider_end
+from ..widgets.job_watch import new_tick
 from ..widgets.maps.density import density_url, roads_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.panel import compare_button, tabs
+from ..widgets.route_search import search
 from . import elbow, export, pins, result, save, to_compare
 from .details import card
 from .frames.goal_bar import GoalBar
@@ -69,7 +71,10 @@ def _corridors(view: View) -> Component:
         [compare_button(to_compare.BUTTON), save.FORM.layout(), export.layout()],
         className="stage-actions",
     )
-    progress = html.Div(result.WATCH.layout(), className="stage-progress floating")
+    tick = new_tick()
+    if known is None:  # the search runs while the browser builds the screen
+        search(tick, query, is_on_map=False, patience_s=0)
+    progress = html.Div(result.WATCH.layout(tick=tick), className="stage-progress floating")
     stage = [_map(view, query, known), progress, actions, card.layout()]
     return html.Div(
         [

@@ -72,8 +72,13 @@ class JobWatch(Widget):
             prevent_initial_call=True,
         )
 
-    def layout(self, storage: Literal["memory", "session"] = "memory") -> Component:
-        """With "session", the watch finds its job again after a reload."""
+    def layout(
+        self, storage: Literal["memory", "session"] = "memory", tick: Tick | None = None
+    ) -> Component:
+        """With "session", the watch finds its job again after a reload.
+
+        With a `tick`, it takes over a job that was begun while the screen was being built.
+        """
         line = [
             html.Span(id=self.text, role="status"),
             dmc.Button("Cancel", id=self.button, size="compact-xs", variant="default"),
@@ -83,7 +88,7 @@ class JobWatch(Widget):
                 html.Div(line, className="job-line"),
                 html.Div(html.Div(id=self.bar), className="job-bar"),
                 html.Span(id=self.mark),
-                dcc.Store(self.tick, data=dict(new_tick()), storage_type=storage),
+                dcc.Store(self.tick, data=dict(tick or new_tick()), storage_type=storage),
                 dcc.Store(self.status),
             ],
             id=self.box,

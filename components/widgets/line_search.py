@@ -12,7 +12,7 @@ from ...core.workspace.store.runs import LINES_GOAL
 from ..shell.messages import notify
 from ..shell.wiring import workspace
 from .glimpses import Glimpse
-from .job_watch import Tick
+from .job_watch import PATIENCE_S, Tick
 from .maps.road_map import drawn_lines
 from .route_search import SearchState, preview_then_solve
 
@@ -29,14 +29,16 @@ def trips_of(query: LineQuery) -> RouteQuery:
     return RouteQuery(query.dataset, filter=query.filter, revision=query.revision)
 
 
-def search_lines(tick: Tick, query: LineQuery, *, is_on_map: bool) -> SearchState[PlanFigures]:
+def search_lines(
+    tick: Tick, query: LineQuery, *, is_on_map: bool, patience_s: float = PATIENCE_S
+) -> SearchState[PlanFigures]:
     service = workspace().lines
     analysis = service.analysis(query)
     # Once there are lines for a lesser k, they are the better picture to wait with.
     is_first = query.k >= PREVIEW_FROM_LINES and len(analysis.known_curve(1)) < 2
     wants_preview = is_first and not (is_on_map or query.edits or service.known(query))
     preview = partial(analysis.preview, query.k) if wants_preview else None
-    return preview_then_solve(tick, query, preview, partial(service.solve, query))
+    return preview_then_solve(tick, query, preview, partial(service.solve, query), patience_s)
 
 
 def glimpse_lines(query: LineQuery, is_wanted: bool) -> Glimpse | None:

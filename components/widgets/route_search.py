@@ -11,7 +11,7 @@ from ...core.workspace.route_query import RouteQuery
 from ...core.workspace.routes import RouteService
 from ..shell.wiring import workspace
 from .glimpses import Asked, Glimpse, glimpse_source
-from .job_watch import Status, Tick, follow, status_of
+from .job_watch import PATIENCE_S, Status, Tick, follow, status_of
 from .maps.road_map import drawn_routes
 
 Found = TypeVar("Found")
@@ -27,12 +27,14 @@ class SearchState(Generic[Found]):
     is_preview: bool = False
 
 
-def search(tick: Tick, query: RouteQuery, *, is_on_map: bool) -> SearchState[Solution]:
+def search(
+    tick: Tick, query: RouteQuery, *, is_on_map: bool, patience_s: float = PATIENCE_S
+) -> SearchState[Solution]:
     """Call it on every tick of a `JobWatch`. `is_on_map` once the query's preview is drawn."""
     service = workspace().routes
     wants_preview = not is_on_map and _needs_preview(query)
     preview = partial(service.preview, query) if wants_preview else None
-    return preview_then_solve(tick, query, preview, partial(_solve, service, query))
+    return preview_then_solve(tick, query, preview, partial(_solve, service, query), patience_s)
 
 
 def glimpse_routes(asked: Asked) -> Glimpse | None:
@@ -54,11 +56,15 @@ ROUTE_GLIMPSES = glimpse_source(glimpse_routes)
 
 
 def preview_then_solve(
-    tick: Tick, query: Hashable, preview: Callable[[], Found] | None, solve: Callable[[], Found]
+    tick: Tick,
+    query: Hashable,
+    preview: Callable[[], Found] | None,
+    solve: Callable[[], Found],
+    patience_s: float,
 ) -> SearchState[Found]:
     """Follow the `preview` while there is one to make, and else `solve`."""
     is_preview = preview is not None
-    job = follow(tick, (query, is_preview), preview or solve)
+    job = follow(tick, (query, is_preview), preview or solve, patience_s)
     status = status_of(job)
     if status["state"] != "done":
         return SearchState(status)

@@ -16,7 +16,8 @@ from ...shell.wiring import callback, workspace
 from ...widgets.controls.fields import Number
 from ...widgets.controls.line_settings import walk_slider
 from ...widgets.controls.route_settings import MAX_K
-from ...widgets.line_search import line_count
+from ...widgets.job_watch import new_tick
+from ...widgets.line_search import line_count, search_lines
 from ...widgets.maps.density import roads_url
 from ...widgets.panel import tabs
 from ..frames.goal_bar import GoalBar
@@ -62,7 +63,9 @@ def layout(view: View) -> Component:
         selected=[key_of(number) for number in view.params.getlist("line", int)],
         attribution=view.dataset.credit,
     )
-    progress = html.Div(result.WATCH.layout(), className="stage-progress floating")
+    tick = new_tick()  # the search runs while the browser builds the screen
+    search_lines(tick, query, is_on_map=False, patience_s=0)
+    progress = html.Div(result.WATCH.layout(tick=tick), className="stage-progress floating")
     legend = today.legend(LEFT_OUT in view.params)
     return html.Div(
         [
