@@ -56,12 +56,12 @@ BUSIEST_RANK = 3.0  # and no edge counts as more than this many times as likely
 RULE_BREAKERS = 0.45
 # The barrier is at its lowest for a fleet that drives this share of its edges the wrong way, and
 # at its highest for one that drives a tenth as many so.
-BARRIERS = (0.68, 1.7)
+BARRIERS = (0.75, 1.7)
 WRONG_WAY_SHARE = 0.008
 
 # Before anything is known, the way between sparse fixes is taken to have few turns.
 FIRST_TURN_M = 15.0
-FIRST_BARRIER = 0.55
+FIRST_BARRIER = 0.7
 
 
 def first_costs(graph: RoadGraph, folds: int) -> Costs:

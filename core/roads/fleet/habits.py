@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array, Floats, Longs, Ragged
 from ..fingerprints import fingerprints
-from ..fixes.uncertainty import LEAST_NOISE_M
+from ..fixes.uncertainty import LEAST_NOISE_M, U_TURN_WAITS_S
 from ..graph import Costs
 
 # A fleet's times are regular if a step's is within the first of these shares of the usual, and
@@ -16,23 +16,23 @@ SPREADS = (0.2, 0.42)
 
 # Costs now say more than a road's length does, so a detour as such counts for less.
 DETOUR_NOISES = 1.9
-DETOUR_SHARES = (0.25, 0.3)
+DETOUR_SHARES = (0.21, 0.3)
 SLOW_M_S = 6.0
 # Driving pays for rare roads and turns. Ignoring a fix must not be a way to avoid that.
 TOLL_PER_DETOUR = 1.45
 SPIKE_POWER = 0.5  # between sparse fixes, what looks like a spike was mostly driven
 END_TRUST = 1.5
-BORDER_SHARE = 0.47
+BORDER_SHARE = 0.5
+MOST_U_TURN_GROWTH = 6.0  # of the chance of one, which grows in step with the wait
 OVERHANG = 0.85
 OVERHANG_PER_NOISE = 0.035
-NOISE_SHARE = 0.86  # of the measured error, which has a longer tail than the model's
+NOISE_SHARE = 0.92  # of the measured error, which has a longer tail than the model's
 # A fix that is farther than this from every road is wild, or in a yard that the map lacks. It then
 # says less about which of the roads around it was driven.
 NEAR_NOISES = 1.0
 STRAY_SHARE = 1.1
 
-TIMING_WEIGHTS = (0.6, 2.2)  # the larger, the nearer to a Gaussian's is the tail of the delays
-TIMING_SCALES = (1.0, 0.8)
+TIMING_WEIGHTS = (0.6, 1.3)  # the larger, the nearer to a Gaussian's is the tail of the delays
 LATE_WEIGHT = 1.4
 
 # What is assumed of a fleet until more than this many of its steps say otherwise.
@@ -122,12 +122,12 @@ class Habits:
         fixes["toll"] = TOLL_PER_DETOUR * step / fixes["detour"]
         fixes["overhang"] = OVERHANG + OVERHANG_PER_NOISE * noise
         fixes["border"] *= BORDER_SHARE
+        fixes["u_turn"] -= np.log(np.clip(wait / U_TURN_WAITS_S[-1], 1, MOST_U_TURN_GROWTH))
         fixes["trust"] **= SPIKE_POWER
         fixes["trust"][np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]] *= END_TRUST
         if usual := self.punctuality:
             blur_s = noise * usual.pace + 1
             fixes["timing"] = by_regularity(TIMING_WEIGHTS, usual.regularity)
-            scale = (wait > 0) * by_regularity(TIMING_SCALES, usual.regularity)
-            fixes["early"] = scale / np.hypot(usual.early * wait, blur_s)
-            fixes["late"] = scale * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
+            fixes["early"] = (wait > 0) / np.hypot(usual.early * wait, blur_s)
+            fixes["late"] = (wait > 0) * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
         return Ragged(journeys.starts, fixes)

@@ -20,7 +20,7 @@ NEGLIGIBLE = (
     30  # with this many edges surely timed for each of its fixes, the sample has nothing to add
 )
 # Each fold has its own counts and costs, so a large network gets fewer.
-FOLDS = (2, 8)
+FOLDS = (2, 16)
 EDGES_IN_ALL_FOLDS = 1_000_000
 
 

@@ -7,6 +7,8 @@ import pytest
 from pathlens.core.roads import workers
 from pathlens.core.roads.fixes.chunks import Chunk
 from pathlens.core.roads.fleet import learning
+from pathlens.core.roads.fleet.evidence import STEP
+from pathlens.core.roads.fleet.habits import Punctuality
 from pathlens.core.roads.graph import RoadGraph
 from pathlens.core.roads.matching import match_batches, match_trips
 from pathlens.core.roads.pieces import match_clear_rows
@@ -88,3 +90,18 @@ def test_one_long_silence_does_not_make_a_trip_sparse():
     times = 30.0 * np.arange(len(points)) + 1e5 * (np.arange(len(points)) >= len(points) / 2)
     chunk = Chunk.of(logged(points, times=times))
     assert not match_clear_rows(RoadGraph.of(FORK.network), chunk).uncertain.any()
+
+
+@pytest.mark.parametrize(("spread", "regularity"), [(0.05, 1), (0.7, 0)])
+def test_times_are_trusted_as_far_as_they_are_regular(spread, regularity):
+    steps = np.full(1000, np.array((900, 90, 90), STEP))
+    steps["seconds"] *= np.random.default_rng(0).lognormal(0, spread, len(steps))
+    assert Punctuality.of(steps).regularity == regularity
+    assert Punctuality.of(steps[:3]).regularity == 0
+
+
+def test_a_trip_that_ends_in_a_yard_is_not_led_round_the_block_to_the_nearest_road():
+    road = [[(0, 0), (1000, 0)], [(1000, 0), (1300, 0)]]
+    town = Streets(road, [[(1300, 0), (1300, 80), (900, 80)]])
+    trip = np.array([(100, 0), (550, 0), (960, 47)])
+    assert match_trips(town.network, fleet([trip], [60])).paths[0].tolist() == [0]
