@@ -8,11 +8,12 @@ from pathlens.core.roads import workers
 from pathlens.core.roads.fixes.chunks import Chunk
 from pathlens.core.roads.fleet import learning
 from pathlens.core.roads.fleet.evidence import STEP
-from pathlens.core.roads.fleet.habits import Punctuality
+from pathlens.core.roads.fleet.habits import Habits, Punctuality
 from pathlens.core.roads.graph import RoadGraph
 from pathlens.core.roads.matching import match_batches, match_trips
 from pathlens.core.roads.pieces import match_clear_rows
 from pathlens.core.roads.review import review_match
+from pathlens.core.roads.search.decoding import decode_by_habits, read_chunk
 from pathlens.core.roads.trips import GpsTrips, MatchedTrips
 from support.drives import Streets, chessboard, drive, listed, logged, wander
 
@@ -100,8 +101,9 @@ def test_times_are_trusted_as_far_as_they_are_regular(spread, regularity):
     assert Punctuality.of(steps[:3]).regularity == 0
 
 
-def test_a_trip_that_ends_in_a_yard_is_not_led_round_the_block_to_the_nearest_road():
-    road = [[(0, 0), (1000, 0)], [(1000, 0), (1300, 0)]]
-    town = Streets(road, [[(1300, 0), (1300, 80), (900, 80)]])
-    trip = np.array([(100, 0), (550, 0), (960, 47)])
-    assert match_trips(town.network, fleet([trip], [60])).paths[0].tolist() == [0]
+def test_a_fix_far_from_every_road_is_believed_less_than_its_neighbours():
+    graph, points = RoadGraph.of(FORK.network), np.array([(100, 2), (400, -3), (1800, 45)])
+    journeys = read_chunk(graph, Chunk.of(fleet([points], [90]))).journeys.fixes
+    noise = decode_by_habits(graph, journeys, Habits(graph.plain_costs)).journeys.values["noise"]
+    assert noise[:2] == pytest.approx(journeys.values["noise"][:2])
+    assert noise[2] > 2 * noise[0]
