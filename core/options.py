@@ -101,4 +101,4 @@ NUMBER = TextForm("X", finite, _write_number)
 METRES = TextForm("M", finite, _write_number)  # a field shows it in kilometres
 
 DATASET = Option("dataset", NAME, "Use an imported dataset, not files.")
-REVISION = Option("revision", WHOLE, "The dataset as it was after N imports.")
+REVISION = Option("revision", WHOLE, "The dataset as it was at revision N.")
