@@ -8,6 +8,7 @@
 
 import argparse
 import json
+import os
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ import polyline
 from benchmarks.commands import run
 from benchmarks.common import print_table
 from benchmarks.inputs.cases import Size, write_case
-from benchmarks.measuring import cpu_timed
+from benchmarks.measuring import cpu_timed, timed
 from pathlens.core.api.readers import read_network, read_trips
 from pathlens.core.roads.network import RoadNetwork
 
@@ -131,14 +132,19 @@ def reading(file: Path, network: RoadNetwork, fixes: pl.DataFrame) -> str:
     return f"{seconds:.2f} s"
 
 
+def importing(file: Path, roads: Path) -> str:
+    words = "import", file, "--network", roads, "--workspace", f"{file}-workspace"
+    (cell, _), cpu_s = timed(partial(run, *words), lambda: sum(os.times()[2:4]))
+    return f"{cell}; CPU {cpu_s:.1f} s"
+
+
 def rows(folder: Path, forms: list[str], commands: bool) -> Iterator[list[str]]:
     fixes, roads = pl.read_csv(folder / "gps.csv"), folder / "roads.csv"
     network = read_network(roads)
     for form in forms:
         FORMS[form](fixes, file := folder / form)
         cells = [form, f"{file.stat().st_size / 1e6:.0f} MB", reading(file, network, fixes)]
-        words = ["import", file, "--network", roads, "--workspace", folder / f"{form}-workspace"]
-        yield [*cells, run(*words)[0] if commands else ""]
+        yield [*cells, importing(file, roads) if commands else ""]
         file.unlink()
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -62,7 +62,8 @@ def _shape(geometry: dict[str, Any] | None) -> shapely.Geometry | None:
         return None
     if geometry["type"] == "LineString":
         points = _flat(geometry["coordinates"])
-        return shapely.linestrings(points[[0, 0]] if len(points) == 1 else points)  # one fix
+        points = points[[0, 0]] if len(points) == 1 else points  # a trip of one fix
+        return cast(shapely.LineString, shapely.linestrings(points))
     if geometry["type"] == "MultiLineString":
         geometry = geometry | {
             "coordinates": [_flat(line).tolist() for line in geometry["coordinates"]]

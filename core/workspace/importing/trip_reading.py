@@ -86,12 +86,11 @@ def match_whole(
     if isinstance(file.trips, MatchedTrips):
         counts.add(file.trips, file)
         return file.trips, digest
-    if stored := cache.read(("matched", digest)):
-        file, trips = _without_fixes(file), _recalled(stored)
-    else:
-        parts = list(match_batches(network, file.trips.batches()))
-        file = _without_fixes(file)  # which makes room for joining
-        trips = MatchedTrips.join(parts)
+    stored = cache.read(("matched", digest))
+    parts = [] if stored else list(match_batches(network, file.trips.batches()))
+    file = _without_fixes(file)  # which makes room for joining
+    trips = _recalled(stored) if stored else MatchedTrips.join(parts)
+    if not stored:
         spare.submit(_remember, cache, digest, trips)
     counts.match_s = time.perf_counter() - began
     counts.add(trips, file)
