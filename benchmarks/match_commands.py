@@ -2,8 +2,8 @@
 
 python -m benchmarks.match_commands [--trips 20000 200000] [--gps CSV ...] [--runs 3]
 
-Both first run on a few trips, so kernels are compiled and fastmm's table of shortest paths is on
-disk. pathlens gets an empty workspace each time, so it remembers no match.
+A first run is not counted, so kernels are compiled and fastmm's table of shortest paths is on disk.
+pathlens gets an empty workspace each time, so it remembers no match.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -26,7 +25,6 @@ from .inputs.simulate import gps_table, simulate_gps, simulate_trips
 from .measuring import PATHLENS, timed
 
 PEER = [sys.executable, "-P", Path(__file__).parent / "peers/fastmm_program.py"]
-WARMING_FIXES = 2000
 
 
 def seconds_of(*command: object) -> float:
@@ -57,9 +55,7 @@ def simulated_files(folder: Path, edges: Path, sizes: list[int]) -> Iterator[Pat
 
 
 def rows(folder: Path, edges: Path, files: list[Path], runs: int) -> Iterator[list[str]]:
-    with files[0].open() as lines:
-        (few := folder / "few.csv").write_text("".join(islice(lines, WARMING_FIXES)))
-    race(folder, edges, few)
+    race(folder, edges, files[0])
     for gps in files:
         ours, *peers = map(
             median, zip(*(race(folder, edges, gps) for _ in range(runs)), strict=True)

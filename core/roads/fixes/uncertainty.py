@@ -58,6 +58,8 @@ CLEAR_NOISE_M = 16.0
 CLEAR_INTERVAL_S = 35.0
 CLEAR_STEP_M = 300.0  # where there are no times
 
+_BLANK = np.zeros(1, FIX)
+
 
 @inner_kernel
 def typical(values: Floats, limit: float) -> float:
@@ -120,7 +122,7 @@ def _vote(fixes: Array, trip: Ints, interval: Floats, votes: Longs) -> None:
 
 def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:
     """Rows of points as rows of `FIX`. `waits` are seconds since the point before, or NaN."""
-    fixes, steps = np.zeros(len(noise), FIX), np.zeros(len(noise) + 2)
+    fixes, steps = np.empty(len(noise), FIX), np.zeros(len(noise) + 2)
     _describe(journeys.starts, journeys.values, noise, waits, steps, fixes)
     return Ragged(journeys.starts, fixes)
 
@@ -137,6 +139,7 @@ def _describe(
             steps[index] = metres_between(points, index - 1, index)
         usual = np.fmax(typical(steps[start:stop], np.inf), 0.0)
         for index in range(start, stop):
+            fixes[index] = _BLANK[0]
             fix = fixes[index]
             fix.x, fix.y, fix.noise = points[index, 0], points[index, 1], noises[index]
             _allow(fix, steps[index], usual, waits[index])

@@ -56,7 +56,8 @@ def timing_cost(late: float, fix: Record) -> float:
 def emission_cost(distance: float, fix: Record) -> float:
     """z² / 2 for z = distance / noise (their Eq. 1), but linear far out, as GPS errors are."""
     z: float = distance / fix.noise
-    return z * z / 2 if z < GAUSSIAN_NOISES else GAUSSIAN_NOISES * (z - GAUSSIAN_NOISES / 2)
+    slope = min(z, GAUSSIAN_NOISES)
+    return slope * (z - slope / 2)
 
 
 @inner_kernel

@@ -198,10 +198,10 @@ def _link(search: Search, links: Array, used: int, index: int, entry_link: int) 
 @inner_kernel
 def _stay(search: Search, fix: Record) -> None:
     """Add the old states that may have stayed where they were, in place of the worst if need be."""
-    tally, new = search.tally[0], search.new
+    tally, new, run = search.tally[0], search.new, fix.step / IGNORED_RUN_M
     for source in range(tally.old):
         state = search.old[source]
-        ignoring = fix.trust * OUTLIER * (1 + state.ignored * fix.step / IGNORED_RUN_M)
+        ignoring = fix.trust * OUTLIER * (1 + state.ignored * run)
         emission = emission_cost(distance_between(state, fix), fix)
         cost = state.cost + (fix.weight * min(emission, ignoring) + fix.toll)
         if cost > tally.limit:

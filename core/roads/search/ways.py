@@ -121,16 +121,16 @@ def find_states(search: Search, index: int, fix: Record, entry: float, beam: flo
 @inner_kernel
 def _want(search: Search, places: Array, fix: Record) -> None:
     """Note each candidate in the labels of its road's two directions."""
+    number = search.tally[0].search
     for index in range(len(places)):
         place = places[index]
         edge = search.edges[np.uint32(place.edge)]
         emission = fix.weight * emission_cost(math.sqrt(place.squared), fix)
-        along = search.labels[np.uint32(place.edge)]
-        against = search.labels[np.uint32(edge.opposite)]
-        along.offset, against.offset = place.offset, edge.length - place.offset
-        for label in (along, against):
-            label.wanted = search.tally[0].search * (label.offset > _AT_TAIL_M)
-            label.place, label.emission, label.state = index, emission, NONE
+        other_way = edge.opposite, edge.length - place.offset
+        for onto, offset in ((place.edge, place.offset), other_way):
+            label = search.labels[np.uint32(onto)]
+            label.wanted, label.place, label.state = number * (offset > _AT_TAIL_M), index, NONE
+            label.offset, label.emission = offset, emission
 
 
 @inner_kernel
