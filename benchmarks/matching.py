@@ -26,6 +26,7 @@ from .inputs.simulate import simulate_city, simulate_gps, simulate_trips
 from .match_scoring import errors, read_gps, read_truth, row_of_trip, rows_inside, whole_trips
 from .measuring import timed
 from .peers.fastmm_matcher import run_fastmm
+from .peers.fastmm_program import TABLE_REACH_M
 
 DASK_BATCHES = 10  # the trips are sent this many times, to outweigh the cluster's start
 LARGE_CITY_SIDE = 500  # a million edges
@@ -53,7 +54,7 @@ def timed_match(network: RoadNetwork, gps: GpsTrips) -> tuple[Ragged, float]:
 def simulated(inputs: Inputs) -> Iterator[Row]:
     network, gps, truth = inputs.network, inputs.gps, inputs.truth
     paths, seconds = timed_match(network, gps)
-    peer, fixes = run_fastmm(network, gps), len(gps.times)
+    peer, fixes = run_fastmm(network, gps, TABLE_REACH_M), len(gps.times)
     yield (
         f"Fixes a second, {len(gps):,} simulated trips, set-up included",
         f"{fixes / seconds:,.0f} ({peer.seconds / seconds:.1f}×; {thread_count()} threads)",

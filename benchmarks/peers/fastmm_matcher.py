@@ -14,10 +14,11 @@ from pathlens.core.arrays import Floats, Ragged
 from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import GpsTrips
 
-from .fastmm_program import SETTING, TABLE_REACH_M, edges_of
+from .fastmm_program import SETTING, edges_of
 
 # fastmm is over three times slower on coordinates centred on zero, so it gets UTM-like ones.
 OFFSET_M = np.array([500_000.0, 4_500_000.0])
+FAR_REACH_M = 1000  # of its table of shortest paths, for real trips, which may be fast or sparse
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def _log_hidden() -> Iterator[None]:
 
 
 @_log_hidden()
-def run_fastmm(network: RoadNetwork, gps: GpsTrips) -> PeerRun:
+def run_fastmm(network: RoadNetwork, gps: GpsTrips, table_reach_m: float = FAR_REACH_M) -> PeerRun:
     lines = [_tuples(line) for line in network.flat_lines]
     began = time.perf_counter()
     roads = fastmm.Network()
@@ -49,7 +50,7 @@ def run_fastmm(network: RoadNetwork, gps: GpsTrips) -> PeerRun:
     roads.finalize()
     with tempfile.TemporaryDirectory() as cache:
         mode = fastmm.TransitionMode.SHORTEST
-        matcher = fastmm.FastMapMatch(roads, mode, TABLE_REACH_M, cache_dir=cache)
+        matcher = fastmm.FastMapMatch(roads, mode, table_reach_m, cache_dir=cache)
     seconds, paths = time.perf_counter() - began, []
     for points in Ragged(gps.fixes.starts, network.to_metres(gps.fixes.values)):
         if not len(points):

@@ -18,8 +18,9 @@ import polars as pl
 import shapely
 from pyproj import Proj
 
-# The most accurate setting found for 15 s between fixes and 8 m of noise.
-TABLE_REACH_M = 1000
+# The most accurate setting found for 15 s between fixes and 8 m of noise. A table that reaches
+# farther is slower, and no more accurate.
+TABLE_REACH_M = 300
 SETTING = {
     "max_candidates": 8,
     "candidate_search_radius": 50,
