@@ -15,7 +15,7 @@ from .trips.lines import GUESSED_INTERVAL
 BROKEN_SHARE = 0.3
 BROKEN_ON_FOOT = 0.5  # of those by car
 WALKS_NOTE = (
-    "The trips look like walks, so the roads were read as with --mode foot. "
+    "The trips look like walks, so the roads were read for travel on foot. "
     "If they were driven, give --mode car."
 )
 
