@@ -131,6 +131,7 @@ def main() -> None:
     cases = [
         *simulated(network, args.trips, args.simulated),
         *thinned(network, porto / "trips_1500.csv.gz"),
+        *thinned(network, porto / "trips_320.csv.gz"),  # no constant was fitted to these
     ]
     peers = [["", ""]] * len(cases)
     if args.peer_python:
