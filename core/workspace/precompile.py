@@ -4,9 +4,11 @@ Numba compiles one kernel at a time in a process. So while a new workspace match
 process finds routes for a toy, and leaves the compiled kernels on disk for the first.
 """
 
+import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import numpy as np
 
@@ -59,4 +61,6 @@ def compile_line_kernels() -> None:
 
 if __name__ == "__main__":
     compile_route_kernels()
+    with suppress(AttributeError):  # Windows has no such call
+        os.nice(19)  # by now the browser needs this core for the first map
     compile_line_kernels()
