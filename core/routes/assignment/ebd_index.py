@@ -125,8 +125,9 @@ class Overlaps:
         # The other rows, and those that fill the last group, are too long to be near any trip.
         route_cm = np.full(len(self._route_cm) + -len(self._route_cm) % _GROUP, FAR, np.int32)
         route_cm[rows] = self._route_cm[rows]
-        losses, scratch = np.zeros(len(route_cm), np.int64), np.empty((3, _TILE), np.int32)
-        _losses(self._overlap, route_cm, self._index.length_cm, *scratch, losses)
+        losses = np.zeros(len(route_cm), np.int64)
+        nearest, least, second = np.empty((3, _TILE), np.int32)
+        _losses(self._overlap, route_cm, self._index.length_cm, nearest, least, second, losses)
         return losses[rows]
 
     def distances(self) -> Ints:
