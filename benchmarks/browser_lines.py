@@ -33,7 +33,7 @@ from .measuring import PATHLENS, measured
 
 
 def line_steps(page: Page, max_length_m: float) -> Steps:
-    """On the dataset that was shown last, or else the newest. What lies between steps is not timed."""
+    """On the last dataset shown, or else the newest. What lies between steps is not timed."""
     url = f"/routes?goal=lines&k={LINES}&max-k={LINES}&max-length={max_length_m:g}"
     yield "Lines: a first picture", partial(_first_picture, page, url)
     yield f"{LINES} lines", page.locator(".headline h2", has_text="could").wait_for
