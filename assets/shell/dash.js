@@ -13,7 +13,11 @@ export function setProps(id, props) {
  * @param {DashId} id
  */
 export function storeData(id) {
-  return dash_component_api.getLayout(id)?.props?.data;
+  try {
+    return dash_component_api.getLayout(id)?.props?.data;
+  } catch {
+    return undefined; // Dash throws for an id that has left the page
+  }
 }
 
 /**
