@@ -83,3 +83,16 @@ def test_one_day_is_labelled_and_the_next_is_reviewed_and_counted(page, workspac
         ("2024-05-07T08:00:00", 5),
         ("2024-05-07T08:15:00", 6),
     ]
+
+
+def test_mending_all_a_second_time_does_nothing(page, workspace, tmp_path):
+    copy = fan_of_tracks(seed=0).filter(track_id="1-03").with_columns(track_id=pl.lit("copy"))
+    import_files(workspace, [simulated_day(tmp_path / "monday.csv", 0, copy)])
+    page.goto("/tracks?step=review")
+    page.locator(".review-kinds").get_by_text("Duplicate").click()
+    expect(page.locator(".step-prompt h3")).to_contain_text("Duplicate")
+    press(page, "Shift+Enter", "Dropped")
+    page.locator(".step-stage[aria-busy=false]").wait_for()
+    page.keyboard.press("Shift+Enter")
+    press(page, "Control+z", "Undone: drop")
+    expect(page.get_by_text("There is nothing to mend")).to_have_count(0)

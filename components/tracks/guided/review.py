@@ -193,6 +193,8 @@ def confirm_all(asked: Asked) -> str | None:
     if kind not in KINDS or not KINDS[kind].mends_all:
         return None
     findings = [case.finding for case in of_kind(all_cases(asked), kind) if case.finding]
+    if not findings:
+        return None
     workspace().labelling.mend(asked.dataset, findings, asked.author)
     return f"{DONE[kind]} {counted(len(findings), 'track')}."
 
