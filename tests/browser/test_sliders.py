@@ -225,3 +225,16 @@ def test_groups_in_compare_follow_a_block_size_that_is_computed(page, workspace,
         )
     page.mouse.up()
     expect(figures(page, re.compile("^Groups$"))).to_have_text([str(n) for n in counts[::-1]])
+
+
+def test_leaving_the_screen_while_pictures_are_fetched_ahead_is_no_fault(page, town):
+    glimpses, errors = Held(page, "**/glimpses/*", ""), []
+    page.on("pageerror", lambda error: errors.append(error))
+    open_routes(page)
+    glimpses.wait()
+    page.get_by_role("navigation").get_by_role("link", name="Runs").click()
+    expect(page.locator(".elbow")).to_have_count(0)
+    glimpses.let_go()
+    page.get_by_role("navigation").get_by_role("link", name="Data").click()
+    expect(page.locator(".workbench.data")).to_be_visible()
+    assert errors == []
