@@ -23,6 +23,7 @@ from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from pathlens.commands.terminal import showing_progress
 from pathlens.components.shell.guard import guard, is_loopback
 from pathlens.core.errors import InputError, PathlensError
+from pathlens.core.workspace.jobs import cancel_all_jobs
 from pathlens.core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -157,7 +158,10 @@ def serve(
     gc.disable()  # loading makes objects by the hundred thousand, and none is garbage
     waitress = server.waitress
     threading.Thread(target=_once_loaded, args=[server], daemon=True).start()
-    waitress.run()
+    try:
+        waitress.run()
+    finally:
+        cancel_all_jobs()
 
 
 def _once_loaded(server: Server) -> None:

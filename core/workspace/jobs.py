@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, Generic, Literal, TypeVar
+from weakref import WeakSet
 
 from ..errors import PathlensError
 from ..progress import Cancelled, reporting_to
@@ -12,6 +13,15 @@ from ..progress import Cancelled, reporting_to
 Result = TypeVar("Result")
 
 _FINISHED_JOBS_KEPT = 64
+_all_jobs: "WeakSet[Job[Any]]" = WeakSet()
+_all_jobs_lock = threading.Lock()
+
+
+def cancel_all_jobs() -> None:
+    """For a process that is ending. Python would wait for the work that jobs have queued."""
+    with _all_jobs_lock:
+        for job in _all_jobs:
+            job.cancel()
 
 
 class Job(Generic[Result]):
@@ -23,6 +33,8 @@ class Job(Generic[Result]):
         self.result: Result | None = None
         self.error: PathlensError | None = None
         self._cancelling = False
+        with _all_jobs_lock:
+            _all_jobs.add(self)
         self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
 
@@ -50,7 +62,8 @@ class Job(Generic[Result]):
         except PathlensError as error:
             self.error, self.state = error.with_traceback(None), "failed"
         except BaseException as error:  # a job that ended in silence would be waited for for ever
-            logging.getLogger(__name__).exception("A background job failed")
+            if not self._cancelling:  # pools refuse work while the process ends
+                logging.getLogger(__name__).exception("A background job failed")
             self.error, self.state = PathlensError(f"pathlens failed: {error!r}"), "failed"
 
 

@@ -1,11 +1,12 @@
 import gc
+import threading
 import time
 
 import psutil
 
 from pathlens.core.errors import InputError
 from pathlens.core.parallel.threads import map_threads
-from pathlens.core.workspace.jobs import Jobs
+from pathlens.core.workspace.jobs import Job, Jobs, cancel_all_jobs
 
 
 def slow():
@@ -51,3 +52,17 @@ def test_jobs_that_use_the_cache_leave_no_file_open(workspace):
         assert psutil.Process().num_fds() < before + 10
     finally:
         gc.enable()
+
+
+def test_jobs_stop_in_silence_when_the_process_ends(caplog):
+    ending = threading.Event()
+
+    def refused():
+        ending.wait(30)
+        raise RuntimeError("cannot schedule new futures after interpreter shutdown")
+
+    busy, late = Jobs().start("tab", 1, slow), Job(2, refused)
+    cancel_all_jobs()
+    ending.set()
+    assert busy.wait(30) and late.wait(30)
+    assert busy.state == "cancelled" and not caplog.records
