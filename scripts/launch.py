@@ -65,7 +65,9 @@ def main(words: list[str]) -> None:
     install("[dev]")
     if not shutil.which("chromium"):
         run("playwright", "install", "chromium")
-    run("pytest", "--numprocesses=auto", "--maxprocesses=4", *words[1:], folder=CHECKOUT)
+    # The slow browser tests lie together, so idle workers take some from the one that has them.
+    workers = "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"
+    run("pytest", *workers, *words[1:], folder=CHECKOUT)
 
 
 if __name__ == "__main__":

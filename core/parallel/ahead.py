@@ -45,7 +45,9 @@ def meanwhile(work: Callable[[], Item]) -> Iterator[Callable[[], Item]]:
         latest = stage, done, total
 
     def result() -> Item:
-        while not wait([future], WAIT_S).done:
+        is_done = False
+        while not is_done:  # even finished work reports once, which is how Cancel is noticed
+            is_done = bool(wait([future], WAIT_S).done)
             if latest:
                 report(*latest)
         return future.result()

@@ -41,7 +41,7 @@ def show(asked: Asked) -> Shown:
     keys = [case.key for case in cases]
     position = keys.index(place.case) if place.case in keys else place.position
     place.position = max(min(position, len(cases) - 1), 0)
-    headline = _headline(asked, labels, len(cases))
+    headline = _headline(asked, labels, len(cases) or len(every))
     listing = [
         _kinds(every, place.kind),
         _quicker_way(cases, place.kind),

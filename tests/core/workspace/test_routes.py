@@ -80,10 +80,10 @@ def test_a_saved_run_keeps_its_names_unless_it_is_the_one_that_is_open(workspace
 
 
 def test_pinning_keeps_every_number_and_the_line_s_name(workspace):
-    service = workspace.routes
-    before = {route.edges: route.key for route in service.solve(FIVE).routes}
+    service, seven = workspace.routes, replace(FIVE, k=7)
+    before = {route.edges: route.key for route in service.solve(seven).routes}
     last = max(before, key=before.get)
-    query = service.repinned(FIVE, {last: "Bus 7"})
+    query = service.repinned(seven, {last: "Bus 7"})
     assert RouteQuery.from_params(query.to_params()) == query
     after = service.solve(query)
     kept = {route.edges: route.key for route in after.routes if route.edges in before}
@@ -94,7 +94,7 @@ def test_pinning_keeps_every_number_and_the_line_s_name(workspace):
         assert [(r.key, name) for r, name in named if r.pinned] == [(before[last], "Bus 7")]
         assert len({route.key for route in routes}) == k + 1
     members = service.analysis(query).membership(after).route
-    assert [(members == index).sum() for index in range(6)] == [r.trips for r in after.routes]
+    assert [(members == index).sum() for index in range(8)] == [r.trips for r in after.routes]
 
 
 def test_a_route_keeps_its_number_after_an_append_whether_updated_or_afresh(workspace, tmp_path):

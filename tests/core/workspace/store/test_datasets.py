@@ -56,7 +56,7 @@ def test_a_failed_import_leaves_nothing(workspace, tmp_path):
         import_files(
             workspace, [tmp_path / "trips.txt"], network=[write_network(tmp_path / "n.csv", TOWN)]
         )
-    assert workspace.datasets.all() == list((workspace.path / "datasets").iterdir()) == []
+    assert workspace.datasets.all() == list(workspace.path.glob("datasets/*")) == []
 
 
 def test_deleting_a_dataset_removes_its_files_and_labels(workspace, scene):
