@@ -91,13 +91,13 @@ def test_only_the_result_in_force_is_saved_or_exported(routes, workspace, monkey
     monkeypatch.setitem(ROUTE_FORMATS, ".geojson", slow)
 
     drag_slider(routes, 5)
-    expect(routes.locator(".leaflet-routes-pane")).to_have_css("opacity", "0.4")
+    expect(routes.locator(".routes-table")).to_have_css("opacity", "0.4")
     routes.get_by_role("button", name="Save run").click()
     enter(routes, "Name of the run", "")
     expect(routes.get_by_text("not up to date")).to_be_visible()
     routes.keyboard.press("Escape")
     solved.set()
-    expect(routes.locator(".leaflet-routes-pane")).to_have_css("opacity", "1")
+    expect(routes.locator(".routes-table")).to_have_css("opacity", "1")
     for name in ("One", "Two"):
         routes.get_by_role("button", name="Save run").click()
         enter(routes, "Name of the run", name)
