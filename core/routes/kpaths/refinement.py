@@ -25,11 +25,9 @@ class RouteChooser:
     """Chooses one cluster's route, as `settings.refine` says."""
 
     def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
-        self._sample, self._cpep = sample, settings.refine == "cpep"
+        self._network, self._sample, self._cpep = network, sample, settings.refine == "cpep"
         self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
-        lengths = LengthRange.of(settings)
-        self.search = PathSearch(network, sample.uses, lengths)
-        self._allowed: Bools = lengths.holds(sample.encoded.length_cm) & sample.is_connected
+        self.search = PathSearch(network, sample.uses, LengthRange.of(settings))
 
     def choose(self, route: Path, cluster: ClusterHistograms, members: Array) -> Path:
         """Take the best of `route` and `members` (rows of the sample), then improve it by CPEP."""
@@ -51,6 +49,13 @@ class RouteChooser:
             self.search.cost(route, cluster), cluster.trips_on, use_cm,
         )  # fmt: skip
         return route if best < 0 else self._sample.path(best)
+
+    @cached_property
+    def _allowed(self) -> Bools:
+        """Whether each trip can be a route as it is: connected, and of an allowed length."""
+        paths = self._sample.paths
+        pieces = np.diff(self._network.connected_pieces(paths).starts.searchsorted(paths.starts))
+        return np.asarray(self.search.lengths.holds(self._sample.encoded.length_cm) & (pieces == 1))
 
     @cached_property
     def _weight(self) -> Longs:

@@ -40,13 +40,17 @@ class Draw:
 
     @classmethod
     def of(cls, ordered: Array, size: int, seed: int) -> Self:
-        drawn = np.random.default_rng(seed).permutation(evenly_spaced(ordered, size))
-        is_new = np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
-        if len(seen := np.unique(drawn)) < limits.ROUTES.most:
+        spaced, is_new = evenly_spaced(ordered, size), _opens_run(ordered)
+        drawn = np.random.default_rng(seed).permutation(spaced)
+        if len(seen := spaced[_opens_run(spaced)]) < limits.ROUTES.most:
             # Rare paths join the end, so that there is a trip to seed any k with.
             rare = np.setdiff1d(ordered[is_new][: limits.ROUTES.most], seen)
             drawn = np.r_[drawn, rare]
         return cls(drawn, int(is_new.sum()))
+
+
+def _opens_run(ordered: Array) -> Bools:
+    return np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,31 +60,26 @@ class Sample:
     paths: Ragged
     fingerprints: Array
     uses: EdgeUses
-    is_connected: Bools  # only such a trip can be a route as it is
 
     @classmethod
     def of(
         cls, network: RoadNetwork, paths: Ragged, fingerprints: Array, given: Sequence[Path]
     ) -> Self:
         """Prepare the paths for searching. `given` are other paths that will be routes."""
-        routes = Ragged.join([paths, Ragged.of(given)])
-        pieces = np.diff(network.connected_pieces(paths).starts.searchsorted(paths.starts))
-        return cls(paths, fingerprints, EdgeUses.covering(network.length_cm, routes), pieces == 1)
+        routes = Ragged.join([paths, Ragged.of(given)]) if given else paths
+        return cls(paths, fingerprints, EdgeUses.covering(network.length_cm, routes))
 
     def __len__(self) -> int:
         return len(self.paths)
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(
-            self.paths.take(rows), self.fingerprints[rows], self.uses, self.is_connected[rows]
-        )
+        return Sample(self.paths.take(rows), self.fingerprints[rows], self.uses)
 
     def first(self, count: int) -> "Sample":
         """A smaller sample, which is as fair."""
         if count >= len(self):
             return self
-        paths = self.paths.slice(0, count)
-        return Sample(paths, self.fingerprints[:count], self.uses, self.is_connected[:count])
+        return Sample(self.paths.slice(0, count), self.fingerprints[:count], self.uses)
 
     def path(self, row: int) -> Path:
         return tuple(self.paths[row].tolist())
