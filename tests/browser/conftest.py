@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+from pathlens.core.workspace.jobs import cancel_all_jobs
 from pathlens.core.workspace.workspace import Workspace
 from support.dashboard import PATIENCE_MS, chromium, serving, watch_for_faults
 
@@ -24,6 +25,7 @@ def workspace(tmp_path):
 def url(workspace):
     with serving(workspace) as address:
         yield address
+    cancel_all_jobs()  # or a search that nobody waits for would slow the next test
 
 
 @pytest.fixture
