@@ -50,7 +50,7 @@ class Draw:
 
 
 def _opens_run(ordered: Array) -> Bools:
-    return np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]
+    return np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]
 
 
 @dataclass(frozen=True, eq=False)
