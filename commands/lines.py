@@ -20,7 +20,6 @@ from .terminal import notice, print_json, print_table, showing_progress
 if TYPE_CHECKING:
     from ..core.io.exports.lines import LineExport
     from ..core.io.exports.report import ReportFacts
-    from ..core.roads.network import RoadNetwork
     from ..core.routes.lines.figures import LineFigures, PlanFigures
     from ..core.workspace import Workspace
 
@@ -79,6 +78,7 @@ def _found_lines(
     workspace: "Workspace", query: LineQuery, files: tuple[Path, ...], given: dict[str, Any]
 ) -> Iterator[_FoundLines]:
     from ..core.analysis.lines.analysis import LineAnalysis
+    from ..core.analysis.lines.pins import read_pinned_lines, with_names
     from ..core.analysis.routes.analysis import RouteAnalysis
     from ..core.io.exports.report import ReportFacts
     from ..core.io.geo.gtfs import read_existing
@@ -91,30 +91,23 @@ def _found_lines(
             query = replace(
                 query, existing=service.add_existing(query.dataset, Path(query.existing)).id
             )
-        query = _with_pins(query, workspace.routes.network(query.dataset), given["pin"])
+        query = service.pin_file(query, *given["pin"])
         export = service.export(query, given["select"])
         yield _FoundLines(query, export, lambda: service.report_facts(query))
         return
     existing = read_existing(query.existing) if query.existing else ExistingNetwork()
     with opened_files(workspace, files, given) as (data, _):
         trips = RouteAnalysis(data, query.filter, RouteSettings(), workspace.cache)
-        query = _with_pins(query, data.network, given["pin"])
+        pinned = read_pinned_lines(data.network, given["pin"])
+        query = query.with_pins(pinned.lines)
         analysis = LineAnalysis(trips, query.settings, existing)
         export = analysis.export(
-            analysis.solve(query.k, query.edits),
+            with_names(data.network, analysis.solve(query.k, query.edits), pinned.names),
             query.k,
             lambda: analysis.expected_share(query.k, query.edits),
             given["select"],
         )
         yield _FoundLines(query, export, lambda: ReportFacts("Bus lines", filter=query.filter))
-
-
-def _with_pins(query: LineQuery, network: "RoadNetwork", files: tuple[Path, ...]) -> LineQuery:
-    from ..core.io.geo.geodata import read_lines
-    from ..core.routes.lines.editing import lines_along
-
-    drawn = [line for file in files for line in read_lines(file)]
-    return query.with_pins([line for _, line in lines_along(network, drawn)]) if drawn else query
 
 
 def _check_outputs(files: tuple[Path, ...], given: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Queries for bus lines, answered from a workspace's datasets."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,13 +7,12 @@ from pathlib import Path
 
 from ..analysis.cache import Recent
 from ..analysis.lines.analysis import LineAnalysis
+from ..analysis.lines.pins import read_pinned_lines, with_names
 from ..drawing.lines import headline
 from ..errors import InputError, WorkspaceError
 from ..io.exports.lines import LineExport
 from ..io.exports.report import ReportFacts
-from ..io.geo.geodata import read_lines
 from ..io.geo.gtfs import read_existing
-from ..routes.lines.editing import lines_along
 from ..routes.lines.existing import ExistingNetwork
 from ..routes.lines.figures import PlanFigures
 from ..routes.lines.settings import BusLine, LineEdit
@@ -92,13 +90,13 @@ class LineService(DatasetService):
             self._pass_name_on(query.dataset, shown[number], line)
         return query.with_line(number or max([0, *query.numbers, *shown]) + 1, line)
 
-    def pin_file(self, query: LineQuery, path: Path) -> LineQuery:
-        """The query with a file's lines pinned. They keep the names that the file gives them."""
-        named = lines_along(self._routes.network(query.dataset), read_lines(path))
-        for name, line in named:
-            if not re.fullmatch(r"Line \d+", name):
-                self.rename(query.dataset, line, name[:100])
-        return query.with_pins([line for _, line in named])
+    def pin_file(self, query: LineQuery, *paths: Path) -> LineQuery:
+        """The query with the lines of files pinned. They keep the names that those give them."""
+        pinned = read_pinned_lines(self._routes.network(query.dataset), paths)
+        with suppress(WorkspaceError):  # lines can be pinned in a read-only workspace too
+            for path, name in pinned.names.items():
+                self._routes.name_path(query.dataset, path, name)
+        return query.with_pins(pinned.lines)
 
     def rename(self, dataset: str, line: BusLine, name: str) -> None:
         """The name stays with the line as it shifts a little. An empty one removes it."""
@@ -189,7 +187,4 @@ class LineService(DatasetService):
                 self.rename(dataset, new, name)
 
     def _named(self, dataset: str, plan: PlanFigures) -> PlanFigures:
-        paths = [one.line.directions[0] for one in plan.lines]
-        names = given_names(self._routes.network(dataset), paths, self._routes.path_names(dataset))
-        lines = (replace(one, name=names.get(n, one.name)) for n, one in enumerate(plan.lines))
-        return replace(plan, lines=tuple(lines))
+        return with_names(self._routes.network(dataset), plan, self._routes.path_names(dataset))

@@ -82,6 +82,15 @@ def test_exported_lines_can_be_pinned_and_an_area_kept_out_of(pathlens, tmp_path
     assert gpd.read_file("first.geojson").intersects(area).any()
 
 
+@pytest.mark.parametrize("trips", [FILES, "lines --dataset ends"])
+def test_a_pinned_line_keeps_the_name_in_its_file(pathlens, trips):
+    pathlens("import ends.csv --network town.csv")
+    shape = shapely.LineString(TOWN.junctions[street(9)])
+    gpd.GeoDataFrame({"name": ["Quay"]}, geometry=[shape], crs=4326).to_file("quay.geojson")
+    (line,) = read_json(pathlens(f"{trips} -k 0 --pin quay.geojson --json"))["lines"]
+    assert line["name"] == "Quay"
+
+
 def test_a_saved_runs_command_repeats_it_without_the_feed(pathlens, tmp_path):
     pathlens("import ends.csv --network town.csv")
     found = pathlens(f"lines --dataset ends -k 1 {LIMITS} --existing today.zip --save plan --json")
