@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..analysis.cache import Cache
 from ..analysis.lines.analysis import LineAnalysis
+from ..analysis.lines.pins import read_pinned_lines, with_names
 from ..analysis.routes.analysis import RouteAnalysis
 from ..analysis.routes.trip_data import TripData
 from ..errors import InputError
@@ -20,11 +21,11 @@ from ..io.exports.formats import line_formats
 from ..io.exports.lines import LineExport
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import write_export
-from ..io.geo.geodata import read_area, read_lines
+from ..io.geo.geodata import read_area
 from ..io.geo.gtfs import read_existing
+from ..io.options import ReadOptions
 from ..roads.trips import MatchedTrips
 from ..routes.filters import TripFilter
-from ..routes.lines.editing import lines_along
 from ..routes.lines.existing import ExistingNetwork
 from ..routes.lines.settings import (
     DEFAULT_HEADWAY_MIN,
@@ -33,7 +34,7 @@ from ..routes.lines.settings import (
     LineSettings,
 )
 from ..routes.settings import RouteSettings
-from .readers import match, read_network
+from .readers import match, match_on_roads
 from .settings import RandomState, settings_of
 
 if TYPE_CHECKING:
@@ -115,16 +116,17 @@ class BusLines(BaseEstimator):  # type: ignore[misc]
         """Find the lines."""
         if self.network is None:
             raise InputError("Give the road network: BusLines(k, network=…).")
-        network = read_network(self.network)
         existing = ExistingNetwork() if self.existing is None else read_existing(self.existing)
         area = None if self.keep_out is None else read_area(self.keep_out).wkt
-        matched = match(trips, network, scheduler=self.scheduler, time_zone=self.time_zone)
+        options = ReadOptions(time_zone=self.time_zone and str(self.time_zone))
+        network, matched = match_on_roads(trips, self.network, options, self.scheduler)
         self._network, self._existing = network, existing
         chosen = self._chosen(matched)
-        pinned = [] if self.pinned is None else lines_along(network, read_lines(self.pinned))
+        pinned = read_pinned_lines(network, [] if self.pinned is None else [self.pinned])
         settings = settings_of(self, LineSettings, keep_out=area, pinned=())
-        self._settings = settings.with_pins([line for _, line in pinned])
-        self.plan_ = LineAnalysis(chosen, self._settings, existing).solve(self.k)
+        self._settings = settings.with_pins(pinned.lines)
+        plan = LineAnalysis(chosen, self._settings, existing).solve(self.k)
+        self.plan_ = with_names(network, plan, pinned.names)
         self._trips, self._k = matched, self.k
         self.n_trips_, self.riders_ = self.plan_.trips, self.plan_.riders
         self.existing_riders_ = self.plan_.existing_riders

@@ -11,7 +11,9 @@ import polars as pl
 from ..arrays import Ragged
 from ..errors import InputError
 from ..io import networks, tracks, trips
-from ..io.options import ReadOptions
+from ..io.networks import NetworkFile
+from ..io.on_roads import KEPT_ROADS_NOTE, WALKS_NOTE, read_on_roads
+from ..io.options import ReadOptions, Understood
 from ..roads.matching import match_trips
 from ..roads.network import RoadNetwork
 from ..roads.trips import GpsTrips, MatchedTrips
@@ -22,6 +24,12 @@ Columns = Mapping[str, str | int | None]
 
 # On another network hardly any path is connected, so a few tell.
 _CHECKED_PATHS = 1000
+_WALK_WARNINGS = {
+    WALKS_NOTE: "The trips look like walks, so the roads were read for travel on foot. "
+    'If they were driven, read the network with mode="car".',
+    KEPT_ROADS_NOTE: "The trips look like walks, but this network has one-way roads. "
+    'If they were walked, read it with mode="foot".',
+}
 
 
 def read_network(
@@ -65,7 +73,7 @@ def read_network(
     >>> read_network("data/demo/coquimbo-roads.parquet").time_zone
     'America/Santiago'
     """
-    return _network(source, _options(locals()))
+    return _roads(source, _options(locals())).network
 
 
 def read_trips(
@@ -79,7 +87,7 @@ def read_trips(
     date_order: str | None = None,
     interval: float | None = None,
     network_columns: Columns | None = None,
-    mode: str = "car",
+    mode: str | None = None,
     two_way: bool | None = None,
 ) -> GpsTrips | MatchedTrips:
     """Read raw or matched trips. A warning says if rows were set aside.
@@ -104,7 +112,7 @@ def read_trips(
     interval : float, optional
         Seconds between the fixes of a polyline.
     network_columns, mode, two_way
-        For the network. See `read_network`.
+        For the network. See `read_network`. With no `mode`, walks are matched as on foot.
 
     Returns
     -------
@@ -119,7 +127,14 @@ def read_trips(
     >>> read_trips(fixes, columns={"id": "cab"}).table["trip_id"].to_list()
     ['A']
     """
-    return _trips(source, network, _options(locals()))
+    options = _options(locals())
+    if isinstance(source, GpsTrips | MatchedTrips):
+        return source
+    if network is None:
+        file = trips.read_trips(source, None, options)
+        _warn_of(file.rejected, stacklevel=3)
+        return file.trips
+    return _on_roads(source, network, options, stacklevel=3)[1]
 
 
 def read_tracks(
@@ -178,7 +193,7 @@ def match(
     date_order: str | None = None,
     interval: float | None = None,
     network_columns: Columns | None = None,
-    mode: str = "car",
+    mode: str | None = None,
     two_way: bool | None = None,
 ) -> MatchedTrips:
     """Match GPS trips to the roads, so that each becomes a path of edges.
@@ -205,38 +220,53 @@ def match(
     >>> bool(network.is_path(trips.pieces[0]))
     True
     """
-    options = _options(locals())
-    roads = _network(network, options)
-    found = _trips(source, roads, options)
+    return match_on_roads(source, network, _options(locals()), scheduler)[1]
+
+
+def match_on_roads(
+    source: Any, network: Any, options: ReadOptions, scheduler: str | None
+) -> tuple[RoadNetwork, MatchedTrips]:
+    """`match`, with the network that the paths belong to."""
+    if isinstance(source, MatchedTrips):
+        return _network_under(source.pieces, _roads(network, options)), source
+    roads, found = _on_roads(source, network, options, stacklevel=4)
     if isinstance(found, GpsTrips):
-        return match_trips(roads, found, scheduler=scheduler)
-    _check_lie_on(roads, found.pieces)
-    return found
+        found = match_trips(roads, found, scheduler=scheduler)
+    return roads, found
 
 
-def _network(source: Any, options: ReadOptions) -> RoadNetwork:
+def _roads(source: Any, options: ReadOptions) -> NetworkFile:
     if isinstance(source, RoadNetwork):
-        return source
-    return networks.read_network(source, options).network
+        return NetworkFile(source, Understood("pathlens"), is_kept=not options.mode)
+    return networks.read_network(source, options)
 
 
-def _trips(source: Any, network: Any, options: ReadOptions) -> GpsTrips | MatchedTrips:
-    if isinstance(source, GpsTrips | MatchedTrips):
-        return source
-    roads = None if network is None else _network(network, options)
-    file = trips.read_trips(source, roads, options)
-    _warn_of(file.rejected, stacklevel=4)
-    return file.trips
+def _on_roads(
+    source: Any, network: Any, options: ReadOptions, stacklevel: int
+) -> tuple[RoadNetwork, GpsTrips | MatchedTrips]:
+    roads, (file,) = read_on_roads(source, _roads(network, options), options)
+    _warn_of(file.rejected, stacklevel + 1)
+    for note in (*roads.understood.notes, *file.understood.notes):
+        if note in _WALK_WARNINGS:
+            warnings.warn(_WALK_WARNINGS[note], stacklevel=stacklevel)
+    return roads.network, file.trips
 
 
-def _check_lie_on(network: RoadNetwork, paths: Ragged) -> None:
+def _network_under(paths: Ragged, roads: NetworkFile) -> RoadNetwork:
     """Paths are positions in their own network, and compiled code checks no bounds."""
+    if _lie_on(roads.network, paths):
+        return roads.network
+    if roads.on_foot and _lie_on(walked := roads.on_foot().network, paths):
+        return walked
+    raise InputError(
+        "These trips were matched to another network. Give that one, or match the trips again."
+    )
+
+
+def _lie_on(network: RoadNetwork, paths: Ragged) -> bool:
     sample = range(0, len(paths), len(paths) // _CHECKED_PATHS + 1)
     fit = paths.values.max(initial=0) < len(network)
-    if not (fit and all(network.is_path(paths[row]) for row in sample)):
-        raise InputError(
-            "These trips were matched to another network. Give that one, or match the trips again."
-        )
+    return bool(fit and all(network.is_path(paths[row]) for row in sample))
 
 
 def _options(keywords: Mapping[str, Any]) -> ReadOptions:

@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..io.exports.formats import route_formats
 from ..io.exports.report import ReportFacts
 from ..io.exports.routes import RouteExport, write_export
+from ..io.options import ReadOptions
 from ..quality.indices import INDICES
 from ..roads.trips import MatchedTrips
 from ..routes.changes import numbers_kept, renumbered
@@ -28,7 +29,7 @@ from ..routes.filters import TripFilter
 from ..routes.names import route_names
 from ..routes.settings import DEFAULT_MAX_K, RouteSettings
 from ..routes.solution import Solution
-from .readers import match, read_network
+from .readers import match, match_on_roads
 from .settings import RandomState, settings_of
 
 if TYPE_CHECKING:
@@ -162,13 +163,14 @@ class KPaths(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Read the network, the pinned lines and the trips."""
         if self.network is None:
             raise InputError("Give the road network: KPaths(k, network=…).")
-        self.network_ = read_network(self.network)
+        options = ReadOptions(time_zone=self.time_zone and str(self.time_zone))
+        self.network_, matched = match_on_roads(trips, self.network, options, self.scheduler)
         pins = read_pins(self.network_, [] if self.pinned is None else [self.pinned])
         for note in pins.notes:
             warnings.warn(note, stacklevel=3)
         self._line_names = pins.names
         self._settings = settings_of(self, RouteSettings, pinned=tuple(pins.names))
-        self.trips_ = self._chosen(trips)
+        self.trips_ = self._chosen(matched)
         return self._analysis(self.trips_)
 
     def _analysis(self, trips: MatchedTrips, *, pinned: bool = True) -> RouteAnalysis:

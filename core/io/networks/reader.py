@@ -27,6 +27,7 @@ class NetworkFile:
     network: RoadNetwork
     understood: Understood
     on_foot: "Callable[[], NetworkFile] | None" = None  # reads it for walks, if no mode was given
+    is_kept: bool = False  # read earlier, as for a dataset, so its rules are settled
 
 
 def read_network(source: Any, options: ReadOptions = _DEFAULTS) -> NetworkFile:

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...parallel.ahead import one_ahead
 from ...progress import report
 from ...roads.network import RoadNetwork
-from ...roads.trips import GpsTrips, MatchedTrips
+from ...roads.trips import GpsTrips, MatchedTrips, nothing_set_aside
 from ..formats import TRIP_FILES, by_name
 from ..options import ReadOptions, Understood
 from .context import ReadContext
@@ -57,6 +57,8 @@ def read_trips(
     The network gives edge ids their meaning, and tells the time zone and which coordinate is
     which. `max_rows` reads only the first rows, for a preview.
     """
+    if isinstance(source, GpsTrips):  # read already
+        return TripFile(source, Understood("fixes"), nothing_set_aside())
     (first, *_), context, batches = _open(source, network, options, max_rows)
     return _read_whole(batches, first, context)
 

@@ -10,10 +10,11 @@ import polars as pl
 from ...arrays import Array, Bools, Ragged
 from ...errors import InputError
 from ...io import storage
+from ...io.networks import NetworkFile
+from ...io.on_roads import read_batches_on_roads
 from ...io.options import ReadOptions, Understood
 from ...io.precedents import following
 from ...io.tables.stacking import column_key, stack
-from ...io.trips import read_trip_batches
 from ...io.trips.row_sample import RowSample
 from ...roads.fingerprints import fingerprints
 from ...roads.network import RoadNetwork
@@ -42,14 +43,20 @@ def append_trips(
     found, network = workspace.datasets.get(dataset), workspace.routes.network(dataset)
     options = options_for_append(found, network, files, options)
     stored = [workspace.datasets.path(found.id, f) for b in found.batches_at() for f in b.files]
-    counts, unread = ImportCounts(), read_trip_batches(files, network, options, sample=sample)
-    earlier = map(storage.load_paths, stored)
+    _, unread = read_batches_on_roads(files, kept_roads(workspace, found), options, sample)
+    counts, earlier = ImportCounts(), map(storage.load_paths, stored)
     batches = match_in_batches(unread, network, counts, workspace.scheduler, earlier)
     with workspace.datasets.staging() as folder:
         batch = save_trips(folder, network, new_trips(batches, stored, found.name), counts, files)
         notes = column_notes(stored, [folder / file for file in batch.files])
         batch = replace(batch, understood=with_notes(batch.understood, *notes))
         return add_batch(workspace, found, batch, folder)
+
+
+def kept_roads(workspace: Workspace, dataset: Dataset) -> NetworkFile:
+    """A dataset's roads, with the rules that its own trips were matched by."""
+    understood = dataset.network_understood or Understood("pathlens")
+    return NetworkFile(workspace.routes.network(dataset.id), understood, is_kept=True)
 
 
 def options_for_append(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from PIL.Image import Image
@@ -11,12 +10,11 @@ from ...errors import InputError, PathlensError
 from ...io import storage
 from ...io.atomic import replacing
 from ...io.networks import NetworkFile, read_network
+from ...io.on_roads import read_batches_on_roads
 from ...io.options import ReadOptions
 from ...io.tracks import TrackFile, fitting_labels, labels_in, looks_like_tracks, read_tracks
-from ...io.trips import read_trip_batches
 from ...io.trips.row_sample import RowSample
 from ...io.video import load_image, read_frames, with_video
-from ...io.walks import on_their_roads
 from ...progress import report
 from ...tracks.counts import with_timing
 from ...tracks.recordings import in_pixels
@@ -93,8 +91,7 @@ def import_trip_files(
     sample: RowSample | None = None,
 ) -> Dataset:
     counts, credit = ImportCounts(), credit or credit_of(roads)
-    read = partial(read_trip_batches, files, options=options, sample=sample)
-    roads, unread = on_their_roads(read, roads)
+    roads, unread = read_batches_on_roads(files, roads, options, sample)
     batches = match_in_batches(unread, roads.network, counts, workspace.scheduler)
     draft = Dataset("", name, "trips", (), credit, network_understood=roads.understood)
     with workspace.datasets.staging() as folder:

@@ -4,13 +4,11 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 
 from ...errors import PathlensError
 from ...io.networks import NetworkFile
-from ...io.trips.reader import read_sample
+from ...io.on_roads import read_sample_on_roads
 from ...io.trips.row_sample import MOST_TRIPS, RowSample, SampledRows
-from ...io.walks import on_their_roads
 from ...parallel.threads import on_this_thread
 from ...progress import WAIT_S, report
 from ...roads.matching import match_trips
@@ -84,9 +82,8 @@ class _Search:
         return self.latest is not None and self.latest.rows_read > rows.rows_read
 
     def _routes(self, rows: SampledRows, trips: int) -> ProvisionalRoutes:
-        read = partial(read_sample, rows, trips)
-        self._roads, files = on_their_roads(lambda on: iter([read(on)]), self._roads)
-        network, found, query = self._roads.network, next(files).trips, RouteQuery("")
+        self._roads, file = read_sample_on_roads(rows, trips, self._roads)
+        network, found, query = self._roads.network, file.trips, RouteQuery("")
         matched = match_trips(network, found) if isinstance(found, GpsTrips) else found
         *_, solution = RouteFinder(network, matched.paths, query.settings).sweep(query.k)
         return ProvisionalRoutes(network, solution, rows.rows_read, rows.is_complete)

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -16,7 +16,7 @@ from ...arrays import Ragged
 from ...io import storage
 from ...io.options import Understood
 from ...io.trips import TripFile
-from ...parallel.ahead import one_ahead
+from ...parallel.ahead import meanwhile, one_ahead
 from ...records import digest_of_content
 from ...roads.matching import match_batches
 from ...roads.network import RoadNetwork
@@ -73,28 +73,26 @@ def _logs_split(gps: GpsTrips, trips: MatchedTrips) -> int:
     return len(after.join(before, on=after.columns, how="anti"))
 
 
-def match_whole(
-    unread: Iterator[TripFile],
-    network: RoadNetwork,
-    counts: ImportCounts,
-    cache: Cache,
-    spare: Executor,
-) -> tuple[MatchedTrips, str]:
-    """The trips of one batch, and a digest of it. `spare` puts a new match in the cache."""
+@contextmanager
+def matched_whole(
+    unread: Iterator[TripFile], network: RoadNetwork, counts: ImportCounts, cache: Cache
+) -> Iterator[tuple[MatchedTrips, str]]:
+    """The trips of one batch, and a digest of it. A new match is cached during the block."""
     (file,) = unread
     began, digest = time.perf_counter(), digest_of_content(network, file.trips)
     if isinstance(file.trips, MatchedTrips):
         counts.add(file.trips, file)
-        return file.trips, digest
+        yield file.trips, digest
+        return
     stored = cache.read(("matched", digest))
     parts = [] if stored else list(match_batches(network, file.trips.batches()))
     file = _without_fixes(file)  # which makes room for joining
     trips = _recalled(stored) if stored else MatchedTrips.join(parts)
-    if not stored:
-        spare.submit(_remember, cache, digest, trips)
     counts.match_s = time.perf_counter() - began
     counts.add(trips, file)
-    return trips, digest
+    with meanwhile(lambda: None if stored else _remember(cache, digest, trips)) as remembered:
+        yield trips, digest
+        remembered()
 
 
 def match_in_batches(

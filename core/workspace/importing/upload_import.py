@@ -10,13 +10,13 @@ from ...io.networks import NetworkFile, read_network
 from ...io.networks.files import with_companions
 from ...io.networks.osm.download import DownloadPlan, download_network, plan_download
 from ...io.networks.osm.rules import USUAL_MODE
-from ...io.options import ReadOptions, Understood
+from ...io.options import ReadOptions
 from ...io.trips import read_trip_batches
 from ...roads.trips import GpsTrips
 from ...routes.lines.existing import ExistingNetwork
 from ..store.datasets import Dataset, checked_name
 from ..workspace import Workspace
-from .appending import append_trips, options_for_append
+from .appending import append_trips, kept_roads, options_for_append
 from .drafts import Draft, Kind
 from .files import OSM_CREDIT, TrackExtras, credit_of, import_track_files, import_trip_files
 from .provisional import finding_provisional_routes
@@ -94,9 +94,7 @@ def trip_options(workspace: Workspace, upload: Upload, draft: Draft) -> ReadOpti
 
 def roads_of(workspace: Workspace, upload: Upload, draft: Draft) -> NetworkFile | None:
     if draft.roads_from:
-        lender = workspace.datasets.get(draft.roads_from)
-        understood = lender.network_understood or Understood("pathlens")
-        return NetworkFile(workspace.routes.network(lender.id), understood)
+        return kept_roads(workspace, workspace.datasets.get(draft.roads_from))
     if not (paths := paths_of(upload, draft, "network")):
         return None
     said = draft.options

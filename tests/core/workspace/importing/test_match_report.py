@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from pathlens.core import KPaths, match, read_network, read_trips
+from pathlens.core.io.on_roads import KEPT_ROADS_NOTE, WALKS_NOTE
 from pathlens.core.io.options import ReadOptions
 from pathlens.core.io.trips.fixes import assembly
-from pathlens.core.io.walks import WALKS_NOTE
 from pathlens.core.workspace.importing.appending import append_trips
 from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.importing.import_report import remarks_on, review_of
@@ -70,6 +71,32 @@ def test_trips_at_walking_pace_are_matched_on_foot_unless_a_mode_is_given(
     dataset = imported([fixes(str(n), east(600, n), interval) for n in range(12)], mode=mode)
     assert (WALKS_NOTE in dataset.network_understood.notes) == are_walks
     assert dataset.batches[0].wrong_way == (0 if are_walks else 12)
+
+
+@pytest.mark.parametrize("first_interval", [10, 30])
+def test_appended_walks_keep_the_datasets_rules_and_say_so_if_those_are_a_cars(
+    workspace, imported, tmp_path, first_interval
+):
+    imported([fixes(str(n), east(0, n), first_interval) for n in range(12)])
+    pl.concat(fixes(f"new{n}", east(600, n), 30) for n in range(12)).write_csv(tmp_path / "new.csv")
+    added = append_trips(workspace, "town", [tmp_path / "new.csv"]).batches[-1]
+    by_car = first_interval == 10
+    assert (KEPT_ROADS_NOTE in added.understood.notes, added.wrong_way) == (by_car, 12 * by_car)
+
+
+def test_python_matches_walks_on_foot_unless_the_roads_are_read_already(tmp_path):
+    walks = pl.concat(fixes(str(n), east(600, n), 30) for n in range(12))
+    roads = write_network(tmp_path / "roads.csv", TOWN.network)
+    on_foot = match(walks, roads, mode="foot")
+    with pytest.warns(UserWarning, match="read for travel on foot") as warned:
+        found = [match(source, roads) for source in (walks, read_trips(walks))]
+        found.append(KPaths(1, network=roads).fit(walks).trips_)
+    assert len(warned) == 3 and warned[0].filename == __file__
+    assert all(np.array_equal(one.paths.values, on_foot.paths.values) for one in found)
+    assert len(KPaths(1, network=roads).fit(on_foot).network_) == len(TOWN.network) + 1
+    with pytest.warns(UserWarning, match='mode="foot"'):
+        assert match(walks, read_network(roads)).recorded["bridges"].all()
+    assert match(walks, roads, mode="car").recorded["bridges"].all()
 
 
 def test_cars_that_mostly_stand_are_not_taken_for_walkers(imported):
