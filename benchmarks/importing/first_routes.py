@@ -32,7 +32,6 @@ def steps(page: Page, files: list[Path], first_only: bool) -> Iterator[tuple[str
     chosen, pressed = time.perf_counter(), 0.0
     chooser.value.set_files(files)
     page.wait_for_url("**upload=*")
-    yield row(f"{sum(file.stat().st_size for file in files) / 1e6:,.0f} MB uploaded")
     page.locator("#data-start:enabled").wait_for()
     yield row("The first trips previewed, and Import pressed")
     pressed = time.perf_counter()
@@ -44,6 +43,8 @@ def steps(page: Page, files: list[Path], first_only: bool) -> Iterator[tuple[str
         return
     yield row(": ".join(caption.inner_text().splitlines()))
     if not first_only:
+        page.locator("#data-sending").wait_for(state="hidden")
+        yield row(f"{sum(file.stat().st_size for file in files) / 1e6:,.0f} MB uploaded")
         report.wait_for()
         yield row("Imported")
         drawn_routes(page).first.wait_for()

@@ -21,6 +21,7 @@ from typing import IO, Any, cast
 
 from .. import limits
 from ..errors import InputError
+from .arriving import full_size, open_arriving
 from .work_folders import work_folder
 
 PathLike = str | os.PathLike[str]
@@ -210,7 +211,7 @@ def _in_folder(folder: Path) -> list[SourceFile]:
 
 
 def _in_file(path: Path, name: str) -> list[SourceFile]:
-    size = path.stat().st_size
+    size = full_size(path)
     if not path.is_file():
         raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
     limits.FILE_BYTES.check(size, name)
@@ -218,6 +219,8 @@ def _in_file(path: Path, name: str) -> list[SourceFile]:
         return _in_tar(path, name, size)
     if _packing(name) == ".zip":
         return _in_zip(zipfile.ZipFile(path), name, size)
+    if path.stat().st_size < size:
+        return [SourceFile(name, size, partial(open_arriving, path, size))]
     plain = None if _packing(name) in _DECOMPRESSORS else path
     return [SourceFile(name, size, lambda: path.open("rb"), plain)]
 

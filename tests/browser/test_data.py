@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from pyproj import Transformer
 
+from pathlens.components.data.state import import_key
 from pathlens.core.progress import report
 from pathlens.core.workspace.importing import saving, uploads
 from pathlens.core.workspace.importing.appending import append_trips
@@ -252,3 +253,30 @@ def test_an_upload_that_is_refused_or_cancelled_leaves_nothing(
     for route in held:  # or Playwright's task stays pending, and a later test logs its end
         route.abort()
     assert uploaded(workspace) == []
+
+
+def test_a_large_table_is_previewed_and_imported_while_its_rest_arrives(page, workspace, tmp_path):
+    large, held = tmp_path / "large.csv", []
+    fixes = gps_table(TOWN, random_trips(TOWN, 1500))
+    fixes.write_csv(large)
+    with large.open("a") as file:  # empty rows make it more than a piece, and are quick to read
+        file.write((" " * 999 + "\n") * 17_000)
+    page.route("**/uploads/*offset=4194304", lambda route: held.append(route))
+    page.goto("/data")
+    drop_files(page, write_network(tmp_path / "roads.csv", TOWN))
+    for is_cancelled in (True, False):
+        pick_files(page, "Add files", large)
+        expect(page.locator("#data-sending")).to_contain_text("Uploading… 4 of")
+        if is_cancelled:
+            page.locator("#data-sending-cancel").click()
+            expect(page.locator(".data-file strong")).to_have_text(["roads.csv"])
+            expect(page.locator(".data-preview")).to_be_visible()
+            held.pop().abort()
+    button(page, "Import").click()
+    expect(page.get_by_text("Reading rows as they arrive")).to_be_visible()
+    upload = page.url.rpartition("=")[2]
+    page.get_by_role("link", name="Runs").click()
+    held.pop().continue_()
+    expect(page.locator("body")).not_to_have_class(re.compile("data-is-finishing"))
+    assert workspace.jobs.get(import_key(upload)).wait(60)
+    assert workspace.datasets.get("large").size == 1500

@@ -3,17 +3,18 @@
 from typing import TypedDict
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html
+from dash import Input, Output, dcc, html
 from dash.development.base_component import Component
 from flask import request
 
+from ....core.errors import InputError
 from ....core.io.formats import GIS_FILES, NETWORK_FILES, TABLES, TRIP_FILES, list_titles
 from ....core.workspace.importing.uploads import Upload
 from ...shell import address
 from ...shell.wiring import callback, endpoints, workspace
 from ...widgets.icons import icon
 from ...widgets.widget import attributes
-from ..state import UPLOAD, is_importing, review_link, upload_of
+from ..state import is_importing, review_link, upload_of
 
 ARRIVED = "data-arrived"
 
@@ -85,29 +86,47 @@ def begin() -> str:
 
 @endpoints.put("/uploads/<upload_id>")
 def receive(upload_id: str) -> str:
-    name, offset = request.args["name"], request.args.get("offset", 0, int)
-    upload_of(upload_id).receive(name, offset, request.stream)
+    try:
+        upload = upload_of(upload_id)
+    except InputError:  # discarded, or imported without this file
+        return "unwanted"
+    offset, size = (request.args.get(key, 0, int) for key in ("offset", "size"))
+    upload.receive(request.args["name"], offset, request.stream, size)
     return ""
+
+
+@endpoints.post("/uploads/<upload_id>/join")
+def join(upload_id: str) -> str:
+    """The files join the upload under review if they can. Returns the id of the one they are in."""
+    try:
+        review = upload_of(request.args["review"])
+    except InputError:
+        return upload_id
+    if is_importing(review.id):
+        return upload_id
+    review.take(upload_of(upload_id))
+    return review.id
 
 
 @endpoints.delete("/uploads/<upload_id>")
 def cancel(upload_id: str) -> str:
-    upload_of(upload_id).discard()
+    """The body may list the only files that are to go."""
+    names = request.get_json(force=True, silent=True)
+    if isinstance(names, list):
+        upload_of(upload_id).remove(map(str, names))
+    else:
+        upload_of(upload_id).discard()
     return ""
 
 
 @callback(
     Input(ARRIVED, "data"),
-    State(UPLOAD, "data"),
     running=[(Output("data-sending", "aria-busy"), "true", "false")],
     prevent_initial_call=True,
 )
-def arrive(arrival: Arrival, under_review: str | None) -> None:
-    """The files join the upload under review, or start a review of their own."""
+def arrive(arrival: Arrival) -> None:
+    """Review the files, of which large tables may still be arriving."""
     upload = upload_of(arrival["upload"])
-    if under_review and not is_importing(under_review):
-        upload, arrived = upload_of(under_review), upload
-        upload.take(arrived)
     upload.sort()
     if dataset := arrival["append_to"]:
         is_camera = workspace().datasets.get(dataset).kind == "tracks"

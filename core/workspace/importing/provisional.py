@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ...errors import PathlensError
 from ...io.networks import NetworkFile
@@ -21,6 +22,7 @@ from ..route_query import RouteQuery
 
 # An import that ends sooner has no provisional routes, and pays for none.
 FIRST_AFTER_S = 1.0
+LONG_IMPORT_BYTES = 64 * 2**20  # files this large take longer, so the search starts at once
 FIRST_TRIPS = 1_000
 _GROWTH = 3  # of the sample, from one result to the next
 # The pause after each result, as a multiple of the work it took. The import keeps the rest.
@@ -44,10 +46,10 @@ def provisional_routes(key: Hashable) -> ProvisionalRoutes | None:
 
 
 @contextmanager
-def finding_provisional_routes(key: Hashable, roads: NetworkFile) -> Iterator[RowSample]:
+def finding_provisional_routes(key: Hashable, roads: NetworkFile, size: int) -> Iterator[RowSample]:
     """For as long as the block lasts, find routes in the sample that its reader is to fill."""
     search = _searches[key] = _Search(roads)
-    job = Job(key, search.run)
+    job = Job(key, partial(search.run, 0 if size >= LONG_IMPORT_BYTES else FIRST_AFTER_S))
     try:
         yield search.sample
     finally:
@@ -61,9 +63,9 @@ class _Search:
         self.latest: ProvisionalRoutes | None = None
         self._roads = roads
 
-    def run(self) -> None:
+    def run(self, pause_s: float) -> None:
         """Go on until the largest sample of all the rows has been used."""
-        trips, used, pause_s = FIRST_TRIPS, None, FIRST_AFTER_S
+        trips, used = FIRST_TRIPS, None
         while True:
             _pause(pause_s)
             rows, pause_s = self.sample.latest, WAIT_S

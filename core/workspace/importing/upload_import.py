@@ -42,7 +42,8 @@ def import_upload(workspace: Workspace, upload: Upload, name: str = "") -> Datas
     elif draft.subject == "tracks":
         dataset = import_track_files(workspace, files, extras_of(upload, draft), name, options)
     elif roads := roads_of(workspace, upload, draft):
-        with upload.parsing_once(), finding_provisional_routes(upload.id, roads) as sample:
+        size = sum(entry.size for entry in draft.holding("trips"))
+        with upload.parsing_once(), finding_provisional_routes(upload.id, roads, size) as sample:
             if draft.appends_to:
                 dataset = append_trips(workspace, draft.appends_to, files, options, sample)
             else:

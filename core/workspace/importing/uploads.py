@@ -1,11 +1,12 @@
 """Files on their way from a browser to a dataset. They wait in the workspace."""
 
+import os
 import re
 import secrets
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ import msgspec
 from ... import limits
 from ...analysis.cache import Recent
 from ...errors import InputError, WorkspaceError
+from ...io import arriving
 from ...io.atomic import replacing
 from ...io.parsed_files import Memory, remembering_in
 from ...io.work_folders import is_ours, mark_as_ours
@@ -35,7 +37,7 @@ _parsed = Recent[Memory](1)  # of the upload that was used last
 
 
 class Upload:
-    """The files of one import and, once they have all arrived, its `Draft`."""
+    """The files of one import and, once each has begun to arrive, its `Draft`."""
 
     def __init__(self, workspace: Workspace, upload_id: str) -> None:
         self.id = upload_id
@@ -68,25 +70,54 @@ class Upload:
             raise InputError(f"{name!r} cannot be the name of a file. Rename it.")
         return path
 
-    def receive(self, name: str, offset: int, piece: IO[bytes]) -> None:
-        """Add a piece to the end of a file, which must be `offset` bytes long so far."""
+    def receive(self, name: str, offset: int, piece: IO[bytes], size: int = 0) -> None:
+        """Add a piece to the end of a file, which must be `offset` bytes long so far.
+
+        If its first piece gives its full `size`, the file can be read while the rest arrives.
+        """
         with _storing(name):
             path = self.path(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("ab") as file:
-                if file.tell() != offset:
-                    raise InputError(f"{name} arrived twice, or a part of it is lost. Try again.")
+            if (path.stat().st_size if path.exists() else 0) != offset:
+                raise InputError(f"{name} arrived twice, or a part of it is lost. Try again.")
+            if offset:
+                for mark in arriving.marks_in(self.folder):  # also of files that wait their turn
+                    os.utime(mark)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if size:
+                    arriving.announce(path, size)
+            with path.open("r+b" if offset else "wb") as file:
+                file.seek(offset)
                 shutil.copyfileobj(piece, file, 2**20)
-                limits.FILE_BYTES.check(file.tell(), name)
+                limits.FILE_BYTES.check(max(file.tell(), size), name)
 
     def take(self, arrived: "Upload") -> None:
         """Move another upload's files here. A file replaces an older one of its name."""
+        names = arrived.names()
+        if busy := next((name for name in names if arriving.is_arriving(self.path(name))), None):
+            raise InputError(f"{busy} is still being uploaded. Wait for that, or cancel it.")
         with _storing("the files"):
-            for name in arrived.names():
-                shutil.rmtree(self.path(name), ignore_errors=True)  # an archive, since unpacked
+            for name in names:
+                self._delete(name)
+            for name in names:
                 self.path(name).parent.mkdir(parents=True, exist_ok=True)
                 arrived.path(name).replace(self.path(name))
         arrived.discard()
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Delete these files, and the upload if it then has none."""
+        with _storing("the files"):
+            for name in names:
+                self._delete(name)
+        with suppress(InputError):
+            self.sort()
+
+    def _delete(self, name: str) -> None:
+        path = self.path(name)
+        shutil.rmtree(path, ignore_errors=True)  # an archive, since unpacked
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            arriving.mark_of(path).unlink()
 
     def names(self) -> list[str]:
         files = self.folder / "files"

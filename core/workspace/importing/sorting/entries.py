@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ....errors import InputError
+from ....io.arriving import full_size
 from ....io.formats import SHAPEFILE_EXTRAS, SHAPEFILE_PARTS
 from ....io.geo.gtfs import is_feed
 from ....io.networks.files import candidates
@@ -36,7 +37,7 @@ def entries_of(
     entries = []
     for name, files in _grouped(names).items():
         paths = [path_of(file) for file in files]
-        size, written = sum(p.stat().st_size for p in paths), max(map(_written, paths))
+        size, written = sum(map(full_size, paths)), max(map(_written, paths))
         if entry := before.get((files, written)):
             entries.append(entry)
             continue

@@ -79,7 +79,7 @@ def test_long_logs_are_sampled_in_stretches_of_many_vehicles(monkeypatch):
 def test_every_form_gets_routes_and_is_read_as_without_them(form, monkeypatch):
     monkeypatch.setattr(provisional, "FIRST_AFTER_S", 0)
     monkeypatch.setattr(provisional, "_PAUSE", 0)
-    with finding_provisional_routes("key", NetworkFile(TOWN, Understood(""))) as sample:
+    with finding_provisional_routes("key", NetworkFile(TOWN, Understood("")), 0) as sample:
         (file,) = read_trip_batches(FORMS[form], TOWN, sample=sample)
         deadline = time.monotonic() + 300
         while not ((found := provisional_routes("key")) and found.is_of_all_rows):
@@ -95,7 +95,7 @@ def test_every_form_gets_routes_and_is_read_as_without_them(form, monkeypatch):
 def test_a_quick_import_looks_for_no_routes(monkeypatch):
     looked = []
     monkeypatch.setattr(provisional, "FIRST_AFTER_S", 600)
-    monkeypatch.setattr(provisional, "read_sample", lambda *given: looked.append(given))
-    with finding_provisional_routes("key", NetworkFile(TOWN, Understood(""))) as sample:
+    monkeypatch.setattr(provisional, "read_sample_on_roads", lambda *given: looked.append(given))
+    with finding_provisional_routes("key", NetworkFile(TOWN, Understood("")), 0) as sample:
         list(read_trip_batches(FIXES, TOWN, sample=sample))
     assert not looked
