@@ -35,6 +35,15 @@ export function selectRows(keys, rows, grid) {
 }
 
 /**
+ * The selection under a new result's keys, unless the user has made another since it was asked for.
+ * @param {{ before: number[], after: number[] }} change
+ * @param {number[]} keys
+ */
+export function carrySelection({ before, after }, keys) {
+  return String(keys) === String(before) ? after : dash_clientside.no_update;
+}
+
+/**
  * The Export button's text, and the `display` of the offer to take all routes.
  * @param {number[]} keys
  * @param {RouteRow[] | null} rows

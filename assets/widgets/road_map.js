@@ -142,7 +142,13 @@ export class RoadMap {
   /** Draws new routes. The first to arrive decide the view, unless the URL or the user has. */
   show(routes = /** @type {Route[]} */ (storeData(this.ids.routes) ?? [])) {
     if (routes === this.routes) return;
+    const isDrawn = looksOf(routes) === looksOf(this.routes);
     this.routes = routes;
+    if (isDrawn) {
+      // Dash's answer adds only names to a glimpse, whose shapes may be under the pointer by now.
+      for (const [index, shape] of this.drawn.entries()) shape.route = routes[index];
+      return;
+    }
     const points = routes.flatMap(({ points, flow }) => [...points, ...flow]);
     if (points.length) {
       this.bounds = L.latLngBounds(points.map(([lat, lon]) => [lat, lon]));
@@ -252,6 +258,11 @@ export class RoadMap {
     const data = { lon: place.lng, lat: place.lat, reach_m: place.distanceTo(beside) };
     setProps(this.ids.clicked, { data });
   }
+}
+
+/** @param {Route[]} routes */
+function looksOf(routes) {
+  return JSON.stringify(routes.map(({ name, note, ...looks }) => looks));
 }
 
 /**

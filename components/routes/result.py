@@ -24,6 +24,7 @@ from .tabs import table
 
 WATCH = JobWatch("routes", "result")
 HEADLINE = "routes-headline"
+NEW_KEYS = "routes-new-keys"  # a store: the selected routes' keys before and after a new result
 COUNTS_PIECES = "Each piece of a cut trip counts as a trip here. Import again to count it once."
 
 OUTPUTS = {
@@ -81,7 +82,7 @@ def show(
     if answer.found:
         if selected and shown and _is_other_question(shown, query):
             kept = [] if answer.is_preview else _still_there(selected, shown, answer.found)
-            set_props(MAP.selected, {"data": kept})
+            set_props(NEW_KEYS, {"data": {"before": selected, "after": kept}})
         return {
             **_picture(query, answer.found, answer.is_preview),
             "status": status,
@@ -102,6 +103,13 @@ def show(
     }
 
 
+clientside(
+    "routes.carrySelection",
+    Output(MAP.selected, "data", allow_duplicate=True),
+    Input(NEW_KEYS, "data"),
+    State(MAP.selected, "data"),
+    prevent_initial_call=True,
+)
 clientside(
     "routes.refit", Input(METHOD, "data"), State(MAP.routes, "id"), prevent_initial_call=True
 )

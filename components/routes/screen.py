@@ -126,6 +126,7 @@ def _stores(view: View, query: RouteQuery) -> list[Component]:
         dcc.Store(SOURCE, data=source),
         dcc.Store(PINS, data=pins.as_params(query)),
         dcc.Store(METHOD, data=query.settings.method),
+        dcc.Store(result.NEW_KEYS),
         dcc.Store(ROAD, data=view.params.getlist("road", int)),
         *(dcc.Store(name) for name in (BASE_QUERY, SHOWN, SETTLED, RENAMED, *ON_TAB.values())),
     ]

@@ -4,9 +4,11 @@ import logging
 
 import pytest
 
+from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.jobs import cancel_all_jobs
 from pathlens.core.workspace.workspace import Workspace
 from support.dashboard import PATIENCE_MS, chromium, serving, watch_for_faults
+from support.towns import grid_town, random_trips
 
 
 @pytest.fixture(scope="session")
@@ -19,6 +21,12 @@ def browser():
 def workspace(tmp_path):
     """Empty. Fill it before `page.goto`, or override it in a test file."""
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def town(workspace):
+    roads = grid_town(6)
+    return import_trips(workspace, roads, random_trips(roads, 400), "Town")
 
 
 @pytest.fixture

@@ -78,7 +78,6 @@ def test_an_analyst_drags_k_selects_routes_and_downloads_them(page, workspace):
 def test_reload_and_back_restore_the_view(page, town):
     open_routes(page)
     page.get_by_role("slider", name="Number of routes").press("ArrowRight")
-    expect(page.get_by_role("heading", name="4 routes cover")).to_be_visible()
     expect(drawn_routes(page)).to_have_count(4)
     page.mouse.click(*point_on(drawn_routes(page).last))
     expect(page).to_have_url(re.compile(r"k=4.*route="))

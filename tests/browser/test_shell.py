@@ -18,13 +18,6 @@ from support.compare import wait_for_comparison
 from support.dashboard import drag_slider, drawn_routes, serving
 from support.towns import grid_town, random_trips
 
-TOWN = grid_town(6)
-
-
-@pytest.fixture
-def town(workspace):
-    return import_trips(workspace, TOWN, random_trips(TOWN, 400), "Town")
-
 
 @pytest.fixture
 def routes(page, town):
@@ -116,7 +109,7 @@ def test_only_the_result_in_force_is_saved_or_exported(routes, workspace, monkey
 
 
 def test_the_focus_and_the_dataset_outlast_a_rebuilt_screen(page, workspace, town):
-    import_trips(workspace, TOWN, random_trips(TOWN, 50), "Newer")
+    import_trips(workspace, roads := grid_town(6), random_trips(roads, 50), "Newer")
     queries = [RouteQuery(town.id, k) for k in (2, 3)]
     for query in queries:
         workspace.routes.save_run(f"Run {query.k}", query)

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from pathlens.components.compare.view import compare_link
-from pathlens.core.workspace.importing import import_trips
 from pathlens.core.workspace.importing.demo import add_route_demo
 from pathlens.core.workspace.importing.files import import_files
 from pathlens.core.workspace.line_query import LineQuery
@@ -21,17 +20,10 @@ from support.dashboard import (
     exported,
     hold_slider_at,
     place_of_k,
+    point_on,
 )
 from support.labelling import hold_alpha_at, settled
 from support.scenes import junction
-from support.towns import grid_town, random_trips
-
-TOWN = grid_town(6)
-
-
-@pytest.fixture
-def town(workspace):
-    return import_trips(workspace, TOWN, random_trips(TOWN, 400), "Town")
 
 
 @pytest.fixture
@@ -126,6 +118,29 @@ def test_a_late_answer_to_a_release_leaves_the_newer_picture(page, town):
     page.mouse.up()
     expect_all_at(page, 7)
     assert set(page.evaluate("counts")) == {7}
+
+
+@pytest.mark.parametrize("method", ["k-paths", "k-center"])
+def test_a_click_on_a_glimpse_outlasts_the_answer_to_the_slider(page, workspace, town, method):
+    params = {"dataset": town.id, "k": "5", "method": method}
+    workspace.routes.solve(RouteQuery.from_params(params.items()))
+    open_routes(page, f"&method={method}&route=0")
+    answers = Held(page, "**/_dash-update-component*", "RoadMap-routes")
+    drag_slider(page, 5)
+    answers.wait()
+    expect(drawn_routes(page)).to_have_count(5)
+    others = page.locator("path.route-line:not(.lit)").element_handles()
+    glimpsed = max(others, key=point_on)  # clear of the selected route's card
+    page.mouse.click(*point_on(glimpsed))
+    expect(page).to_have_url(re.compile("route=[1-4]"))
+    key = page.url.split("route=")[1][0]
+    answers.let_go()
+    expect_all_at(page, 5)
+    expect(page.locator('.routes-table [aria-selected="true"]')).to_have_attribute("row-id", key)
+    assert glimpsed.evaluate("(path) => path.isConnected && path.matches('.lit')")
+    name = page.locator(f'.routes-table [row-id="{key}"] [col-id="name"]').inner_text()
+    page.mouse.move(*point_on(glimpsed, 0.51))
+    expect(page.locator(".map-tip strong")).to_have_text(name)
 
 
 def test_a_late_glimpse_leaves_the_newer_result(page, town):
