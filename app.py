@@ -6,6 +6,7 @@ import logging
 import mimetypes
 import secrets
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -20,7 +21,6 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
-from pathlens.commands.terminal import showing_progress
 from pathlens.components.shell.guard import guard, is_loopback
 from pathlens.core.errors import InputError, PathlensError
 from pathlens.core.workspace.jobs import cancel_all_jobs
@@ -149,13 +149,13 @@ def serve(
     """Serve until interrupted."""
     server = Server(workspace, host, port)
     tempfile.tempdir = str(workspace.scratch())  # so that no request writes outside the workspace
+    gc.disable()  # loading makes objects by the hundred thousand, and none is garbage
     if not workspace.datasets.all():
         _add_demo(workspace)
     print(f"pathlens is at {server.url}  (Ctrl+C stops it)", file=sys.stderr, flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     sys.setswitchinterval(TURN_S)
-    gc.disable()  # loading makes objects by the hundred thousand, and none is garbage
     waitress = server.waitress
     threading.Thread(target=_once_loaded, args=[server], daemon=True).start()
     try:
@@ -174,12 +174,17 @@ def _once_loaded(server: Server) -> None:
 
 
 def _add_demo(workspace: Workspace) -> None:
+    threading.Thread(target=_precompile, daemon=True).start()
     from pathlens.core.workspace.importing.demo import ensure_demo
-    from pathlens.core.workspace.precompile import start_precompiling
 
-    start_precompiling()
-    with showing_progress():
-        ensure_demo(workspace)
+    ensure_demo(workspace)
+
+
+def _precompile() -> None:
+    """Compile in other processes. If that fails, kernels are compiled when they are needed."""
+    command = [sys.executable, "-P", "-m", "pathlens.core.workspace.precompile"]
+    for words in (command, [*command, "later"]):
+        subprocess.call(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -16,7 +16,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
@@ -55,14 +55,27 @@ def seconds_to_click(page: Page, k: int) -> float:
 MOVES = {"A drag of the k slider": seconds_to_slide, "A click on it": seconds_to_click}
 
 
-def start(browser: Browser, install: Install) -> Iterator[Timing]:
-    began = time.perf_counter()
+def seconds_to_start(browser: Browser, install: Install, **environment: str) -> float:
+    began, command = time.perf_counter(), install.pathlens
     with (
-        server(install.workspace, wait=False, pathlens=install.pathlens) as (url, _),
+        server(install.workspace, wait=False, pathlens=command, **environment) as (url, process),
         new_page(browser, url, []) as page,
     ):
         seconds_to_open(page)
-        yield "`pathlens` to a drawn map", time.perf_counter() - began
+        seconds = time.perf_counter() - began
+        process.suspend()  # so that it starts no more
+        for compiling in process.children():  # they would slow the next turn
+            compiling.kill()
+        process.kill()
+        return seconds
+
+
+def start(browser: Browser, install: Install) -> Iterator[Timing]:
+    yield "`pathlens` to a drawn map", seconds_to_start(browser, install)
+    with tempfile.TemporaryDirectory() as folder:
+        new = replace(install, workspace=Path(folder, "workspace"))
+        seconds = seconds_to_start(browser, new, NUMBA_CACHE_DIR=str(Path(folder, "kernels")))
+        yield "`pathlens` to a drawn demo, the very first time", seconds
 
 
 def slider(browser: Browser, install: Install) -> Iterator[Timing]:

@@ -59,7 +59,8 @@ def kernel(function: Function, **options: object) -> Function:
 
     Numba keeps it beside the source or, in a read-only install, in the user's cache folder.
     """
-    compiled = njit(nogil=True, error_model="numpy", **options)(function)
+    # No kernel is called through a C pointer, and that wrapper takes a tenth of the compiling.
+    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # neither place can be written, so every process compiles
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

@@ -2,6 +2,7 @@
 
 pip download --no-deps aequilibrae
 python scripts/make_route_demo.py aequilibrae-*.whl
+python -m scripts.import_route_demo
 """
 
 import argparse

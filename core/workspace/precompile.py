@@ -1,13 +1,12 @@
-"""Compiling the kernels of the first map ahead of time, on the core that would be idle.
+"""A program that compiles kernels ahead of time, on the core that would be idle.
 
-Numba compiles one kernel at a time in a process. So while a new workspace matches its demo, another
-process finds routes for a toy, and leaves the compiled kernels on disk for the first.
+Numba compiles one kernel at a time in a process. So while a new workspace's server and browser
+load, this one finds routes for a toy, and leaves the compiled kernels on disk for the server. With
+the word `later`, it compiles those that the first map does not need.
 """
 
 import os
-import subprocess
 import sys
-import threading
 from contextlib import suppress
 
 import numpy as np
@@ -26,14 +25,8 @@ from ..routes.lines.search.line_search import QUICK
 from ..routes.lines.settings import LineSettings
 from ..routes.lines.stops import stops_of
 from ..routes.settings import RouteSettings
+from ..routes.suitability import ebd_suitability
 from ..routes.traffic import trips_per_edge
-
-
-def start_precompiling() -> None:
-    """Compile in a second process. If that fails, kernels are compiled when they are needed."""
-    command = [sys.executable, "-P", "-m", __name__]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    threading.Thread(target=process.wait, daemon=True).start()
 
 
 def compile_route_kernels() -> None:
@@ -47,7 +40,6 @@ def compile_route_kernels() -> None:
 
 
 def compile_line_kernels() -> None:
-    """They take longest, and are done last: nobody needs them before choosing Bus lines."""
     places = np.column_stack([np.arange(4) / 200, np.zeros(4)])
     tail, head = np.array([[0, 1, 2, 1, 2, 3], [1, 2, 3, 0, 1, 2]])
     lines = Ragged.of((places[[a, b]] for a, b in zip(tail, head, strict=True)), np.float64)
@@ -59,8 +51,24 @@ def compile_line_kernels() -> None:
     stops_of(ridership, line, 1, ExistingNetwork())
 
 
+def compile_matcher() -> None:
+    from ..io.networks import read_network
+    from ..io.trips import read_trip_batches
+    from .importing.demo import ROADS, TRIPS
+    from .importing.trip_reading import ImportCounts, match_in_batches
+
+    network = read_network(ROADS).network
+    for trips in match_in_batches(
+        read_trip_batches([TRIPS], network), network, ImportCounts(), None
+    ):
+        ebd_suitability(network, trips.paths)
+
+
 if __name__ == "__main__":
-    compile_route_kernels()
-    with suppress(AttributeError):  # Windows has no such call
-        os.nice(19)  # by now the browser needs this core for the first map
-    compile_line_kernels()
+    if "later" in sys.argv:
+        with suppress(AttributeError):  # Windows has no such call
+            os.nice(19)
+        compile_line_kernels()
+        compile_matcher()
+    else:
+        compile_route_kernels()

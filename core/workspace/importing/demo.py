@@ -1,12 +1,21 @@
 """The two simulated datasets that a new workspace opens on."""
 
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
+from ...records import now
 from ..store.datasets import Dataset
 from ..workspace import Workspace
 from .files import import_files
 
 DEMO = Path(__file__).parents[3] / "data" / "demo"
+TRIPS, ROADS = DEMO / "coquimbo-trips.parquet", DEMO / "coquimbo-roads.parquet"
+# Those two as their import left them, so that the first picture need not wait for the matcher to
+# compile. scripts/import_route_demo.py makes these.
+IMPORTED_FILES, IMPORTED_RECORD = DEMO / "coquimbo-imported", DEMO / "coquimbo-imported.json"
 
 
 def ensure_demo(workspace: Workspace) -> None:
@@ -22,13 +31,12 @@ def ensure_demo(workspace: Workspace) -> None:
 
 
 def add_route_demo(workspace: Workspace) -> Dataset:
-    dataset = import_files(
-        workspace,
-        [DEMO / "coquimbo-trips.parquet"],
-        network=[DEMO / "coquimbo-roads.parquet"],
-        name="Coquimbo taxis (simulated)",
-        credit="Roads © OpenStreetMap contributors (ODbL). Simulated trips.",
-    )
+    record = msgspec.json.decode(IMPORTED_RECORD.read_bytes(), type=Dataset)
+    batches = tuple(replace(batch, added=now()) for batch in record.batches)
+    with workspace.datasets.staging() as folder:
+        for file in IMPORTED_FILES.iterdir():
+            shutil.copyfile(file, folder / file.name)
+        dataset = workspace.datasets.add(replace(record, batches=batches), folder)
     workspace.lines.add_existing(dataset.id, DEMO / "coquimbo-buses.geojson", "Simulated buses")
     return dataset
 

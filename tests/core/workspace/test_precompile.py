@@ -8,9 +8,10 @@ from pathlens.core.workspace.importing import demo
 from pathlens.core.workspace.route_query import RouteQuery
 
 workspace = Workspace()
-query = RouteQuery(demo.add_route_demo(workspace).id)
 precompile.compile_route_kernels()
 with install_recorder("numba:compiler_lock") as compiling:  # taken to load a kernel, too
+    demo.ensure_demo(workspace)
+    query = RouteQuery(workspace.datasets.all()[0].id)
     workspace.routes.solve(query)
     workspace.routes.analysis(query).density()
 print(len(compiling.buffer))
