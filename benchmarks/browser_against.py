@@ -30,9 +30,11 @@ from benchmarks.browser import (
     server,
     settle,
 )
+from benchmarks.browser_tracks import alpha_clicks, alpha_drags, open_grid
 from benchmarks.common import print_table
 from benchmarks.measuring import PATHLENS
 from tests.support.dashboard import chromium, place_of_k
+from tests.support.labelling import settled
 
 SEEN = (20, 5, 50, 30, 10)
 FIRST, NEW = 8, 50
@@ -52,7 +54,7 @@ def seconds_to_click(page: Page, k: int) -> float:
     return seconds_after(page, "mousedown", shown, lambda: page.mouse.click(*place))
 
 
-MOVES = {"A drag of the k slider": seconds_to_slide, "A click on it": seconds_to_click}
+MOVES = {"A drag of the k slider": seconds_to_slide, "A click on the k slider": seconds_to_click}
 
 
 def seconds_to_start(browser: Browser, install: Install, **environment: str) -> float:
@@ -101,15 +103,30 @@ def slider(browser: Browser, install: Install) -> Iterator[Timing]:
                 page.wait_for_timeout(500)
 
 
-def compare(installs: Sequence[Install], rounds: int) -> Iterator[list[str]]:
+def alpha_slider(browser: Browser, install: Install) -> Iterator[Timing]:
+    with (
+        server(install.workspace, pathlens=install.pathlens) as (url, _),
+        new_page(browser, url, []) as page,
+    ):
+        open_grid(page)
+        page.get_by_role("link", name="Label the suggested cell").click()
+        settled(page)
+        yield from (("A drag of the alpha slider", taken) for taken in alpha_drags(page))
+        yield from (("A click on the alpha slider", taken) for taken in alpha_clicks(page))
+
+
+def compare(installs: Sequence[Install], rounds: int, is_demo: bool) -> Iterator[list[str]]:
+    sliders = (slider, alpha_slider) if is_demo else (slider,)
     seconds: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in installs])
     with chromium() as browser:
         for install in installs:  # compiles, and fills an empty workspace with the demo
-            list(slider(browser, install))
+            for walk in sliders:
+                list(walk(browser, install))
         for _ in range(rounds):
             for side, install in enumerate(installs):
-                for what, taken in (*slider(browser, install), *start(browser, install)):
-                    seconds[what][side].append(taken)
+                for walk in (*sliders, start):
+                    for what, taken in walk(browser, install):
+                        seconds[what][side].append(taken)
     for what, sides in seconds.items():
         ours, theirs = map(statistics.median, sides)
         spans = [f"{statistics.median(s):.3f} s ({min(s):.3f} to {max(s):.3f})" for s in sides]
@@ -137,7 +154,8 @@ def main() -> None:
             files = [options.trips, "--network", options.network]
             command = [*install.pathlens, "import", *files, "--workspace", str(install.workspace)]
             subprocess.run(command, check=True, stdout=sys.stderr)
-        print_table(["What", "This", "The other", "As fast"], compare(installs, options.rounds))
+        rows = compare(installs, options.rounds, is_demo=not options.trips)
+        print_table(["What", "This", "The other", "As fast"], rows)
 
 
 if __name__ == "__main__":

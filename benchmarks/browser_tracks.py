@@ -47,19 +47,25 @@ def seconds_to_change(page: Page, event: str, value: str, act: partial[None]) ->
     return seconds_after(page, event, f"{value} !== '{page.evaluate(value)}'", act)
 
 
-def in_a_cell(page: Page) -> Iterator[Row]:
-    page.get_by_role("link", name="Label the suggested cell").click()
-    settled(page)
+def alpha_drags(page: Page) -> list[float]:
+    """The scene follows a drag before its release, so these say little of the wait itself."""
     slides = [partial(drag_alpha, page, share) for share in (0.7, 0.1, 0.6, 0.2, 0.8, 0.3, 0.9, 0)]
-    seconds = [seconds_to_change(page, "mouseup", DRAWN_GROUPS, slide) for slide in slides]
-    yield "Alpha slider release to redrawn groups", spread(seconds), "0.3 s"
-    # The scene follows a drag before its release, so that row says little of the wait itself.
+    return [seconds_to_change(page, "mouseup", DRAWN_GROUPS, slide) for slide in slides]
+
+
+def alpha_clicks(page: Page) -> list[float]:
     track = page.locator(".cell-slider .mantine-Slider-track").last.bounding_box()
     assert track
     places = (track["x"] + track["width"] * share for share in (0.7, 0.1, 0.6, 0.2, 0.8, 0.3))
     clicks = [partial(page.mouse.click, x, track["y"] + 2) for x in places]
-    seconds = [seconds_to_change(page, "mousedown", DRAWN_GROUPS, click) for click in clicks]
-    yield "A click on the alpha slider to redrawn groups", spread(seconds), "0.3 s"
+    return [seconds_to_change(page, "mousedown", DRAWN_GROUPS, click) for click in clicks]
+
+
+def in_a_cell(page: Page) -> Iterator[Row]:
+    page.get_by_role("link", name="Label the suggested cell").click()
+    settled(page)
+    yield "Alpha slider release to redrawn groups", spread(alpha_drags(page)), "0.3 s"
+    yield "A click on the alpha slider to redrawn groups", spread(alpha_clicks(page)), "0.3 s"
     settled(page)
     page.locator(".job-outdated").first.wait_for(state="detached")
     page.locator(".gallery").focus()

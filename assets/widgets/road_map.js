@@ -142,7 +142,7 @@ export class RoadMap {
   /** Draws new routes. The first to arrive decide the view, unless the URL or the user has. */
   show(routes = /** @type {Route[]} */ (storeData(this.ids.routes) ?? [])) {
     if (routes === this.routes) return;
-    const isDrawn = looksOf(routes) === looksOf(this.routes);
+    const isDrawn = looksAlike(routes, this.routes);
     this.routes = routes;
     if (isDrawn) {
       // Dash's answer adds only names to a glimpse, whose shapes may be under the pointer by now.
@@ -260,9 +260,16 @@ export class RoadMap {
   }
 }
 
-/** @param {Route[]} routes */
-function looksOf(routes) {
-  return JSON.stringify(routes.map(({ name, note, ...looks }) => looks));
+/**
+ * @param {Route[]} routes
+ * @param {Route[]} others
+ */
+function looksAlike(routes, others) {
+  /** @param {Route} route */
+  const looks = (route) => JSON.stringify({ ...route, name: "", note: "" });
+  return (
+    routes.length === others.length && routes.every((one, n) => looks(one) === looks(others[n]))
+  );
 }
 
 /**

@@ -12,18 +12,22 @@ from ...core.analysis.routes.analysis import RouteAnalysis
 from ...core.analysis.routes.elbow import suggested_k
 from ...core.quality.indices import Validity
 from ...core.routes.solution import Solution
+from ...core.workspace.jobs import Job
 from ...core.workspace.params import Params
 from ...core.workspace.route_query import RouteQuery
 from ..shell.wiring import callback, workspace
 from ..widgets.controls.fields import Number
 from ..widgets.controls.route_settings import slider_end
-from ..widgets.job_watch import Tick, follow, status_of
+from ..widgets.job_watch import PATIENCE_S, Tick, follow, status_of
 from ..widgets.route_search import ROUTE_GLIMPSES
 from .frames.k_control import marks
 from .state import ADVANCED, BASE_QUERY, K_CONTROL, MAP, SETTLED, K
 from .tabs import quality
 
 WATCH = K_CONTROL.watch
+STATE = [State(WATCH.tick, "data"), State(K, "max"), State(quality.CURVES, "value")]
+
+Curve = tuple[list[Solution], list[Validity], int]  # and the k to suggest
 
 
 def layout(query: RouteQuery, max_k: int) -> Component:
@@ -63,16 +67,27 @@ def draw(
 ) -> tuple[object, object, int | None]:
     """Draw the elbow point by point, starting once the map has its routes."""
     query = RouteQuery.from_params(params)
-    if params != settled or query.capacity or query.updated_from:
+    if params != settled or _why_no_curve(query):
         workspace().jobs.forget(tick["key"])
         return None, html.P(_why_no_curve(query), className="hint"), None
     analysis = workspace().routes.analysis(query)
-    job = follow(
-        tick, (analysis.key, max_k, bool(indices)), partial(_curve, analysis, max_k, indices)
-    )
+    job = _follow(tick, analysis, max_k, indices, PATIENCE_S)
     status = status_of(job)
     curve, scores, suggested = job.result or (analysis.known_curve(max_k), [], None)
     return status, _plot(curve, scores, indices, suggested, max_k), suggested
+
+
+def begin(query: RouteQuery, tick: Tick, max_k: int, indices: list[str]) -> None:
+    """Start on the curve while the browser draws the routes. The rest are the values of `STATE`."""
+    if not _why_no_curve(query):
+        _follow(tick, workspace().routes.analysis(query), max_k, indices, patience_s=0)
+
+
+def _follow(
+    tick: Tick, analysis: RouteAnalysis, max_k: int, indices: list[str], patience_s: float
+) -> Job[Curve]:
+    request = (analysis.key, max_k, bool(indices))
+    return follow(tick, request, partial(_curve, analysis, max_k, indices), patience_s)
 
 
 def _why_no_curve(query: RouteQuery) -> str:
@@ -81,9 +96,7 @@ def _why_no_curve(query: RouteQuery) -> str:
     return "Updated routes have no curve." if query.updated_from else ""
 
 
-def _curve(
-    analysis: RouteAnalysis, max_k: int, indices: Sequence[str]
-) -> tuple[list[Solution], list[Validity], int]:
+def _curve(analysis: RouteAnalysis, max_k: int, indices: Sequence[str]) -> Curve:
     curve = analysis.elbow(max_k)
     return curve, analysis.validity(curve) if indices else [], suggested_k(analysis)
 

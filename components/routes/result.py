@@ -1,6 +1,7 @@
 """Finding the routes that the controls ask for, and putting them on the map and in the headline."""
 
 from dataclasses import replace
+from typing import Any
 
 from dash import Input, Output, State, html, no_update, set_props
 from dash.development.base_component import Component
@@ -17,7 +18,7 @@ from ..widgets.maps.density import density_url
 from ..widgets.maps.road_map import drawn_routes
 from ..widgets.route_search import search
 from ..widgets.widget import attributes
-from . import riders
+from . import elbow, riders
 from .parts import filter_line
 from .state import BASE_QUERY, MAP, METHOD, RENAMED, SETTLED, SHOWN, K, Shown, final_query, query_of
 from .tabs import table
@@ -63,6 +64,7 @@ def headline(query: RouteQuery, known: Solution | None) -> Component:
         State(SETTLED, "data"),
         State(METHOD, "data"),
         State(MAP.selected, "data"),
+        elbow.STATE,
     ],
 )
 def show(
@@ -74,6 +76,7 @@ def show(
     settled: Params | None,
     method: str,
     selected: list[int],
+    curve: list[Any],
 ) -> dict[str, object]:
     query = query_of(base, k)
     is_on_map = shown is not None and RouteQuery.from_params(shown["params"]) == query
@@ -83,10 +86,14 @@ def show(
         if selected and shown and _is_other_question(shown, query):
             kept = [] if answer.is_preview else _still_there(selected, shown, answer.found)
             set_props(NEW_KEYS, {"data": {"before": selected, "after": kept}})
+        picture = _picture(query, answer.found, answer.is_preview)
+        settles = not answer.is_preview and settled != base
+        if settles and settled:  # a screen's first picture needs the cores
+            elbow.begin(query, *curve)
         return {
-            **_picture(query, answer.found, answer.is_preview),
+            **picture,
             "status": status,
-            "settled": no_update if answer.is_preview or settled == base else base,
+            "settled": base if settles else no_update,
             "method": no_update if method == query.settings.method else query.settings.method,
         }
     if status["state"] == "running" or is_on_map:

@@ -106,7 +106,7 @@ def follow(
     """The watch's job for `request`. It is started if need be, and replaces any other."""
     jobs = workspace().jobs
     before, job = jobs.get(tick["key"]), jobs.start(tick["key"], request, work)
-    job.wait(PROGRESS_EVERY_S if job is before else patience_s)
+    job.wait(PROGRESS_EVERY_S if job is before and patience_s else patience_s)
     return job
 
 

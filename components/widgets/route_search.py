@@ -42,7 +42,7 @@ def glimpse_routes(asked: Asked) -> Glimpse | None:
     service = workspace().routes
     query = replace(RouteQuery.from_params(asked.params), k=asked.k)
     found, is_rough = service.known(query), False
-    if found is None and asked.is_wanted and _is_quick(query):
+    if found is None and asked.is_wanted and is_quick(query):
         is_rough = _needs_preview(query)
         found = service.preview(query) if is_rough else service.solve(query)
     if found is None:
@@ -79,7 +79,7 @@ def _solve(service: RouteService, query: RouteQuery) -> Solution:
     return solution
 
 
-def _is_quick(query: RouteQuery) -> bool:
+def is_quick(query: RouteQuery) -> bool:
     """Whether the search needs no progress and no Cancel."""
     quickest = RouteSettings(seed=query.settings.seed, pinned=query.settings.pinned)
     return query.settings == quickest and _is_plain(query) and query.k <= DEFAULT_MAX_K

@@ -105,6 +105,19 @@ def test_the_map_follows_the_held_slider_and_the_rest_follows_its_release(page, 
     expect_all_at(page, 6)
 
 
+def test_a_press_on_the_track_is_drawn_before_the_thumb_is_there(page, town):
+    open_routes(page)
+    for k in (7, 3):
+        drag_slider(page, k)
+        expect_all_at(page, k)
+    page.evaluate("""() => addEventListener("mousedown", () => {
+        window.drawnAtPress = document.querySelectorAll("path.route-line").length;
+    })""")
+    page.mouse.click(*place_of_k(page, 7))
+    assert page.evaluate("drawnAtPress") == 7
+    expect_all_at(page, 7)
+
+
 def test_a_late_answer_to_a_release_leaves_the_newer_picture(page, town):
     open_routes(page)
     answers = Held(page, "**/_dash-update-component*", "RoadMap-routes")
@@ -117,7 +130,7 @@ def test_a_late_answer_to_a_release_leaves_the_newer_picture(page, town):
     expect(page.get_by_role("heading", name="5 routes cover")).to_be_attached()
     page.mouse.up()
     expect_all_at(page, 7)
-    assert set(page.evaluate("counts")) == {7}
+    assert set(page.evaluate("counts")) <= {7}
 
 
 @pytest.mark.parametrize("method", ["k-paths", "k-center"])

@@ -35,10 +35,10 @@ export class Follower {
     this.#drawn = this.answered;
   }
 
-  /** The thumb may have moved. */
-  moved() {
-    if (this.position === this.stage.position()) return;
-    this.position = this.stage.position();
+  /** The thumb may have moved, or is about to jump to this position. */
+  moved(position = this.stage.position()) {
+    if (this.position === position) return;
+    this.position = position;
     this.#catchUp();
   }
 

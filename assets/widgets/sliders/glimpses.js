@@ -19,6 +19,7 @@ import { Follower } from "./follower.js";
  */
 
 const MOST_AHEAD = 50; // pictures that are fetched before the hand comes
+const LATEST_JUMP_MS = 500; // a thumb that has not followed a press by then never will
 
 /** @type {WeakMap<Element, Follower>} */
 const followers = new WeakMap();
@@ -27,6 +28,24 @@ export function followSliders() {
   for (const type of ["pointerdown", "keydown"]) {
     addEventListener(type, (event) => followerOf(closest(event, "[data-leads]")), true);
   }
+  addEventListener("mousedown", followPress, true);
+}
+
+/**
+ * The thumb takes two frames to reach a press, by when a click has set Dash to work.
+ * @param {MouseEvent} event
+ */
+function followPress(event) {
+  const box = closest(event, "[data-leads]");
+  const track = closest(event, ".mantine-Slider-trackContainer:not([data-disabled])");
+  const [follower, thumb] = [followerOf(box), track?.querySelector("[role=slider]")];
+  if (!box || !track || !follower || !thumb) return;
+  const { left, width } = track.getBoundingClientRect();
+  const share = Math.min(Math.max((event.clientX - left) / width, 0), 1);
+  const [least, most] = [thumb.ariaValueMin, thumb.ariaValueMax].map(Number);
+  const pressed = [...box.querySelectorAll("[role=slider]")].indexOf(thumb);
+  follower.moved(String(thumbsIn(box).with(pressed, Math.round(least + share * (most - least)))));
+  setTimeout(() => box.isConnected && follower.moved(), LATEST_JUMP_MS);
 }
 
 /**
