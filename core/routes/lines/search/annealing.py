@@ -288,6 +288,8 @@ def anneal(
         )
         if not (2 <= len(tried) <= MOST_HUBS and trace(tried, is_loop, legs, rules, line)):
             continue
+        if not _is_well_shaped(line, is_loop, rules):  # most are not, and counting costs more
+            continue
         metres = line.metres[0] + line.metres[1]
         shortest = line.metres[0] if is_loop else min(line.metres[0], line.metres[1])
         too_long = max(line.metres[0], line.metres[1]) / rules.max_length_m - 1
@@ -301,7 +303,7 @@ def anneal(
             - 1e-3 * len(tried)  # a hub that changes nothing is dropped
         )
         least = score + heat * (1 - move / len(draws)) * np.log(draws[move, 3])
-        if new_score >= least and _is_well_shaped(line, is_loop, rules):
+        if new_score >= least:
             hubs, score = tried.copy(), new_score
             if score > best_score and out_of_range == 0 and riders > 0:
                 best, best_score = hubs, score
