@@ -145,6 +145,29 @@ def _api_track_steps(folder: Path) -> Steps:
         labelling.answer(labelling.ask(), number)
     yield "An answer", lambda: (labelling.ask(), labelling.labels())
     yield "Gates", lambda: (labelling.use_gates(), labelling.labels())
+    yield from _api_workspace_steps(folder)
+
+
+def _api_workspace_steps(folder: Path) -> Steps:
+    """Review and counts belong to a workspace's dataset."""
+    from pathlens.core import Workspace
+    from pathlens.core.workspace.importing.files import import_files
+
+    workspace = Workspace(tempfile.mkdtemp(dir=Path()))
+    files, service = [folder / "tracks.csv"], workspace.labelling
+    dataset = import_files(workspace, files, labels=folder / "labels.csv", fps=FPS).id
+
+    def mend(most: int | None) -> None:
+        broken = [found for found in service.findings(dataset) if found.reason == "broken"]
+        service.mend(dataset, broken[:most], "benchmark")
+        service.findings(dataset)
+
+    yield "Review", partial(service.findings, dataset)
+    yield "A mend", partial(mend, 1)
+    yield "Mend all", partial(mend, None)
+    yield "Counts", partial(service.counts, dataset, 900)
+    export = partial(service.export_counts, Path("api-counts.xlsx"), dataset, 900, with_tracks=True)
+    yield "Export counts and tracks", export
 
 
 def through_browser(size: Size) -> dict[str, str]:

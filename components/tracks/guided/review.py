@@ -9,6 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from ....core.drawing.captions import counted
+from ....core.parallel.spare_cores import Deferred
 from ....core.tracks.labelling.labels import TrackLabels
 from ....core.workspace.labelling import LabellingService
 from ...shell.wiring import workspace
@@ -34,7 +35,17 @@ MANY_DOUBTFUL = 50
 DONE = {"broken": "Joined", "duplicate": "Dropped", "jump": "Split", "label": "Relabelled"}
 
 
+def prepare(service: LabellingService, dataset: str) -> None:
+    """The tracker's faults are found on another core, since they do not depend on the labels."""
+    analysis = service.analysis(dataset)
+    faults = Deferred(lambda: analysis.faults)
+    service.suggested(dataset)
+    faults()
+    service.findings(dataset)
+
+
 def show(asked: Asked) -> Shown:
+    prepare(workspace().labelling, asked.dataset)
     suggested, place = workspace().labelling.suggested(asked.dataset), asked.place
     labels, every = suggested.labels, all_cases(asked)
     cases = of_kind(every, place.kind)
@@ -222,4 +233,4 @@ ACTIONS: dict[str, Action] = {
     "list": list_kind,
     "open-case": open_case,
 }
-STEP = Step("review", "counts", LabellingService.findings, ACTIONS, show, takes_filter=True)
+STEP = Step("review", "counts", prepare, ACTIONS, show, takes_filter=True)

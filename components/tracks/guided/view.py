@@ -11,11 +11,12 @@ from dash.development.base_component import Component
 from flask import Response
 
 from ....core.tracks.labelling.labels import TrackLabels
+from ....core.workspace.jobs import Job
 from ....core.workspace.track_query import TrackQuery
 from ...shell.requests import read_request, respond
 from ...shell.screen import View
 from ...shell.wiring import callback, clientside, endpoints, workspace
-from ...widgets.job_watch import JobWatch, Tick, follow, status_of
+from ...widgets.job_watch import PATIENCE_S, JobWatch, Tick, follow, new_tick, status_of
 from ...widgets.maps.scene import NO_GROUP, dataset_source
 from ...widgets.panel import tabs
 from .. import filters, navigation
@@ -49,9 +50,11 @@ def layout(view: View, query: TrackQuery, step: Step) -> list[Component]:
             className="panel-foot",
         ),
     ]
+    tick = new_tick()  # the work runs while the browser builds the screen
+    _follow(tick, step, dataset, patience_s=0)
     scene = [
         SCENE.layout(dataset_source(dataset), attribution=view.dataset.credit),
-        html.Div(WATCH.layout(), className="stage-progress floating"),
+        html.Div(WATCH.layout(tick=tick), className="stage-progress floating"),
     ]
     tools = [
         html.Div(id=BUTTONS, className="step-buttons"),
@@ -80,9 +83,12 @@ def layout(view: View, query: TrackQuery, step: Step) -> list[Component]:
     State(DATASET, "data"),
 )
 def prepare(tick: Tick, setup: dict[str, str], dataset: str) -> tuple[object, object]:
-    work = partial(STEPS[setup["step"]].prepare, workspace().labelling, dataset)
-    status = status_of(follow(tick, dataset, work))
+    status = status_of(_follow(tick, STEPS[setup["step"]], dataset, PATIENCE_S))
     return status, status["state"] == "done" or no_update
+
+
+def _follow(tick: Tick, step: Step, dataset: str, patience_s: float) -> Job[object]:
+    return follow(tick, dataset, partial(step.prepare, workspace().labelling, dataset), patience_s)
 
 
 clientside(

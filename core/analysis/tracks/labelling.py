@@ -76,7 +76,7 @@ class LabelAnalysis:
         sources = dict(zip(known.ids, known.sources, strict=True))
         return [
             finding
-            for finding in findings(self.tracks, self._graph, known.labels, self._faults)
+            for finding in findings(self.tracks, self._graph, known.labels, self.faults)
             if finding.key not in dismissed
             and (finding.reason != "label" or sources[finding.track] != "gate")
         ]
@@ -93,6 +93,6 @@ class LabelAnalysis:
         return TrackGraph(**self._cache.arrays(("graph", self._digest), arrays))
 
     @cached_property
-    def _faults(self) -> list[Finding]:
+    def faults(self) -> list[Finding]:
         key = ("faults", self._digest)
         return self._cache.record(key, list[Finding], lambda: tracking_faults(self.tracks))

@@ -36,8 +36,12 @@ class Breaks:
     chances: Floats
 
 
-def broken_tracks(motion: Motion, heights: Floats | None = None) -> Breaks:
-    """Pairs of tracks that are likely one, given the height of each point's box if there is one."""
+def broken_tracks(motion: Motion, heights: Floats | None, seams: Longs) -> Breaks:
+    """Pairs of tracks that are likely one, given the height of each point's box if there is one.
+
+    `seams` are the points before which a break has been mended. Those breaks still tell how often
+    the tracker loses an object, or each join would make the remaining pairs less likely.
+    """
     usual = float(np.median(motion.durations))
     longest, stretch = max(_LONGEST_GAP * usual, 3), max(_STRETCH * usual, 2)
     everyone = np.arange(len(motion))
@@ -51,9 +55,10 @@ def broken_tracks(motion: Motion, heights: Floats | None = None) -> Breaks:
     # At first, a gap is as likely in each doubling of its length as in any other. A tracker's own
     # gaps have their usual lengths, which the pairs of one round tell the next.
     counts = np.zeros(len(gaps) - 1)
+    joined = np.histogram(np.maximum(motion.times[seams] - motion.times[seams - 1], 1), gaps)[0]
     for _ in range(_ROUNDS):
         others = max(ends[:, -1].sum() - counts.sum(), _PRIOR_BREAKS)
-        priors = _CAUTION * (counts + _PRIOR_BREAKS / len(counts)) / others / np.diff(gaps)
+        priors = _CAUTION * (joined + counts + _PRIOR_BREAKS / len(counts)) / others / np.diff(gaps)
         found = _likeliest_pairs(ends, begins, gaps, errors, priors)
         lengths = np.maximum(begins[found.later, 0] - ends[found.earlier, 0], 1)
         counts = np.histogram(lengths, gaps, weights=found.chances)[0]

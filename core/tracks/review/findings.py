@@ -14,7 +14,7 @@ from ..tracks import Tracks
 from .broken import broken_tracks
 from .duplicates import duplicate_tracks
 from .jumps import jumps
-from .mends import Mend
+from .mends import Mend, seams_of
 from .motion import Motion
 from .unusual import strangeness
 from .wrong_labels import wrong_labels
@@ -97,7 +97,7 @@ def _faults(tracks: Tracks, taken: set[str]) -> Iterator[Finding]:
     for copy, original, share in zip(found.copies, found.originals, found.shares, strict=True):
         yield Finding("duplicate", ids[copy], float(share), ids[original], Mend("drop", ids[copy]))
     heights = tracks.rows["height"].to_numpy() if tracks.has_centred_boxes else None
-    breaks = broken_tracks(motion, heights)
+    breaks = broken_tracks(motion, heights, seams_of(tracks))
     for first, second, chance in zip(breaks.earlier, breaks.later, breaks.chances, strict=True):
         mend = Mend("join", ids[first], ids[second])
         yield Finding("broken", ids[first], float(chance), ids[second], mend)

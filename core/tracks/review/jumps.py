@@ -22,14 +22,17 @@ class Jumps:
 
 def jumps(motion: Motion) -> Jumps:
     """The longest jump of each track that has one."""
-    lengths = np.hypot(*np.diff(motion.places, axis=0, prepend=0).T)
-    speeds = lengths / np.maximum(np.diff(motion.times, prepend=0), 1)
+    east, north = (np.diff(axis, prepend=0) for axis in motion.places.T)
+    lengths = np.sqrt(east * east + north * north)
     points = np.flatnonzero(lengths > _LEAST_LENGTH)
     tracks = np.searchsorted(motion.starts, points, side="right") - 1
     has_room = (points - _SIDE >= motion.firsts[tracks]) & (
         points + _SIDE <= motion.starts[tracks + 1]
     )
     points, tracks = points[has_room], tracks[has_room]
+    if not len(points):  # as in most files, which spares the passes below
+        return Jumps(tracks, points, lengths[points])
+    speeds = lengths / np.maximum(np.diff(motion.times, prepend=0), 1)
     before, after = points[:, None] - 1 - np.arange(_SIDE), points[:, None] + np.arange(_SIDE)
     around = speeds[np.hstack([before[:, :-1], after[:, 1:]])].max(axis=1)
     inner = np.delete(speeds, motion.firsts)

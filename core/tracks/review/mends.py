@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from ...arrays import Array
+from ...arrays import Array, Longs, Ragged
 from ..tracks import Tracks
 
 # The column of mended tracks that keeps each row's id in the file.
@@ -33,6 +33,15 @@ def mended(tracks: Tracks, mends: Sequence[Mend]) -> Tracks:
     for mend in mends:
         pieces.apply(mend)
     return pieces.tracks() if pieces.changed else tracks
+
+
+def seams_of(tracks: Tracks) -> Longs:
+    """The first point after each join, among the points of all tracks."""
+    if ORIGINAL_ID not in tracks.rows.columns:
+        return np.empty(0, np.int64)
+    ids = tracks.rows[ORIGINAL_ID]
+    firsts = ids.ne_missing(ids.shift()).arg_true().to_numpy().astype(np.int64)
+    return np.setdiff1d(firsts, tracks.points.starts)
 
 
 class _Pieces:
@@ -67,25 +76,20 @@ class _Pieces:
     def tracks(self) -> Tracks:
         """Each track takes the place of its first row."""
         original = self._original
-        starts, count = original.points.starts, len(original.rows)
-        ids = original.rows["track_id"].clone()
-        places = np.repeat(starts[:-1], original.points.sizes)
-        for track in self.changed.keys() & self._numbers.keys():
-            places[starts[self._numbers[track]] : starts[self._numbers[track] + 1]] = count
-        rows = np.concatenate(list(self.changed.values()))
-        sizes = [len(own) for own in self.changed.values()]
-        places[rows] = np.repeat(
-            [own[0] if len(own) else 0 for own in self.changed.values()], sizes
+        whole = Ragged(original.points.starts, np.arange(len(original.rows)))
+        rows = Ragged.join([whole, Ragged.of(self.changed.values(), np.int64)])
+        ids = original.ids.clone().append(pl.Series(list(self.changed)))
+        stays = rows.sizes > 0
+        stays[[self._numbers[track] for track in self.changed.keys() & self._numbers.keys()]] = (
+            False
         )
-        by_row = np.argsort(rows)
-        names = pl.Series(list(self.changed)).gather(
-            np.repeat(np.arange(len(sizes)), sizes)[by_row]
-        )
-        order = np.lexsort((original.frames, places))[: np.count_nonzero(places < count)]
-        table = original.rows.with_columns(ids.scatter(rows[by_row], names))
+        order = np.flatnonzero(stays)
+        order = order[np.argsort(rows.values[rows.starts[order]])]
+        rows, table = rows.take(order), original.rows
         if ORIGINAL_ID not in table.columns:
-            table = table.with_columns(original.rows["track_id"].alias(ORIGINAL_ID))
-        return original.with_rows(table[order])
+            table = table.with_columns(table["track_id"].alias(ORIGINAL_ID))
+        new_ids = ids.gather(np.repeat(order, rows.sizes))
+        return original.with_rows(table.drop("track_id")[rows.values].insert_column(0, new_ids))
 
     def _now(self, track: str) -> str:
         while track in self._joined_to:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from pathlens.core.tracks.labelling.graph import TrackGraph
 from pathlens.core.tracks.recordings import joined, prefixed
 from pathlens.core.tracks.review.findings import findings, tracking_faults
-from pathlens.core.tracks.review.mends import mended
+from pathlens.core.tracks.review.mends import ORIGINAL_ID, mended
 from support.scenes import NAMES, awkward_tracks, junction, tracks_of, traffic
 
 TRACKS, TRUTH = traffic(30)
@@ -58,6 +58,19 @@ def test_broken_tracks_are_paired_and_joining_them_gives_the_tracks_back():
         ("broken", str(n), f"{n}b") for n in range(0, len(TRACKS), 7)
     }
     assert mended(tracks, [f.mend for f in found]).rows[:, :4].equals(rows)
+
+
+def test_breaks_that_are_joined_still_tell_how_often_tracks_break():
+    is_cut = ID.cast(pl.Int64) % 3 == 0
+    later = pl.when(is_cut & (STEP >= 4)).then(ID + "b").otherwise(ID)
+    rows = TRACKS.rows.filter(~(is_cut & STEP.is_between(4, 5))).with_columns(track_id=later)
+    tracks = TRACKS.with_rows(rows)
+    *others, last = tracking_faults(tracks)
+    rest = mended(tracks, [finding.mend for finding in others])
+    (left,) = tracking_faults(rest)
+    (if_never_broken,) = tracking_faults(rest.with_rows(rest.rows.drop(ORIGINAL_ID)))
+    assert left.mend == last.mend
+    assert 1 - left.urgency < (1 - if_never_broken.urgency) / 10
 
 
 def test_one_broken_track_among_whole_ones_is_found():
