@@ -1,30 +1,38 @@
 """The same simulated trips in every form: the time to read them, and to import them.
 
     python -m benchmarks.importing.readers [--trips 1500 20000 200000] [--forms tracks.kml]
-        [--commands]
+        [--commands] [--browser]
 
 `pathlens.read_trips` is timed in CPU time, and checked against the fixes that were written.
+Chromium is timed from choosing the files, on one server that has made an import before.
 """
 
 import argparse
 import json
 import os
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import polyline
+from playwright.sync_api import Page
 
+from benchmarks.browser import new_page, server
 from benchmarks.commands import run
 from benchmarks.common import print_table
 from benchmarks.inputs.cases import Size, write_case
 from benchmarks.measuring import cpu_timed, timed
-from pathlens.core.api.readers import read_network, read_trips
+from pathlens.core.api.readers import match, read_network, read_trips
+from pathlens.core.io.exports.routes import write_matches
 from pathlens.core.roads.network import RoadNetwork
+from pathlens.core.roads.trips import GpsTrips
+from tests.support.dashboard import chromium
 
 LON, LAT = pl.col("lon"), pl.col("lat")
 ISO_TIME = pl.from_epoch("time").dt.to_string("%Y-%m-%dT%H:%M:%SZ").alias("time")
@@ -102,6 +110,20 @@ def write_kmz(fixes: pl.DataFrame, path: Path) -> None:
         archive.writestr("doc.kml", as_kml(lines, shape))
 
 
+def write_gpx(fixes: pl.DataFrame, path: Path) -> None:
+    fix = pl.format('<trkpt lat="{}" lon="{}"><time>{}</time></trkpt>', LAT, LON, ISO_TIME)
+    tracks = (
+        f"<trk><name>{trip}</name><trkseg>{line}</trkseg></trk>\n"
+        for trip, _, line in by_trip(fixes, fix, "\n").iter_rows()
+    )
+    path.write_text(f'<gpx xmlns="http://www.topografix.com/GPX/1/1">{"".join(tracks)}</gpx>')
+
+
+def write_edges(fixes: pl.DataFrame, path: Path) -> None:
+    network = read_network(path.with_name("roads.csv"))
+    write_matches(path, network, [match(fixes, network)])
+
+
 FORMS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
     "plain.csv": pl.DataFrame.write_csv,
     "iso-times.csv": lambda fixes, path: fixes.with_columns(ISO_TIME).write_csv(path),
@@ -121,13 +143,20 @@ FORMS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
     "nested.json": write_nested,
     "tracks.kml": write_kml,
     "lines.kmz": write_kmz,
+    "tracks.gpx": write_gpx,
+    "fixes.parquet": pl.DataFrame.write_parquet,
+    "edges.csv": write_edges,
 }
 
 
 def reading(file: Path, network: RoadNetwork, fixes: pl.DataFrame) -> str:
-    gps, seconds = cpu_timed(partial(read_trips, file, network))
-    written = np.sort(fixes["lon", "lat"].to_numpy(), axis=0)
-    if not np.allclose(np.sort(gps.fixes.values, axis=0), written, rtol=0, atol=1e-5):
+    trips, seconds = cpu_timed(partial(read_trips, file, network))
+    if isinstance(trips, GpsTrips):
+        written = np.sort(fixes["lon", "lat"].to_numpy(), axis=0)
+        is_right = np.allclose(np.sort(trips.fixes.values, axis=0), written, rtol=0, atol=1e-5)
+    else:
+        is_right = len(trips) == pl.read_csv(file)["trip_id"].n_unique()
+    if not is_right:
         raise SystemExit(f"{file.name} was misread.")
     return f"{seconds:.2f} s"
 
@@ -138,13 +167,34 @@ def importing(file: Path, roads: Path) -> str:
     return f"{cell}; CPU {cpu_s:.1f} s"
 
 
-def rows(folder: Path, forms: list[str], commands: bool) -> Iterator[list[str]]:
+def uploading(page: Page, file: Path, roads: Path) -> str:
+    page.goto("/data")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose files").click()
+    began = time.perf_counter()
+    chooser.value.set_files([file, roads])
+    page.locator("#data-start:enabled").wait_for()
+    previewed = time.perf_counter() - began
+    page.locator("#data-start").click()
+    page.locator(".data-report").wait_for()
+    return f"{previewed:.1f} s, {time.perf_counter() - began:.1f} s"
+
+
+def rows(folder: Path, forms: list[str], commands: bool, page: Page | None) -> Iterator[list[str]]:
     fixes, roads = pl.read_csv(folder / "gps.csv"), folder / "roads.csv"
     network = read_network(roads)
+    if page:
+        fixes.head(10_000).write_csv(first := folder / "first.csv")
+        uploading(page, first, roads)
     for form in forms:
         FORMS[form](fixes, file := folder / form)
-        cells = [form, f"{file.stat().st_size / 1e6:.0f} MB", reading(file, network, fixes)]
-        yield [*cells, importing(file, roads) if commands else ""]
+        yield [
+            form,
+            f"{file.stat().st_size / 1e6:.0f} MB",
+            reading(file, network, fixes),
+            importing(file, roads) if commands else "",
+            uploading(page, file, roads) if page else "",
+        ]
         file.unlink()
 
 
@@ -153,12 +203,20 @@ def main() -> None:
     parser.add_argument("--trips", type=int, nargs="+", default=[1_500, 20_000, 200_000])
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
     parser.add_argument("--commands", action="store_true", help="also time `pathlens import`")
-    args = parser.parse_args()
+    parser.add_argument("--browser", action="store_true", help="also time the Data screen")
+    args, faults = parser.parse_args(), list[str]()
+    header = ["Size", "`read_trips`, CPU", "`pathlens import`", "Chromium: preview, report"]
     for trips in args.trips:
-        with tempfile.TemporaryDirectory() as folder:
-            write_case(Path(folder), Size(trips, 0))
-            header = [f"{trips:,} trips", "Size", "`read_trips`, CPU", "`pathlens import`"]
-            print_table(header, rows(Path(folder), args.forms, args.commands))
+        with ExitStack() as held:
+            folder, page = Path(held.enter_context(tempfile.TemporaryDirectory())), None
+            write_case(folder, Size(trips, 0))
+            if args.browser:
+                url, _ = held.enter_context(server(folder / "workspace"))
+                page = held.enter_context(new_page(held.enter_context(chromium()), url, faults))
+            found = rows(folder, args.forms, args.commands, page)
+            print_table([f"{trips:,} trips", *header], found)
+    if faults:
+        raise SystemExit(f"Faults in the browser: {faults}")
 
 
 if __name__ == "__main__":
