@@ -27,7 +27,8 @@ from .work_folders import work_folder
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
 
-BLOCK_BYTES = 16 * 2**20
+# The copies of a larger block go back to the system, and each block then pays for fresh pages.
+BLOCK_BYTES = 8 * 2**20
 # Small files may pack very well and do no harm.
 _HARMLESS_BYTES = 64 * 2**20
 _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {

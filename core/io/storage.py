@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -234,7 +235,8 @@ def _lists(rows: Ragged) -> pl.Series:
     kind = pa.from_numpy_dtype(rows.values.dtype)
     flat = pa.Array.from_buffers(kind, len(rows.values), [None, values])
     lists = pa.Array.from_buffers(pa.large_list(kind), len(rows), [None, starts], children=[flat])
-    return pl.Series(lists)
+    # Given the array itself, polars would import pyarrow.compute, which is slow to load.
+    return pl.Series(SimpleNamespace(__arrow_c_array__=lists.__arrow_c_array__))
 
 
 def _ragged(lists: pl.Series) -> Ragged:

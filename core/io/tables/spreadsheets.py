@@ -72,7 +72,9 @@ def _escape(text: pl.Expr) -> pl.Expr:
 
 
 def _is_formula(text: pl.Expr, prefix: str = "") -> pl.Expr:
-    return text.str.contains(f"^{prefix}{_FORMULA}") & ~text.str.contains(_HARMLESS)
+    begins_so = text.str.contains(f"^{prefix}{_FORMULA}")
+    # Only those cells are read to their end: lists of edges are long.
+    return begins_so & ~pl.when(begins_so).then(text).str.contains(_HARMLESS)
 
 
 def _rename(rows: pl.LazyFrame, change: pl.Expr) -> pl.LazyFrame:

@@ -188,8 +188,10 @@ def _batch(one: InputTable, rows: pl.DataFrame, first: int, file: int, several: 
         cells[f"{axis} hemisphere"] = trimmed(rows[name]).str.head(1).str.to_uppercase()
     if "date" in cells:
         cells["time"] = dated_times(cells.pop("date"), cells["time"], rows)
-    sheets = np.searchsorted(one.table.later_sheets, np.arange(first, first + len(rows)), "right")
-    cells["file"] = pl.Series(file + sheets, dtype=pl.UInt32)
+    cells["file"] = pl.repeat(file, len(rows), dtype=pl.UInt32, eager=True)
+    if later := one.table.later_sheets:
+        sheets = np.searchsorted(later, np.arange(first, first + len(rows)), "right")
+        cells["file"] += pl.Series(sheets, dtype=pl.UInt32)
     own = {"vehicle"} if one.format == "fixes" else {"time", "date"}
     if "time" in cells and cells["time"].dtype.is_nested():
         own = set()
