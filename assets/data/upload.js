@@ -6,7 +6,7 @@
 export const PIECE_BYTES = 16 * 2 ** 20;
 // The start of a large table is enough for a preview, and its rest is read as it arrives.
 export const START_BYTES = 4 * 2 ** 20;
-const TABLE = /\.(csv|tsv|tab|txt|dat|log)(\.(gz|bz2|xz))?$/i;
+const TABLE = /\.(csv|tsv|tab|txt|dat|log|jsonl|ndjson|geojsonl)(\.(gz|bz2|xz))?$/i;
 const FILES_AT_ONCE = 4;
 const UNWANTED = "unwanted";
 const LOST =

@@ -1,5 +1,6 @@
 """Files that must be parsed whole, remembered for a caller that will open them again and again."""
 
+import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,12 +25,25 @@ def remembering_in(memory: Memory) -> Iterator[None]:
         _memory.reset(token)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A parse makes millions of objects and no cycles. Searching them would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def parsed_once(
     parse: Callable[Concatenate[SourceFile, Others], Parsed],
 ) -> Callable[Concatenate[SourceFile, Others], Parsed]:
     """For a reader whose result depends on the file alone, and is changed by nobody."""
 
     @wraps(parse)
+    @_collector_paused()
     def read(source: SourceFile, /, *args: Others.args, **options: Others.kwargs) -> Parsed:
         if (memory := _memory.get()) is None or source.path is None:
             return parse(source, *args, **options)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
+import msgspec
 import numpy as np
 import polars as pl
 import shapely
@@ -39,7 +40,12 @@ def read_geojson(source: SourceFile, **_: object) -> GeoFeatures:
 
 @parsed_once
 def _parse_file(source: SourceFile) -> GeoFeatures:
-    return parse_geojson(json.loads(source.read()), source.name)
+    content = source.read()
+    try:
+        document = msgspec.json.decode(content)
+    except msgspec.DecodeError:  # it is quicker, but takes no NaN and no byte-order mark
+        document = json.loads(content)
+    return parse_geojson(document, source.name)
 
 
 def parse_geojson(document: Mapping[str, Any], name: str) -> GeoFeatures:

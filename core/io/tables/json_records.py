@@ -4,6 +4,7 @@ polars's readers are not used: they force one type on every list, such as [lon, 
 make a column of each key where the keys are ids.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Collection, Iterator
@@ -21,7 +22,7 @@ from ...errors import InputError
 from ...progress import report
 from ..geo.features import column_of
 from ..parsed_files import parsed_once
-from ..sources import SourceFile
+from ..sources import SourceFile, decode
 from .stacking import stack
 from .table import Table, frame_table
 
@@ -29,6 +30,7 @@ Record = dict[str, Any]
 
 _RECORDS_AT_A_TIME = 50_000
 _TEXT_AT_A_TIME = 2**20
+_PARSED_AT_ONCE = 32 * 2**20  # bytes, which take about half a second
 _SAMPLE = 200
 _ENCODED_POINT = 4  # characters, in a town
 _NEXT_VALUE = re.compile(r"[^\s,\x1e]")
@@ -41,43 +43,76 @@ _TIME = re.compile(r"time|^(?:ts?|utc|epoch)$", re.I)
 
 @parsed_once
 def open_json(source: SourceFile, known: Collection[str]) -> Table:
-    try:
-        values = _values(source.text())
-        batches = iter(lambda: list(islice(values, _RECORDS_AT_A_TIME)), [])
-        parts = []
-        for number, batch in enumerate(batches):
-            report("Reading records")
-            parts.append(_table(_records(batch), number * _RECORDS_AT_A_TIME)[0])
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source.name} is not valid JSON ({str(error)[:200]}).") from error
-    if not (parts := [part for part in parts if part.width]):
+    """A long file of JSON Lines is read as it is needed, and has its first records' columns."""
+    is_whole = source.suffix == ".json" or source.size <= _PARSED_AT_ONCE
+    if is_whole:
+        limits.WHOLE_FILE_BYTES.check(source.size, source.name)
+    if not (parts := list(islice(_parts(source), None if is_whole else 1))):
         raise InputError(
             f'{source.name} is JSON but holds no records, such as {{"lat": 41.15, "lon": -8.61}}.'
         )
-    return frame_table(source.name, stack(parts))
+    if is_whole:
+        return frame_table(source.name, stack(parts))
+    (first,) = parts
+
+    def load(_: int) -> Iterator[pl.DataFrame]:
+        yield first
+        for part in islice(_parts(source), 1, None):
+            yield part.with_columns(
+                one.clear(len(part)) for one in first if one.name not in part.columns
+            )
+
+    return Table(source.name, tuple(first.columns), True, load)
 
 
-def _values(text: str) -> Iterator[Any]:
+def _parts(source: SourceFile) -> Iterator[pl.DataFrame]:
+    values = _values(source)
+    try:
+        for number, batch in enumerate(iter(lambda: list(islice(values, _RECORDS_AT_A_TIME)), [])):
+            report("Reading records")
+            if (part := _table(_records(batch), number * _RECORDS_AT_A_TIME)[0]).width:
+                yield part
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source.name} is not valid JSON ({str(error)[:200]}).") from error
+
+
+def _values(source: SourceFile) -> Iterator[Any]:
     """The file's one value, or its values one after another. A list gives its members."""
-    for value in _decoded(text):
+    for value in _decoded(source):
         if isinstance(value, list):
             yield from value
         else:
             yield value
 
 
-def _decoded(text: str) -> Iterator[Any]:
+def _decoded(source: SourceFile) -> Iterator[Any]:
     """msgspec is quick, but takes only whole lines of strict JSON. `json` reads on from there."""
-    end = 0
-    with suppress(msgspec.DecodeError):
-        while end < len(text):
-            stop = text.find("\n", end + _TEXT_AT_A_TIME) + 1 or len(text)
-            yield from msgspec.json.Decoder().decode_lines(text[end:stop])
-            end = stop
-    decode = json.JSONDecoder().raw_decode
+    done = 0
+    with suppress(msgspec.DecodeError, UnicodeError):
+        for lines in _whole_lines(source):
+            strict = lines if done else lines.removeprefix(codecs.BOM_UTF8)
+            yield from msgspec.json.Decoder().decode_lines(strict)
+            done += len(lines)
+        return
+    content = source.read()
+    text, end = decode(content, source.name), len(decode(content[:done], source.name))
+    decode_next = json.JSONDecoder().raw_decode
     while start := _NEXT_VALUE.search(text, end):
-        value, end = decode(text, start.start())
+        value, end = decode_next(text, start.start())
         yield value
+
+
+def _whole_lines(source: SourceFile) -> Iterator[bytearray]:
+    """Some lines at a time. One line may be the whole file."""
+    rest = bytearray()
+    for block in source.blocks(_TEXT_AT_A_TIME):
+        lines, newline, unfinished = block.rpartition(b"\n")
+        if newline:
+            yield rest + lines + newline
+            rest.clear()
+        rest += unfinished
+        limits.WHOLE_FILE_BYTES.check(len(rest), source.name)
+    yield rest
 
 
 def _records(values: list[Any]) -> list[Record]:

@@ -43,7 +43,10 @@ class Table:
         return next(self.batches(SAMPLE_ROWS))
 
     def batches(self, max_rows: int | None = None) -> Iterator[pl.DataFrame]:
-        """The rows in parts of bounded size. There is at least one part, which may be empty."""
+        """The rows in parts of bounded size. There is at least one part, which may be empty.
+
+        Later parts of JSON Lines may have more columns, and other types.
+        """
         count = 0
         with _parsing(self.name):
             for batch in self.load(BLOCK_BYTES if max_rows is None else HEAD_BYTES):
@@ -57,7 +60,7 @@ class Table:
             yield pl.DataFrame(schema=dict.fromkeys(self.columns, pl.String))
 
     def read(self, max_rows: int | None = None) -> pl.DataFrame:
-        return pl.concat(self.batches(max_rows))
+        return pl.concat(self.batches(max_rows), how="diagonal_relaxed")
 
 
 def open_table(source: "SourceFile | Frame", known: Iterable[str] = ()) -> Table:

@@ -8,6 +8,8 @@ import polars as pl
 from ... import limits
 from ...progress import report
 from ...tracks.tracks import Recording, Timing
+from ..tables.columns import text
+from ..tables.stacking import stack
 
 UNTRACKED = "a detection with no track (id -1)"
 
@@ -49,13 +51,13 @@ def free_name(name: str, taken: Collection[str]) -> str:
 def gather(batches: Iterable[pl.DataFrame], id_column: str | None, name: str) -> pl.DataFrame:
     """Join the parts of a file, stopping at the first that passes a limit."""
     parts: list[pl.DataFrame] = []
-    ids, rows = None, 0
+    ids, rows = pl.Series(dtype=pl.String), 0
     for batch in batches:
         parts.append(batch)
         rows += len(batch)
         limits.TRACK_POINTS.check(rows, name)
         if id_column:
-            ids = (batch[id_column] if ids is None else ids.append(batch[id_column])).unique()
+            ids = ids.append(text(batch[id_column].unique())).unique()
             limits.TRACKS.check(len(ids), name)
         report("Reading tracks", rows)
-    return pl.concat(parts)
+    return stack(parts)

@@ -17,14 +17,14 @@ from ...tables.columns import find_columns
 from ...tables.table import Table, frame_table
 from ...xml_files import xml_elements
 from ..roles import ROLES
-from .gpx import recording_ids
+from .gpx import TIME_SEPARATOR, listed_times, recording_ids
 
 
 @dataclass
 class _Placemark:
     shape: str  # "Track", "LineString" or "Point"
     points: list[str]  # each "lon,lat" or "lon,lat,height"
-    times: list[str | None]  # of each point of a track; otherwise the start alone
+    times: list[str]  # of each point of a track; otherwise the start alone; "" for none
     details: dict[str, str | None]  # its name and its extended data
     folders: list[str] = field(default_factory=list)  # outermost first
 
@@ -63,15 +63,17 @@ def _trip_rows(trips: list[_Placemark], source: SourceFile, timed: bool) -> pl.D
         rows = rows.with_columns(trip_id=recording_ids(rows["name"], source))
     if timed:
         # A line among tracks has a time for its first point only.
-        times = [
-            one.times if one.shape == "Track" else one.times + [None] * (len(one.points) - 1)
+        times = (
+            one.times if one.shape == "Track" else one.times + [""] * (len(one.points) - 1)
             for one in trips
-        ]
-        rows = rows.with_columns(pl.Series("timestamp", times, pl.List(pl.String)))
-    else:
-        rows = rows.with_columns(
-            pl.Series("start_time", [one.times[0] for one in trips], pl.String)
         )
+        joined = pl.Series(
+            [TIME_SEPARATOR.join(some) if some else None for some in times], dtype=pl.String
+        )
+        rows = rows.with_columns(timestamp=listed_times(joined))
+    else:
+        starts = [one.times[0] or None for one in trips]
+        rows = rows.with_columns(pl.Series("start_time", starts, pl.String))
     lines = pl.Series("geometry", [f"[[{'],['.join(trip.points)}]]" for trip in trips])
     return _filled(rows.with_columns(lines))
 
@@ -129,14 +131,20 @@ def _placemark(element: Element) -> _Placemark | None:
     details |= {one.get("name", ""): _text(one) for one in element.iter("SimpleData")}
     tracks = list(element.iter("Track"))
     if points := [",".join((at.text or "").split()) for one in tracks for at in one.iter("coord")]:
-        times = [_text(when) for track in tracks for when in track.findall("when")]
+        times = [when.text or "" for track in tracks for when in track.findall("when")]
         return _Placemark("Track", [point or "nan,nan" for point in points], times, details)
-    start = _text(element.find("TimeStamp/when")) or _text(element.find("TimeSpan/begin"))
+    start = _text_in(element, "TimeStamp", "when") or _text_in(element, "TimeSpan", "begin")
     for shape in ("LineString", "Point"):
         listed = " ".join(part.findtext("coordinates", "") for part in element.iter(shape))
         if points := " ".join(listed.split()).replace(" ,", ",").replace(", ", ",").split():
             return _Placemark(shape, points, [start], details)
     return None
+
+
+def _text_in(element: Element, child: str, grandchild: str) -> str:
+    """Two plain searches are several times as quick as one for a path."""
+    found = element.find(child)
+    return "" if found is None else found.findtext(grandchild, "").strip()
 
 
 def _text(element: Element | None) -> str | None:

@@ -4,6 +4,7 @@ import pytest
 
 from pathlens.core.errors import InputError
 from pathlens.core.io.tables import json_records
+from pathlens.core.io.trips import read_trips
 from support.trip_files import MORNING, ids, read_text
 
 POINTS = [{"t": MORNING + 10 * n, "lat": 41.15 + n / 1000, "lon": -8.6} for n in range(3)]
@@ -106,6 +107,20 @@ def test_long_ids_and_late_keys_are_kept(tmp_path):
     records = [FIXES[0] | {"trip_id": 2**64 + 1}, FIXES[1] | {"trip_id": "x", "fare": 5}]
     table = read_text(tmp_path, lines(records), name="a.jsonl").trips.table
     assert table.rows() == [("x", 5), (str(2**64 + 1), None)]
+
+
+def test_long_json_lines_are_read_as_needed_and_keep_late_keys(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_records, "_RECORDS_AT_A_TIME", 2)
+    monkeypatch.setattr(json_records, "_TEXT_AT_A_TIME", 10)
+    monkeypatch.setattr(json_records, "_PARSED_AT_ONCE", 0)
+    records = [FIXES[0] | {"trip_id": n, "kind": "app"} for n in range(4)]
+    records += [FIXES[0] | {"trip_id": f"x{n}", "fare": n} for n in range(2)]
+    table = read_text(tmp_path, "\ufeff" + lines(records), name="a.jsonl").trips.table
+    assert table.rows()[3:] == [("3", "app", None), ("x0", None, 0), ("x1", None, 1)]
+    (tmp_path / "a.jsonl").write_text(lines(records) + "\n{broken")
+    assert len(read_trips(tmp_path / "a.jsonl", max_rows=3).trips) == 3
+    with pytest.raises(InputError, match="not valid JSON"):
+        read_trips(tmp_path / "a.jsonl")
 
 
 @pytest.mark.parametrize(
