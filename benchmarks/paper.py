@@ -8,7 +8,6 @@ Times are CPU time on one thread. Runs start from random trips, as the paper's d
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,7 +18,6 @@ from pathlens.core.roads.network import RoadNetwork
 from pathlens.core.roads.trips import MatchedTrips
 from pathlens.core.routes.assignment.bounds import BoundsAssigner, PlainAssigner
 from pathlens.core.routes.assignment.ebd_index import MOST_TRIPS, IndexAssigner, InvertedIndex
-from pathlens.core.routes.assignment.histograms import RunningHistograms
 from pathlens.core.routes.assignment.pivots import PivotAssigner, build_pivot_table
 from pathlens.core.routes.kpaths.refinement import Refiner, RouteChooser
 from pathlens.core.routes.lloyd import Assignment, lloyd
@@ -177,9 +175,8 @@ def table_5(network: RoadNetwork, trips: Ragged, sample: Sample) -> Rows:
     table, seconds = cpu_timed(lambda: build_pivot_table(network, sample.paths, MEASURES["ebd"]))
     size = table.pivots.values.nbytes + table.node.nbytes + table.offset.nbytes
     yield row(f"Pivot table ({len(table.pivots):,} nodes)", len(sample), seconds, size)
-    running = RunningHistograms(sample.encoded, sample.bins)
-    seconds = cpu_timed(partial(running.follow, np.zeros(len(sample), np.int32), 1))[1]
-    size = running.histograms.trips_on[0].nbytes + running.histograms.lengths[0].nbytes
+    cluster, seconds = cpu_timed(lambda: sample.whole)
+    size = cluster.trips_on.nbytes + cluster.shorter.nbytes
     yield row("EH and ALH of one cluster", len(sample), seconds, size)
 
 

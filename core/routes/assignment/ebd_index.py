@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Array, Bools, Ints, Longs, starts_of
-from ...compiled import kernel
+from ...compiled import inner_kernel, kernel
 from ..lloyd import Assignment
 from ..solution import Path
 from .edge_uses import EdgeUses, EncodedTrips
@@ -100,6 +100,9 @@ class Overlaps:
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
 
+    def __len__(self) -> int:
+        return len(self._route_cm)
+
     def apply(self, update: OverlapUpdate) -> None:
         if (rows := len(update.route_cm)) > len(self._overlap):
             kept, self._overlap = self._overlap, np.zeros((2 * rows, len(self._index)), np.int32)
@@ -130,13 +133,15 @@ class Overlaps:
         _losses(self._overlap, route_cm, self._index.length_cm, nearest, least, second, losses)
         return losses[rows]
 
-    def distances(self) -> Ints:
-        """EBD of each route (a row) to each trip."""
-        return self.longer() - self._overlap[: len(self._route_cm)]
+    def distances(self, rows: list[int] | slice = slice(None)) -> Ints:
+        """EBD of each route (a row), or of those in `rows`, to each trip."""
+        distances = self.longer(rows)
+        distances -= self._overlap[: len(self)][rows]
+        return distances
 
-    def longer(self) -> Ints:
+    def longer(self, rows: list[int] | slice = slice(None)) -> Ints:
         """max(|T|, |μ|), laid out like `distances`."""
-        return np.maximum(self._route_cm[:, None], self._index.length_cm)
+        return np.maximum(self._route_cm[rows, None], self._index.length_cm)
 
 
 class IndexAssigner:
@@ -198,6 +203,12 @@ def _list_changes(
     return count, length_cm, afresh
 
 
+@inner_kernel
+def _ebd(route_cm: int, trip_cm: int, common_cm: int) -> np.int32:
+    """Eq. 4, kept to 32 bits so that a vector holds twice as many."""
+    return np.int32(max(route_cm, trip_cm) - common_cm)
+
+
 @kernel
 def _nearest(
     overlap: Ints, route_cm: Ints, trip_cm: Ints, nearest: Ints, distance: Ints, shared: Ints
@@ -212,7 +223,7 @@ def _nearest(
                 for member in range(_GROUP):
                     route = np.uint64(min(group + member, len(route_cm) - 1))
                     common = overlap[route, trip]
-                    ebd = np.int32(max(route_cm[route], trip_cm[trip]) - common)
+                    ebd = _ebd(route_cm[route], trip_cm[trip], common)
                     is_better = np.int32(ebd - np.int32(common > most)) < least
                     best = np.int32(route) if is_better else best
                     most = common if is_better else most
@@ -241,7 +252,7 @@ def _losses(
                 for member in range(_GROUP):
                     route = np.uint64(group + member)
                     common = overlap[np.uint64(min(group + member, len(overlap) - 1)), trip]
-                    ebd = np.int32(max(route_cm[route], trip_cm[trip]) - common)
+                    ebd = _ebd(route_cm[route], trip_cm[trip], common)
                     best = np.int32(route) if ebd < d1 else best
                     d1, d2 = min(ebd, d1), min(max(ebd, d1), d2)
                 nearest[at], least[at], second[at] = best, d1, d2
@@ -259,8 +270,7 @@ def _objective(overlap: Ints, route_cm: Ints, trip_cm: Ints, distance: Ints) -> 
             least = distance[trip]
             for member in range(_GROUP):
                 route = np.uint64(min(group + member, len(route_cm) - 1))
-                ebd = np.int32(max(route_cm[route], trip_cm[trip]) - overlap[route, trip])
-                least = min(ebd, least)
+                least = min(_ebd(route_cm[route], trip_cm[trip], overlap[route, trip]), least)
             distance[trip] = least
     total = 0
     for trip in range(len(trip_cm)):

@@ -1,7 +1,8 @@
 """Paths as sets, so that EBD can count a road that is driven twice.
 
-A path becomes a set of edge uses. The first use of edge e has the number e. Its second and later
-uses have numbers of their own, after those of all the edges.
+A path becomes a set of edge uses: the first use of an edge, the second and so on each have a
+number. Edges are numbered as trips first take them, so most of a trip is a few runs of numbers, and
+the roads that no trip takes come last.
 """
 
 from collections import Counter
@@ -13,9 +14,11 @@ import numpy as np
 
 from ... import limits
 from ...arrays import Array, Ints, Longs, Ragged, starts_of
-from ...compiled import kernel
+from ...compiled import inner_kernel, kernel
 from ...roads.network import CM_PER_M
 from ..solution import Path
+
+_OTHER = 0  # the number of all the uses that no route can have
 
 
 def unsigned(edges: Array) -> Array:
@@ -38,7 +41,6 @@ class EncodedTrips:
     uses: Ragged
     length_cm: Ints
     trips_on: Longs  # for each edge use
-    repeats: Longs  # for each edge, the most times that one trip comes back to it
 
     def __len__(self) -> int:
         return len(self.uses)
@@ -46,50 +48,100 @@ class EncodedTrips:
 
 @dataclass(frozen=True, eq=False)
 class EdgeUses:
-    """Numbers the edge uses that routes can have. All other uses share one last number."""
+    """Numbers the edge uses that routes can have."""
 
     edge_cm: Ints
+    first_use: Ints  # of each edge
     first_repeat: Longs  # edge e's further uses are numbered first_repeat[e]:first_repeat[e + 1]
 
     @classmethod
     def covering(cls, edge_cm: Ints, paths: Ragged) -> Self:
         """Number the uses of these paths, and of any path that takes no edge twice."""
-        plain = cls(edge_cm, np.full(len(edge_cm) + 1, len(edge_cm), np.int64))
-        return cls(edge_cm, len(edge_cm) + starts_of(plain.encode(paths).repeats))
+        order, marks = np.full((2, len(edge_cm)), -1, np.int64)
+        repeats = np.zeros(len(edge_cm), np.int64)
+        taken = _survey(
+            paths.starts.astype(np.int64), unsigned(paths.values), marks, order, repeats
+        )
+        order[order < 0] = np.arange(taken, len(order))
+        first_repeat = _OTHER + 1 + starts_of(repeats)
+        return cls(
+            edge_cm.astype(np.int32), (first_repeat[-1] + order).astype(np.int32), first_repeat
+        )
 
     def __len__(self) -> int:
-        return int(self.first_repeat[-1]) + 1
+        return int(self.first_repeat[-1]) + len(self.edge_cm)
+
+    @cached_property
+    def edge(self) -> Ints:
+        """The edge of each use."""
+        edges, edge = np.arange(len(self.edge_cm)), np.zeros(len(self), np.int32)
+        edge[_OTHER + 1 : self.first_repeat[-1]] = edges.repeat(np.diff(self.first_repeat))
+        edge[self.first_use] = edges
+        return edge
 
     @cached_property
     def length_cm(self) -> Ints:
-        repeats = np.repeat(self.edge_cm, np.diff(self.first_repeat))
-        return np.concatenate([self.edge_cm, repeats, [0]]).astype(np.int32)
+        length_cm = self.edge_cm[self.edge]
+        length_cm[_OTHER] = 0
+        return length_cm
 
     def of(self, path: Path) -> Ints:
         """List the edge uses of one path."""
         edges, has_repeats = edges_of(path)
         if not has_repeats:
-            return edges
+            return self.first_use.take(edges)
         counts = Counter(path)
         repeats = [
             self.first_repeat[edge] + repeat
             for edge, count in counts.items()
             for repeat in range(count - 1)
         ]
-        return np.array([*counts, *repeats], np.int32)
+        return np.array([*self.first_use[list(counts)], *repeats], np.int32)
 
     def encode(self, trips: Ragged) -> EncodedTrips:
         uses = np.empty(len(trips.values), np.uint32)
-        length_cm = np.empty(len(trips), np.int64)
-        trips_on, repeats = np.zeros(len(self), np.int64), np.zeros(len(self.edge_cm), np.int64)
+        length_cm, trips_on = np.empty(len(trips), np.int64), np.zeros(len(self), np.int64)
         marks = np.full(len(self.edge_cm), -1, np.int64)
         starts = trips.starts.astype(np.int64)
         _encode(
-            starts, unsigned(trips.values), self.edge_cm.astype(np.int32), self.first_repeat,
-            marks, uses, length_cm, trips_on, repeats,
+            starts, unsigned(trips.values), self.edge_cm, self.first_use, self.first_repeat,
+            marks, uses, length_cm, trips_on,
         )  # fmt: skip
         limits.TRIP_METRES.check(length_cm.max(initial=0) / CM_PER_M, "The longest trip")
-        return EncodedTrips(Ragged(starts, uses), length_cm.astype(np.int32), trips_on, repeats)
+        return EncodedTrips(Ragged(starts, uses), length_cm.astype(np.int32), trips_on)
+
+
+@inner_kernel
+def _times_before(marks: Longs, edge: int, start: int) -> int:
+    """How often the trip that begins at `start` has had this edge already.
+
+    `marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing.
+    """
+    if marks[edge] < start:
+        marks[edge] = start
+        return 0
+    marks[edge] += 1
+    return int(marks[edge] - start)
+
+
+@kernel
+def _survey(starts: Longs, edges: Array, marks: Longs, order: Longs, repeats: Longs) -> int:
+    """Rank the edges as trips first take them, and find the most repeats that one trip has of each.
+
+    Returns how many edges are taken.
+    """
+    taken = 0
+    for trip in range(len(starts) - 1):
+        start = starts[trip]
+        for at in range(np.uint64(start), np.uint64(starts[trip + 1])):
+            edge = edges[at]
+            if marks[edge] < 0:
+                order[edge] = taken
+                taken += 1
+            times = _times_before(marks, edge, start)
+            if times and times > repeats[edge]:
+                repeats[edge] = times
+    return taken
 
 
 @kernel
@@ -97,31 +149,24 @@ def _encode(
     starts: Longs,
     edges: Array,
     edge_cm: Ints,
+    first_use: Ints,
     first_repeat: Longs,
     marks: Longs,
     uses: Array,
     length_cm: Longs,
     trips_on: Longs,
-    repeats: Longs,
 ) -> None:
-    """Number each trip's edge uses, and count the trips on each.
-
-    `marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing.
-    """
+    """Number each trip's edge uses, and count the trips on each."""
     for trip in range(len(length_cm)):
         start, length = starts[trip], 0
         for at in range(np.uint64(start), np.uint64(starts[trip + 1])):
-            edge = use = edges[at]
+            edge = edges[at]
+            use = np.uint32(first_use[edge])
             length += edge_cm[edge]
-            if marks[edge] < start:
-                marks[edge] = start
-            else:
-                repeat = marks[edge] - start
-                marks[edge] += 1
-                if repeat >= repeats[edge]:
-                    repeats[edge] = repeat + 1
-                known = first_repeat[edge] + repeat < first_repeat[edge + 1]
-                use = np.uint32(first_repeat[edge] + repeat if known else len(trips_on) - 1)
+            times = _times_before(marks, edge, start)
+            if times:
+                repeat = first_repeat[edge] + times - 1
+                use = np.uint32(repeat if repeat < first_repeat[edge + 1] else _OTHER)
             uses[at] = use
             trips_on[use] += 1
         length_cm[trip] = length

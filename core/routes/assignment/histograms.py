@@ -1,51 +1,27 @@
 """Edge and length histograms (§5.3.1), which give a route's cost without reading any trip."""
 
-from dataclasses import dataclass
+from collections import defaultdict
 from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...arrays import Array, Ints, Longs
-from ...compiled import kernel
+from ...compiled import inner_kernel, kernel, prefetch
 from .edge_uses import EncodedTrips
+from .members import WORD, count_bits, first_trip, no_members
 
 LENGTH_BINS = 512
-
-
-def length_bins(length_cm: Ints) -> Longs:
-    """Upper ends of bins with about as many different lengths each; the last is open."""
-    lengths = np.unique(length_cm)[::-1]
-    ends = lengths[:: ceil(len(lengths) / LENGTH_BINS)][::-1]
-    return np.append(ends.astype(np.int64), np.iinfo(np.int32).max)
-
-
-@dataclass(frozen=True, eq=False)
-class Histograms:
-    """EH and LH, with a row for each cluster. The histograms of separate trips can be added."""
-
-    trips_on: Ints  # EH: for each edge use
-    lengths: Longs  # LH: for each length bin, the number of trips and their total length
-
-    @classmethod
-    def empty(cls, clusters: int, use_count: int, bins: int) -> Self:
-        return cls(
-            np.zeros((clusters, use_count), np.int32), np.zeros((clusters, bins, 2), np.int64)
-        )
+_AHEAD = 6  # trips whose runs are on their way from memory
 
 
 class ClusterHistograms(NamedTuple):
     """One cluster's histograms, with the lengths accumulated."""
 
-    trips_on: Ints
-    bins: Longs
+    trips_on: Ints  # EH: for each edge use
+    bins: Longs  # the upper end of each length bin; the last is open
     shorter: Longs  # row i: the number and total length of the trips in the first i bins
-
-    @classmethod
-    def of(cls, histograms: Histograms, row: int, bins: Longs) -> Self:
-        shorter = np.zeros((len(bins) + 1, 2), np.int64)
-        _accumulate(histograms.lengths[row], shorter)
-        return cls(histograms.trips_on[row], bins, shorter)
+    taken: int  # EH is 0 from this edge use on
 
     def excess(self, length_cm: Array) -> Longs:
         """ALH (Eq. 13): Σ max(0, |μ| − |T|), but for the few trips in the bin that |μ| cuts."""
@@ -54,80 +30,154 @@ class ClusterHistograms(NamedTuple):
 
     def cost(self, uses: Ints, use_cm: Ints) -> int:
         """Eq. 12 less its constant ‖G‖: ALH[|μ|] − Σ EH(e)."""
-        return _cost(*self, uses, use_cm)
+        return _cost(self, uses, use_cm)
+
+
+class CountableTrips(NamedTuple):
+    """Trips in the form that is quickest to count: runs of edge uses, and length bins."""
+
+    starts: Longs
+    runs: Array  # trip t is runs[starts[t]:starts[t + 1]]: each run's first use, and its last + 1
+    length_cm: Ints
+    bin_of: Longs
+    bins: Longs  # with about as many different lengths each
+    taken: int  # no trip has an edge use from this one on
+
+    @classmethod
+    def of(cls, trips: EncodedTrips) -> Self:
+        starts = np.zeros(len(trips) + 1, np.int64)
+        runs = np.empty(2 * len(trips.uses.values) + 2, np.uint32)
+        _find_runs(trips.uses.starts, trips.uses.values, starts, runs)
+        runs = runs[: starts[-1]].copy()
+        lengths, ranks = np.unique(trips.length_cm, return_inverse=True)
+        ends = lengths[:: -ceil(len(lengths) / LENGTH_BINS)][::-1].astype(np.int64)
+        bins, bin_of = np.append(ends, np.iinfo(np.int32).max), ends.searchsorted(lengths)[ranks]
+        return cls(starts, runs, trips.length_cm, bin_of, bins, int(runs.max()))
+
+
+class _Tally(NamedTuple):
+    members: Longs  # the trips that it counts
+    rises: Ints  # EH(e) − EH(e − 1), which a run changes only at its ends
+    lengths: Longs  # LH: for each bin, the number of trips and their total length
 
 
 class RunningHistograms:
-    """The histograms of one set of trips, changed only for the trips that move."""
+    """The histograms of several clusters whose trips change. Only the changes are counted."""
 
-    def __init__(self, trips: EncodedTrips, bins: Longs) -> None:
-        self._trips, self._bins = trips, bins
-        self._bin_of = bins.searchsorted(trips.length_cm)
-        self._nearest = np.full(len(trips), -1, np.int32)
-        self.histograms = Histograms.empty(0, len(trips.trips_on), len(bins))
-        self.sizes = np.zeros(0, np.int64)  # of each cluster
+    def __init__(self, trips: CountableTrips, use_count: int) -> None:
+        self._trips, self._moved = trips, np.empty(len(trips.length_cm), np.uint32)
+        self._tallies = defaultdict[int, _Tally](self._empty_tally)
+        shorter = np.zeros((len(trips.bins) + 1, 2), np.int64)
+        self._cluster = ClusterHistograms(
+            np.zeros(use_count, np.int32), trips.bins, shorter, trips.taken
+        )
 
-    def follow(self, nearest: Ints, clusters: int) -> Longs:
-        """Update to a new assignment. Returns how many trips joined or left each cluster."""
-        old = self.histograms
-        if clusters > (rows := len(old.trips_on)):
-            self.histograms = Histograms.empty(2 * clusters, old.trips_on.shape[1], len(self._bins))
-            self.histograms.trips_on[:rows] = old.trips_on
-            self.histograms.lengths[:rows] = old.lengths
-            self.sizes = np.pad(self.sizes, (0, 2 * clusters - rows))
-        turnover = np.zeros(len(self.histograms.trips_on), np.int64)
-        _move_trips(
-            self._trips.uses.starts, self._trips.uses.values, self._trips.length_cm, self._bin_of,
-            (nearest != self._nearest).nonzero()[0], self._nearest, nearest,
-            self.histograms.trips_on, self.histograms.lengths, self.sizes, turnover,
-        )  # fmt: skip
-        return turnover[:clusters]
+    def of(self, row: int, members: Longs) -> ClusterHistograms:
+        """The histograms of a cluster that now has these `members`, until the next call."""
+        trips_on, shorter = self._cluster.trips_on, self._cluster.shorter
+        _move_trips(*self._trips[:4], members, *self._tallies[row], self._moved, trips_on, shorter)
+        return self._cluster
 
-
-@kernel
-def _accumulate(lengths: Longs, shorter: Longs) -> None:
-    trips = total = 0
-    for place in range(len(lengths)):
-        trips, total = trips + lengths[place, 0], total + lengths[place, 1]
-        shorter[place + 1, 0], shorter[place + 1, 1] = trips, total
+    def _empty_tally(self) -> _Tally:
+        trips = self._trips
+        return _Tally(
+            no_members(len(trips.length_cm), 1)[0],
+            np.zeros(trips.taken + 1, np.int32),
+            np.zeros((len(trips.bins), 2), np.int64),
+        )
 
 
-@kernel
-def _cost(trips_on: Ints, bins: Longs, shorter: Longs, uses: Ints, use_cm: Ints) -> int:
-    length = weight = below = 0
+@inner_kernel
+def weigh(trips_on: Ints, uses: Ints, use_cm: Ints) -> tuple[int, int]:
+    """A path's length, and its weight Σ EH(e)·|e|."""
+    length = weight = 0
     for use in uses:
         length += use_cm[use]
         weight += np.int64(trips_on[use]) * use_cm[use]
-    while below < len(bins) and bins[below] <= length:
-        below += 1
-    return int(shorter[below, 0] * length - shorter[below, 1] - weight)
+    return length, weight
+
+
+@inner_kernel
+def shorter_than(cluster: ClusterHistograms, length_cm: int) -> tuple[int, int]:
+    """The number of trips in the bins up to this length, and ALH: what they lack of it."""
+    low, high = 0, len(cluster.bins)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if cluster.bins[middle] <= length_cm else (low, middle)
+    return cluster.shorter[low, 0], cluster.shorter[low, 0] * length_cm - cluster.shorter[low, 1]
+
+
+@kernel
+def _cost(cluster: ClusterHistograms, uses: Ints, use_cm: Ints) -> int:
+    length, weight = weigh(cluster.trips_on, uses, use_cm)
+    return shorter_than(cluster, length)[1] - weight
+
+
+@kernel
+def _find_runs(starts: Longs, uses: Array, run_starts: Longs, runs: Array) -> None:
+    end = np.uint64(0)
+    for trip in range(len(starts) - 1):
+        following = -1
+        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
+            runs[end] = uses[at]  # stays only if it opens a run
+            end += np.uint64(2 * (uses[at] != following))
+            runs[end - np.uint64(1)] = following = np.int64(uses[at]) + 1
+        run_starts[trip + 1] = end
+
+
+@inner_kernel
+def _forget_if_quicker(members: Longs, counted: Longs, rises: Ints, lengths: Longs) -> None:
+    """Start again from no trips if more have left than stayed."""
+    stayed = left = 0
+    for word in range(len(members)):
+        stayed += count_bits(counted[word] & members[word])
+        left += count_bits(counted[word] & ~members[word])
+    if left > stayed:
+        for word in range(len(counted)):
+            counted[word] = 0
+        for use in range(len(rises)):
+            rises[use] = 0
+        for place in range(len(lengths)):
+            lengths[place, 0] = lengths[place, 1] = 0
 
 
 @kernel
 def _move_trips(
     starts: Longs,
-    uses: Array,
+    runs: Array,
     length_cm: Ints,
     bin_of: Longs,
-    moved: Longs,
-    before: Ints,
-    after: Ints,
-    trips_on: Ints,
+    members: Longs,
+    counted: Longs,
+    rises: Ints,
     lengths: Longs,
-    sizes: Longs,
-    turnover: Longs,
+    moved: Array,
+    trips_on: Ints,
+    shorter: Longs,
 ) -> None:
-    """HistogramUpdate of Algorithm 1, for the trips that have `moved` to another cluster."""
-    for trip in moved:
-        # A trip that had no cluster takes nothing from the first.
-        old, leaving, new = max(before[trip], 0), np.int32(before[trip] >= 0), after[trip]
-        left, joined = trips_on[old], trips_on[new]
-        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-            left[uses[at]] -= leaving
-            joined[uses[at]] += 1
-        for cluster, trips in ((old, -np.int64(leaving)), (np.int64(new), 1)):
-            lengths[cluster, bin_of[trip], 0] += trips
-            lengths[cluster, bin_of[trip], 1] += trips * length_cm[trip]
-            sizes[cluster] += trips
-            turnover[cluster] += trips * trips
-        before[trip] = new
+    """HistogramUpdate of Algorithm 1, from the trips `counted` so far to the `members`."""
+    _forget_if_quicker(members, counted, rises, lengths)
+    count = 0
+    for word in range(len(members)):
+        bits, counted[word] = members[word] ^ counted[word], members[word]
+        while bits:
+            moved[count] = first_trip(word, bits)
+            bits, count = bits & (bits - 1), count + 1
+    for place in range(count):
+        trip = moved[place]
+        if place + _AHEAD < count:
+            prefetch(runs, starts[moved[place + _AHEAD]])
+            prefetch(runs, starts[moved[place + _AHEAD] + 1] - 1)
+        step = 2 * (members[trip // WORD] >> trip % WORD & 1) - 1
+        for run in range(np.uint64(starts[trip] // 2), np.uint64(starts[trip + 1] // 2)):
+            rises[runs[run + run]] += step
+            rises[runs[run + run + np.uint64(1)]] -= step
+        lengths[bin_of[trip], 0] += step
+        lengths[bin_of[trip], 1] += step * length_cm[trip]
+    trips = 0
+    for use in range(len(rises) - 1):
+        trips_on[use] = trips = trips + rises[use]
+    trips = total = 0
+    for place in range(len(lengths)):
+        trips, total = trips + lengths[place, 0], total + lengths[place, 1]
+        shorter[place + 1, 0], shorter[place + 1, 1] = trips, total

@@ -5,26 +5,26 @@ trips that are shorter. The cheapest path is then the heaviest under the weights
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ...arrays import Array, Ints, Longs
-from ...compiled import kernel
+from ...compiled import inner_kernel, kernel
 from ...roads.network import CM_PER_M, RoadNetwork
 from ..assignment.ebd_index import FAR
 from ..assignment.edge_uses import EdgeUses, edges_of
-from ..assignment.histograms import ClusterHistograms
+from ..assignment.histograms import ClusterHistograms, shorter_than, weigh
 from ..settings import RouteSettings
 from ..solution import Path
+from .heaviest_path import BACKWARDS, BUSY, FAINT, FORWARDS, Roads, heaviest_path, order_junctions
 
 PRICES_TRIED = 3
 SETTLED = 0.05  # a price this near to the fair one would give the same path
-FAINT = 0.5  # a road with fewer trips than this share of the price is not worth crossing
-_MOST_VISITS = 8  # for each seed; where cycles gain weight, the search could take exponential time
-_EDGES_PER_BLOCK = 128  # edges: few are busy, so vector instructions rule out this many at a time
+# The first price is at least this share of the trips on the busiest road. At next to no price every
+# road pays, and the search would wander through them all.
+LEAST_PRICE = 1 / 8
 _NO_PATH = np.iinfo(np.int64).max
-_BACKWARDS, _FORWARDS = range(2)
 
 
 @dataclass(frozen=True)
@@ -41,182 +41,112 @@ class LengthRange:
         return (self.least_cm <= length_cm) & (length_cm <= self.most_cm)
 
 
-class _Roads(NamedTuple):
-    """The network, with a row for each direction of walking it."""
-
-    cm: Ints
-    leads_to: Ints  # the junction at the far end of each edge
-    starts: Longs
-    edges: Ints  # those that lead on from junction n are edges[way, starts[way, n]:...]
-
-
 class PathSearch:
     def __init__(self, network: RoadNetwork, uses: EdgeUses, lengths: LengthRange) -> None:
-        self._uses, self.lengths = uses, lengths
-        ways = network.in_edges, network.out_edges
-        self._roads = _Roads(
-            uses.length_cm,
-            np.stack([network.tail, network.head]).astype(np.int32),
-            np.stack([way.starts for way in ways]),
-            np.stack([way.values for way in ways]),
-        )
+        self._uses, self.lengths, self._roads = uses, lengths, Roads.of(network, uses)
         self._nodes = np.zeros((network.node_count, 4), np.int64)  # all 0 between kernels
-        self._queue = np.empty(network.node_count + 1, np.int32)
+        self._queue, self._order = np.empty((2, network.node_count + 1), np.int32)
+        self._allowed = lengths.least_cm, lengths.most_cm
 
     def cost(self, route: Path, cluster: ClusterHistograms) -> int:
         return cluster.cost(self._uses.of(route), self._uses.length_cm)
 
     def improve(self, route: Path, cluster: ClusterHistograms) -> Path:
         """Return the cheapest path found for the cluster, or `route` if none is cheaper."""
-        found = self._search(edges_of(route)[0], cluster, PRICES_TRIED)
-        if found and found != route and self.cost(found, cluster) < self.cost(route, cluster):
-            return found
-        return route
+        edges, has_repeats = edges_of(route)
+        roads = self._uses.first_use.take(edges)
+        uses = self._uses.of(route) if has_repeats else roads
+        found = self._search(roads, uses, cluster, PRICES_TRIED)
+        if has_repeats and found and self.cost(found, cluster) >= self.cost(route, cluster):
+            return route  # in a stretch of the route, the search takes each use for a first
+        return found or route
 
     def fit(self, edges: Ints, cluster: ClusterHistograms) -> Path:
         """Cut or extend a path to its cheapest allowed length. Returns () if it has none."""
-        return self._search(edges.astype(np.int32), cluster, 0)
+        roads = self._uses.first_use.take(edges)
+        return self._search(roads, roads[:0], cluster, 0)
 
-    def _search(self, route: Ints, cluster: ClusterHistograms, prices: int) -> Path:
-        room = len(self._queue) + len(route)
+    def _search(self, route: Ints, rival: Ints, cluster: ClusterHistograms, prices: int) -> Path:
+        room = len(self._nodes) + len(route)
         path, best = np.empty(2 * room, np.int32), np.empty(room, np.int32)
-        allowed = self.lengths.least_cm, self.lengths.most_cm
         count = _cheapest_path(
-            self._roads, cluster, allowed, route, prices, self._nodes, self._queue, path, best
-        )
-        return tuple(best[:count].tolist())
+            self._roads, cluster, self._allowed, route, rival, prices,
+            self._nodes, self._queue, self._order, path, best,
+        )  # fmt: skip
+        return tuple(self._uses.edge.take(best[:count]).tolist()) if count else ()
 
 
 @kernel
 def _cheapest_path(
-    roads: _Roads,
+    roads: Roads,
     cluster: ClusterHistograms,
     allowed: tuple[int, int],
     route: Ints,
+    rival: Ints,
     prices: int,
     nodes: Longs,
     queue: Ints,
+    order: Ints,
     path: Ints,
     best: Ints,
 ) -> int:
     """Try `route`, then the heaviest path at several prices, each with its ends adjusted.
 
     The price is bisected towards the one that agrees with the length of the path that it gives.
-    Leaves the cheapest path in `best` and returns its number of edges.
+    Leaves the cheapest path in `best` and returns its number of edges, or 0 if it is no cheaper
+    than the edge uses in `rival`.
     """
-    least, count, previous = _NO_PATH, 0, -1
-    low, high, price = 0, cluster.shorter[-1, 0], cluster.shorter[0, 0]
-    middle = len(path) // 2
+    trips_on, middle, count, previous = cluster.trips_on, len(path) // 2, 0, -1
+    low, high, price, ordered, ordered_at = 0, cluster.shorter[-1, 0], 0, 0, _NO_PATH
+    length, weight = weigh(trips_on, rival, roads.cm)
+    least = shorter_than(cluster, length)[1] - weight if len(rival) else _NO_PATH
+    for at in range(len(route)):
+        path[middle + at] = route[at]
     for attempt in range(prices + 1):
-        first, last = middle, middle + len(route)
+        first, last, before = middle, middle if attempt else middle + len(route), least
         if attempt:
-            first = _heaviest_path(roads, cluster.trips_on, route, price, nodes, queue, path)
-            last = middle
-        else:
-            for at in range(len(route)):
-                path[middle + at] = route[at]
-        length = below = 0
-        for at in range(first, last):
-            length += roads.cm[path[at]]
-        while below < len(cluster.bins) and cluster.bins[below] <= length:
-            below += 1
-        fair = cluster.shorter[below, 0]
+            if price < ordered_at:
+                ordered = order_junctions(roads, cluster, price, nodes, queue, order)
+                ordered_at = price
+            first = heaviest_path(roads, trips_on, order[:ordered], price, nodes, queue, path)
+        length = weigh(trips_on, path[first:last], roads.cm)[0]
+        fair = shorter_than(cluster, length)[0]
         if length and length != previous:
-            faint = FAINT * (fair if fair > price else price)
-            first, last = _extend(
-                roads, cluster.trips_on, faint, allowed[0] - length, nodes, path, first, last
+            faint, lacking_cm = FAINT * (fair if fair > price else price), allowed[0] - length
+            first, last = _extend(roads, trips_on, faint, lacking_cm, nodes, path, first, last)
+            least, first, last = _cheapest_stretch(
+                roads, cluster, allowed, least, path, first, last
             )
-            cost, first, last = _cheapest_stretch(roads, cluster, allowed, path, first, last)
-            if cost < least:
-                least, count = cost, last - first
-                for at in range(count):
-                    best[at] = path[first + at]
+            count = last - first or count
+            for at in range(last - first):
+                best[at] = path[first + at]
         previous = length
-        if attempt:
-            fair = low if length < allowed[0] else high if length > allowed[1] else fair
-            if -SETTLED * price <= fair - price <= SETTLED * price:
-                break
-            if fair > price:
-                low, high = price, fair if fair < high else high
-            else:
-                low, high = fair if fair > low else low, price
-        # At a price of 0 every road pays, and the search would wander through them all.
-        price = fair if fair and not attempt else (low + high) // 2
+        if not attempt:
+            price = _first_price(roads, cluster, best[:count] if count else route)
+            continue
+        fair = low if length < allowed[0] else high if length > allowed[1] else fair
+        if -SETTLED * price <= fair - price <= SETTLED * price or (attempt > 1 and least == before):
+            break
+        if fair > price:
+            low, high = price, fair if fair < high else high
+        else:
+            low, high = fair if fair > low else low, price
+        price = (low + high) // 2
     return count
 
 
-# For each junction: the weight of the heaviest path into it, that path's last edge + 1, whether it
-# is queued (or on the path), and whether some path leads on from it.
-_WEIGHT, _VIA, _BUSY, _FORKS = range(4)
+@inner_kernel
+def _first_price(roads: Roads, cluster: ClusterHistograms, route: Ints) -> int:
+    busiest = np.int32(0)
+    for use in range(cluster.taken):
+        busiest = max(busiest, cluster.trips_on[use])
+    fair = shorter_than(cluster, weigh(cluster.trips_on, route, roads.cm)[0])[0]
+    return fair if fair > LEAST_PRICE * busiest else int(LEAST_PRICE * busiest) + 1
 
 
-@kernel
-def _heaviest_path(
-    roads: _Roads, trips_on: Ints, route: Ints, price: int, nodes: Longs, queue: Ints, path: Ints
-) -> int:
-    """Label-correcting search for the path, starting anywhere, with most Σ (EH(e) − price)·|e|.
-
-    The path meets no junction twice. It ends in the middle of `path`; returns where it starts.
-    """
-    tail, head = roads.leads_to[_BACKWARDS], roads.leads_to[_FORWARDS]
-    added = _queue_busy_roads(tail, trips_on, route, price, nodes, queue)
-    end = tail[route[0]]
-    for taken in range(_MOST_VISITS * added):
-        if taken == added:
-            break
-        node = queue[taken % len(queue)]
-        nodes[node, _BUSY] = 0
-        for at in range(roads.starts[_FORWARDS, node], roads.starts[_FORWARDS, node + 1]):
-            edge = roads.edges[_FORWARDS, at]
-            onto, back = head[edge], node
-            weight = nodes[node, _WEIGHT] + (trips_on[edge] - price) * roads.cm[edge]
-            if trips_on[edge] <= FAINT * price or weight <= nodes[onto, _WEIGHT]:
-                continue
-            may_loop = nodes[onto, _FORKS] and nodes[onto, _VIA] != edge + 1
-            while may_loop and back != onto and nodes[back, _VIA]:
-                back = tail[nodes[back, _VIA] - 1]
-            if back != onto:
-                nodes[onto, _WEIGHT], nodes[onto, _VIA], nodes[node, _FORKS] = weight, edge + 1, 1
-                end = onto if weight > nodes[end, _WEIGHT] else end
-                queue[added % len(queue)] = onto
-                added += 1 - nodes[onto, _BUSY]
-                nodes[onto, _BUSY] = 1
-    first = len(path) // 2
-    while nodes[end, _VIA]:
-        first -= 1
-        path[first] = nodes[end, _VIA] - 1
-        end = tail[path[first]]
-    for at in range(min(added, len(nodes))):  # the junctions queued, unless the queue has wrapped
-        node = queue[at] if added < len(queue) else at
-        nodes[node, _WEIGHT] = nodes[node, _VIA] = nodes[node, _BUSY] = nodes[node, _FORKS] = 0
-    return first
-
-
-@kernel
-def _queue_busy_roads(
-    tail: Ints, trips_on: Ints, route: Ints, price: int, nodes: Longs, queue: Ints
-) -> int:
-    """Queue the tail of each edge with more trips than `price`. Returns how many there are."""
-    added = 0
-    for edge in route:  # the route first: in order, it settles in one pass
-        if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
-            nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
-            added += 1
-    for first in range(0, len(tail), _EDGES_PER_BLOCK):
-        start, stop = np.uint64(first), np.uint64(min(first + _EDGES_PER_BLOCK, len(tail)))
-        most = np.int32(0)
-        for edge in range(start, stop):
-            most = max(most, trips_on[edge])
-        for edge in range(start, stop if most > price else start):
-            if trips_on[edge] > price and not nodes[tail[edge], _BUSY]:
-                nodes[tail[edge], _BUSY], queue[added] = 1, tail[edge]
-                added += 1
-    return added
-
-
-@kernel
+@inner_kernel
 def _extend(
-    roads: _Roads,
+    roads: Roads,
     trips_on: Ints,
     faint: float,
     lacking_cm: int,
@@ -229,45 +159,47 @@ def _extend(
 
     Each end grows while over `faint` trips go that way, and by at least `lacking_cm` if it can.
     """
-    tail, head = roads.leads_to[_BACKWARDS], roads.leads_to[_FORWARDS]
+    tail, head = roads.leads_to[BACKWARDS], roads.leads_to[FORWARDS]
     for at in range(first, last):
-        nodes[tail[path[at]], _BUSY] = nodes[head[path[at]], _BUSY] = 1
+        nodes[tail[path[at]], BUSY] = nodes[head[path[at]], BUSY] = 1
     for way in range(2):
-        at, lacking = last - 1 if way == _FORWARDS else first, lacking_cm
+        at, lacking = last - 1 if way == FORWARDS else first, lacking_cm
         while True:
             node = roads.leads_to[way, path[at]]
-            nodes[node, _BUSY] = 1
+            nodes[node, BUSY] = 1
             busiest, most = -1, faint if lacking <= 0 else -1.0
             for place in range(roads.starts[way, node], roads.starts[way, node + 1]):
                 edge = roads.edges[way, place]
-                if trips_on[edge] > most and not nodes[roads.leads_to[way, edge], _BUSY]:
+                if trips_on[edge] > most and not nodes[roads.leads_to[way, edge], BUSY]:
                     busiest, most = edge, trips_on[edge]
             if busiest < 0:
                 break
-            at += 1 if way == _FORWARDS else -1
+            at += 1 if way == FORWARDS else -1
             path[at] = busiest
             lacking -= roads.cm[busiest]
-        first, last = (first, at + 1) if way == _FORWARDS else (at, last)
+        first, last = (first, at + 1) if way == FORWARDS else (at, last)
     for at in range(first, last):
-        nodes[tail[path[at]], _BUSY] = nodes[head[path[at]], _BUSY] = 0
+        nodes[tail[path[at]], BUSY] = nodes[head[path[at]], BUSY] = 0
     return first, last
 
 
-@kernel
+@inner_kernel
 def _cheapest_stretch(
-    roads: _Roads,
+    roads: Roads,
     cluster: ClusterHistograms,
     allowed: tuple[int, int],
+    to_beat: int,
     path: Ints,
     start: int,
     stop: int,
 ) -> tuple[int, int, int]:
     """The least ALH[|μ|] − Σ EH(e) of a stretch of allowed length, and where that stretch lies.
 
-    ALH is convex, so a later start never has an earlier best end.
+    The stretch is empty unless it costs less than `to_beat`. ALH is convex, so a later start never
+    has an earlier best end. It is never negative, so a stretch that is too light needs no price.
     """
-    cm, (trips_on, bins, shorter), best = roads.cm, cluster, (_NO_PATH, start, start)
-    end, length_to_end, weight_to_end, below = start, 0, 0, 0  # of path[first:end]
+    cm, trips_on, best = roads.cm, cluster.trips_on, (to_beat, start, start)
+    end, length_to_end, weight_to_end = start, 0, 0  # of path[first:end]
     for first in range(start, stop):
         least, length, weight = _NO_PATH, length_to_end, weight_to_end
         for last in range(end, stop):
@@ -276,15 +208,16 @@ def _cheapest_stretch(
             before = length, weight
             length += cm[path[last]]
             weight += np.int64(trips_on[path[last]]) * cm[path[last]]
-            while below < len(bins) and bins[below] <= length:
-                below += 1
-            while below and bins[below - 1] > length:
-                below -= 1
-            cost = shorter[below, 0] * length - shorter[below, 1] - weight
+            if -weight >= best[0]:
+                end, (length_to_end, weight_to_end) = last, before
+                continue
+            cost = shorter_than(cluster, length)[1] - weight
             if length >= allowed[0] and cost < least:
                 least, end, (length_to_end, weight_to_end) = cost, last, before
         if least < best[0]:
             best = least, first, end + 1
+        if end == stop - 1 and -weight >= best[0]:
+            break
         if end == first:
             end += 1
         else:

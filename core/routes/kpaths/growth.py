@@ -5,6 +5,7 @@ so one core searches while the others index all the trips and check the steps on
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from ...progress import report
 from ...roads.network import RoadNetwork
@@ -58,12 +59,13 @@ class RouteGrowth:
     def _grow(self) -> bool:
         """Add one step. Returns False if no different route is left."""
         k = len(self._steps) + 1
-        first_on_sample = MANY_ROUTES + 1 if k > MANY_ROUTES else 1
+        sample = self._sample_for(k)
         search, self._search = self._search, None  # one that is stopped in mid-step is of no use
-        if search is None or k == first_on_sample:
-            search = SampleSearch(self._network, self._sample_for(k), self._settings)
-            for earlier in range(first_on_sample, k):
-                search.grow(self._routes_before(earlier))
+        if search is None or search.sample is not sample:
+            search = SampleSearch(self._network, sample, self._settings)
+            for earlier in range(1, k):
+                if self._sample_for(earlier) is sample:
+                    search.grow(self._routes_before(earlier))
         if grows := search.can_grow(routes := self._routes_before(k)):
             fit = search.grow(routes)
             self._steps.append(Step(fit.routes, fit.history))
@@ -78,4 +80,8 @@ class RouteGrowth:
         # Where trips keep to a few paths, each of those matters, and half might lack one.
         if k > MANY_ROUTES or trips.count > MANY_TRIPS or trips.distinct <= CANDIDATES:
             return trips.sample
-        return trips.sample.first(HALF_SAMPLE)
+        return self._half_sample
+
+    @cached_property
+    def _half_sample(self) -> Sample:
+        return self._trips.sample.first(HALF_SAMPLE)

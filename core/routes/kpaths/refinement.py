@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
+from cachetools import FIFOCache
 
 from ...arrays import Array, Bools, Ints, Longs
 from ...compiled import kernel
 from ...roads.network import RoadNetwork
 from ..assignment.histograms import ClusterHistograms, RunningHistograms
+from ..assignment.members import Members
 from ..lloyd import Assignment
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
@@ -18,6 +21,7 @@ from .cpep import LengthRange, PathSearch
 # A cluster keeps its route until this share of its trips has changed: less seldom moves it.
 TURNOVER = 0.08
 SMALL_CLUSTER = 128  # CPEP seldom needs a member to start from, so only these are scanned for one
+REMEMBERED = 256  # routes, in case they come back
 _NO_MEMBERS = np.empty(0, np.int64)
 
 
@@ -28,6 +32,7 @@ class RouteChooser:
         self._network, self._sample, self._cpep = network, sample, settings.refine == "cpep"
         self.worth_scanning = SMALL_CLUSTER if self._cpep else len(sample)
         self.search = PathSearch(network, sample.uses, LengthRange.of(settings))
+        self._allowed = self.search.lengths.holds(sample.encoded.length_cm)
 
     def choose(self, route: Path, cluster: ClusterHistograms, members: Array) -> Path:
         """Take the best of `route` and `members` (rows of the sample), then improve it by CPEP."""
@@ -48,14 +53,17 @@ class RouteChooser:
             trips.uses.starts, trips.uses.values, members, excess, excess - weight,
             self.search.cost(route, cluster), cluster.trips_on, use_cm,
         )  # fmt: skip
-        return route if best < 0 else self._sample.path(best)
+        if best < 0:
+            return route
+        if self._network.is_path(self._sample.paths[best]):
+            return self._sample.path(best)
+        return self.best_member(route, cluster, members[self._is_connected[members]])
 
     @cached_property
-    def _allowed(self) -> Bools:
-        """Whether each trip can be a route as it is: connected, and of an allowed length."""
+    def _is_connected(self) -> Bools:
         paths = self._sample.paths
-        pieces = np.diff(self._network.connected_pieces(paths).starts.searchsorted(paths.starts))
-        return np.asarray(self.search.lengths.holds(self._sample.encoded.length_cm) & (pieces == 1))
+        pieces = self._network.connected_pieces(paths)
+        return np.asarray(np.diff(pieces.starts.searchsorted(paths.starts)) == 1)
 
     @cached_property
     def _weight(self) -> Longs:
@@ -78,24 +86,33 @@ class Refiner:
     """Refines the routes of the sample's clusters, skipping those that have hardly changed."""
 
     def __init__(self, chooser: RouteChooser, sample: Sample, pinned: int) -> None:
-        self._chooser, self._bins, self._pinned = chooser, sample.bins, pinned
-        self._running = RunningHistograms(sample.encoded, sample.bins)
-        self._settled: dict[int, tuple[Path, int]] = {}  # a row's route, and its turnover since
+        self._chooser, self._pinned, self._members = chooser, pinned, Members(len(sample))
+        self._histograms = RunningHistograms(sample.countable, len(sample.uses))
+        self._routes: list[Path] = []
+        self._chosen_for = FIFOCache[Path, Longs](REMEMBERED)
 
-    def __call__(self, routes: Sequence[Path], assignment: Assignment) -> list[Path]:
-        turnover = self._running.follow(assignment.nearest, len(routes)).tolist()
-        histograms, sizes = self._running.histograms, self._running.sizes.tolist()
-        refined = list(routes)
-        for row in range(self._pinned, len(routes)):
-            settled, changed = self._settled.get(row, ((), 0))
-            changed += turnover[row]
-            if routes[row] != settled or changed > TURNOVER * sizes[row]:
+    def __call__(
+        self, routes: Sequence[Path], assignment: Assignment, turnover: float = TURNOVER
+    ) -> list[Path]:
+        self._recall(routes)
+        now, then = self._members.now, self._members.then
+        sizes, moved = self._members.follow(assignment.nearest, len(routes))
+        for row in (moved > turnover * sizes).nonzero()[0].tolist():
+            if row >= self._pinned:
                 scan = sizes[row] <= self._chooser.worth_scanning
-                members = np.flatnonzero(assignment.nearest == row) if scan else _NO_MEMBERS
-                cluster = ClusterHistograms.of(histograms, row, self._bins)
-                refined[row], changed = self._chooser.choose(routes[row], cluster, members), 0
-            self._settled[row] = refined[row], changed
-        return refined
+                members = (assignment.nearest == row).nonzero()[0] if scan else _NO_MEMBERS
+                cluster = self._histograms.of(row, now[row])
+                route = self._routes[row] = self._chooser.choose(routes[row], cluster, members)
+                then[row] = self._chosen_for[route] = now[row].copy()
+        return self._routes.copy()
+
+    def _recall(self, routes: Sequence[Path]) -> None:
+        """Look up the members of the routes that have come back since the last call."""
+        self._members.make_room(len(routes))
+        for row, (route, before) in enumerate(zip_longest(routes, self._routes[: len(routes)])):
+            if route is not before:
+                self._members.then[row] = self._chosen_for.get(route, 0)
+        self._routes = list(routes)
 
 
 @kernel

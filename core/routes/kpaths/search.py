@@ -11,19 +11,21 @@ import numpy as np
 
 from ...roads.network import RoadNetwork
 from ..assignment.assigners import make_assigner
-from ..assignment.ebd_index import IndexAssigner
+from ..assignment.ebd_index import IndexAssigner, Overlaps
 from ..lloyd import Assigner, Assignment, Outcome, lloyd
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
 from ..solution import Iteration, Path
 from .pool import RoutePool
-from .refinement import Refiner, RouteChooser
+from .refinement import TURNOVER, Refiner, RouteChooser
 from .seeding import SEEDERS, Candidates
 
 Fit = Outcome[Path, Assignment]
 
 EXTRA_ROUTES = 6  # added in one trial, so that they share the passes over the sample
-TRIAL_ITERATIONS = 2  # before some are dropped: most of a route's gain comes in these
+# Two iterations, which bring most of a route's gain, come before some are dropped. Each refines the
+# routes with over this turnover. Among many, that is the extra ones, then those they upset too.
+TURNOVERS_OF_FEW, TURNOVERS_OF_MANY = (TURNOVER, TURNOVER), (0.9, 0.15)
 WORTH_REPEATING = 0.001  # a trial that gains this share of the objective earns another
 # Among k routes each matters about 1/k, so up to this many get a second trial and the pool.
 FEW_ROUTES = 12
@@ -33,7 +35,7 @@ MOST_ROUTES_FOR_TRIALS = 100  # past this, trials would take most of the time fo
 
 class SampleSearch:
     def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
-        self._sample, self._pinned = sample, len(settings.pinned)
+        self.sample, self._pinned = sample, len(settings.pinned)
         chooser = RouteChooser(network, sample, settings)
         self._index = IndexAssigner(sample.uses, sample.index)
         self._assign: Assigner = self._index
@@ -45,7 +47,7 @@ class SampleSearch:
 
     def can_grow(self, routes: Sequence[Path]) -> bool:
         """Whether some candidate is not among the routes yet."""
-        return bool(self._candidates.free(routes).any())
+        return len(self._candidates) > len(routes) or bool(self._candidates.free(routes).any())
 
     def grow(self, routes: Sequence[Path]) -> Fit:
         """Add one route, in the last row, and improve them all. The others keep their rows."""
@@ -82,23 +84,24 @@ class SampleSearch:
 
         Returns none if those are the routes that it began with.
         """
-        enlarged = lloyd(
-            [*routes, *extra_routes], self._assign, self._refine, max_iterations=TRIAL_ITERATIONS
-        )
-        kept = self._most_needed(enlarged.routes, len(routes))
-        if len(routes) - self._pinned <= FEW_ROUTES:
-            self._pool.add(enlarged.routes)
+        enlarged, are_few = [*routes, *extra_routes], len(routes) - self._pinned <= FEW_ROUTES
+        for turnover in TURNOVERS_OF_FEW if are_few else TURNOVERS_OF_MANY:
+            enlarged = self._refine(enlarged, self._assign(enlarged), turnover)
+        overlaps = self._index.overlaps(enlarged)
+        kept = [enlarged[row] for row in self._most_needed(overlaps, len(routes))]
+        if are_few:
+            self._pool.add(enlarged, overlaps)
             kept = self._pool.improve(kept)
-        return [] if tuple(kept) == enlarged.routes[: len(routes)] else kept
+        return [] if kept == enlarged[: len(routes)] else kept
 
-    def _most_needed(self, routes: Sequence[Path], count: int) -> list[Path]:
+    def _most_needed(self, overlaps: Overlaps, count: int) -> list[int]:
         """Drop the least needed route until `count` are left. The last route takes its row."""
-        overlaps, rows = self._index.overlaps(routes), np.arange(len(routes))
+        rows = np.arange(len(overlaps))
         while len(rows) > count:
             rows[self._pinned + overlaps.losses(rows)[self._pinned :].argmin()] = rows[-1]
             rows = rows[:-1]
-        return [routes[row] for row in rows.tolist()]
+        return list(rows.tolist())
 
     @cached_property
     def _pool(self) -> RoutePool:
-        return RoutePool(self._sample, POOL_ROUTES, self._pinned)
+        return RoutePool(self.sample, POOL_ROUTES, self._pinned)

@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
+from ..assignment.edge_uses import edges_of
 from ..sampling.sample import Sample
 from ..settings import RouteSettings
 from ..solution import Path
@@ -31,30 +32,42 @@ class Candidates:
         # The last trips, since the scoring trips come first and would favour their own.
         trips = network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
         if settings.seeding == "greedy":
-            stretches = _busy_stretches(trips, sample.encoded.trips_on, settings.seed)
+            stretches = _busy_stretches(
+                trips, sample.encoded.trips_on[sample.uses.first_use], settings.seed
+            )
             trips = Ragged.join([stretches, trips])
-        lengths_cm = np.add.reduceat(sample.uses.length_cm[trips.values], trips.starts[:-1])
-        paths: dict[Path, None] = {}
+        lengths_cm = np.add.reduceat(sample.uses.edge_cm[trips.values], trips.starts[:-1])
+        rows: dict[bytes, Ints] = {}
         for edges, is_allowed in zip(trips, search.lengths.holds(lengths_cm), strict=True):
-            if path := tuple(edges.tolist()) if is_allowed else search.fit(edges, sample.whole):
-                paths[path] = None
-            if len(paths) == CANDIDATES:
+            fitted = edges if is_allowed else np.array(search.fit(edges, sample.whole), edges.dtype)
+            if len(fitted):
+                rows[fitted.tobytes()] = fitted
+            if len(rows) == CANDIDATES:
                 break
-        self.paths = list(paths)
-        self.index = InvertedIndex.of(sample.uses.encode(Ragged.of(self.paths)))
+        self._paths = Ragged.of(rows.values())
+        self._number = {edges: number for number, edges in enumerate(rows)}
+        self.index = InvertedIndex.of(sample.uses.encode(self._paths))
         self.assigner = IndexAssigner(sample.uses, self.index)
-        self._number = {path: number for number, path in enumerate(self.paths)}
+        self._alike: dict[int, Bools] = {}
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __getitem__(self, number: int) -> Path:
+        return tuple(self._paths[number].tolist())
 
     def free(self, routes: Sequence[Path]) -> Bools:
         """Mark the candidates that are not among `routes`."""
-        free = np.ones(len(self.paths), bool)
-        free[[self._number[route] for route in routes if route in self._number]] = False
-        return free
+        free = np.ones(len(self) + 1, bool)
+        free[[self._number.get(edges_of(route)[0].tobytes(), -1) for route in routes]] = False
+        return free[:-1]
 
-    def alike(self, path: Path) -> Bools:
-        """Mark the candidates that are much like `path`."""
-        overlaps = self.assigner.overlaps([path])
-        return (overlaps.distances() < ALIKE * overlaps.longer()).ravel()
+    def alike(self, number: int) -> Bools:
+        """Mark the candidates that are much like this one."""
+        if number not in self._alike:
+            overlaps = self.assigner.overlaps([self[number]])
+            self._alike[number] = (overlaps.distances() < ALIKE * overlaps.longer()).ravel()
+        return self._alike[number]
 
 
 def _busy_stretches(trips: Ragged, trips_on: Longs, seed: int) -> Ragged:
@@ -84,13 +97,13 @@ class RandomSeeder:
 
     def addition(self, routes: Sequence[Path]) -> Path:
         odds = self._odds(routes) * self._candidates.free(routes)
-        return self._candidates.paths[self._rng.choice(len(odds), p=odds / odds.sum())]
+        return self._candidates[self._rng.choice(len(odds), p=odds / odds.sum())]
 
     def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
         return []
 
     def _odds(self, routes: Sequence[Path]) -> Floats:
-        return np.ones(len(self._candidates.paths))
+        return np.ones(len(self._candidates))
 
 
 class SpreadSeeder(RandomSeeder):
@@ -108,24 +121,29 @@ class GreedySeeder:
         self._candidates = candidates
         self._scoring = IndexAssigner(sample.uses, scoring.index)
         self._table = AdditionTable(scoring.encoded, candidates.index, sample.uses.length_cm)
-        self._wait = np.zeros(len(candidates.paths), np.int64)  # trials until each is tried
+        self._wait = np.zeros(len(candidates), np.int64)  # trials until each is tried
 
     def addition(self, routes: Sequence[Path]) -> Path:
-        return self._candidates.paths[self._objectives(routes).argmin()]
+        return self._candidates[self._best(self._objectives(routes), routes)]
 
     def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
         objectives, chosen = self._objectives(routes), list[Path]()
         self._wait -= 1
         for _ in range(count):
             objectives[self._wait > 0] = FAR
-            if objectives[best := objectives.argmin()] < FAR:
-                chosen.append(self._candidates.paths[best])
-                self._wait[self._candidates.alike(chosen[-1])] = WAIT_TRIALS
+            if objectives[best := self._best(objectives, routes)] < FAR:
+                chosen.append(self._candidates[best])
+                self._wait[self._candidates.alike(best)] = WAIT_TRIALS
         return chosen
 
     def _objectives(self, routes: Sequence[Path]) -> Ints:
-        objectives = self._table.added(self._scoring(routes).distance)
-        return np.where(self._candidates.free(routes), objectives, FAR)
+        return self._table.added(self._scoring(routes).distance)
+
+    def _best(self, objectives: Ints, routes: Sequence[Path]) -> int:
+        """The best candidate that is no route yet. One that is gains nothing, so is seldom met."""
+        if self._candidates[int(objectives.argmin())] in routes:
+            objectives[~self._candidates.free(routes)] = FAR
+        return int(objectives.argmin())
 
 
 SEEDERS: dict[str, Callable[[Sample, Candidates, int], Seeder]] = {

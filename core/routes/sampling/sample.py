@@ -8,12 +8,13 @@ from typing import Self
 import numpy as np
 
 from ... import limits
-from ...arrays import Array, Bools, Longs, Ragged
+from ...arrays import Array, Bools, Ints, Longs, Ragged, starts_of
 from ...compiled import kernel
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import InvertedIndex
 from ..assignment.edge_uses import EdgeUses, EncodedTrips, unsigned
-from ..assignment.histograms import ClusterHistograms, RunningHistograms, length_bins
+from ..assignment.histograms import ClusterHistograms, CountableTrips, RunningHistograms
+from ..assignment.members import Members
 from ..solution import Path
 
 
@@ -23,6 +24,20 @@ def fingerprints_of(trips: Ragged, edge_count: int, seed: int) -> Array:
     fingerprints = np.empty(len(trips), np.uint64)
     _fingerprint(trips.starts.astype(np.int64), unsigned(trips.values), keys, fingerprints)
     return fingerprints
+
+
+def gather(parts: Sequence[Ragged], part_of: Longs, row_of: Longs) -> Ragged:
+    """Take trips from several parts: several times quicker than `Ragged.join` and `take`."""
+    places = [np.flatnonzero(part_of == part) for part in range(len(parts))]
+    firsts, sizes = np.empty((2, len(row_of)), np.int64)
+    for paths, at in zip(parts, places, strict=True):
+        firsts[at] = paths.starts[row_of[at]]
+        sizes[at] = paths.starts[row_of[at] + 1] - firsts[at]
+    starts = starts_of(sizes)
+    edges = np.empty(starts[-1], np.int32)
+    for paths, at in zip(parts, places, strict=True):
+        _copy_rows(unsigned(paths.values), firsts, at, starts, edges)
+    return Ragged(starts, edges)
 
 
 def evenly_spaced(ordered: Array, size: int) -> Array:
@@ -95,17 +110,26 @@ class Sample:
     @cached_property
     def whole(self) -> ClusterHistograms:
         """The histograms of all its trips as one cluster."""
-        running = RunningHistograms(self.encoded, self.bins)
-        running.follow(np.zeros(len(self), np.int32), 1)
-        return ClusterHistograms.of(running.histograms, 0, self.bins)
+        everyone = Members(len(self))
+        everyone.make_room(1)
+        everyone.follow(np.zeros(len(self), np.int32), 1)
+        return RunningHistograms(self.countable, len(self.uses)).of(0, everyone.now[0])
 
     @cached_property
-    def bins(self) -> Longs:
-        return length_bins(self.encoded.length_cm)
+    def countable(self) -> CountableTrips:
+        return CountableTrips.of(self.encoded)
 
     @cached_property
     def distinct_rows(self) -> Longs:
         return np.sort(np.unique(self.fingerprints, return_index=True)[1])
+
+
+@kernel
+def _copy_rows(source: Array, firsts: Longs, rows: Longs, starts: Longs, edges: Ints) -> None:
+    for row in rows:
+        first, start = np.uint64(firsts[row]), np.uint64(starts[row])
+        for at in range(np.uint64(starts[row + 1] - starts[row])):
+            edges[start + at] = source[first + at]
 
 
 @kernel

@@ -8,14 +8,14 @@ from operator import attrgetter
 import numpy as np
 import polars as pl
 
-from ...arrays import Array, Ragged
+from ...arrays import Array, Longs, Ragged
 from ...errors import InputError
 from ...parallel.parts import Parts
 from ...roads.network import RoadNetwork
 from ..solution import Path
 from .evaluation import Evaluator
 from .partitions import LoadedTrips, Loader, load
-from .sample import Draw, Sample, evenly_spaced
+from .sample import Draw, Sample, evenly_spaced, gather
 
 SAMPLE_TRIPS = 2**15
 _FILTER_SIZE = 2**20
@@ -63,19 +63,26 @@ def _sorted_fingerprints(parts: Parts[LoadedTrips]) -> Array:
 
 
 def _paths_with(fingerprints: Array, parts: Parts[LoadedTrips]) -> Ragged:
-    picked = parts.each(partial(_pick, wanted=np.sort(fingerprints)), "Sampling trips")
-    found, paths = zip(*picked, strict=True)
-    known, rows = np.unique(np.concatenate(found), return_index=True)
-    return Ragged.join(paths).take(rows[known.searchsorted(fingerprints)])
+    wanted, places = np.unique(fingerprints, return_inverse=True)
+    picked = parts.each(partial(_pick, wanted=wanted), "Sampling trips")
+    part_of, row_of = np.empty((2, len(wanted)), np.int64)
+    for part, (found, _) in enumerate(picked):
+        part_of[found], row_of[found] = part, np.arange(len(found))
+    return gather([paths for _, paths in picked], part_of[places], row_of[places])
 
 
-def _pick(part: LoadedTrips, wanted: Array) -> tuple[Array, Ragged]:
-    """Find the fingerprints among `wanted` (sorted) that this part has, and a trip for each."""
+def _pick(part: LoadedTrips, wanted: Array) -> tuple[Longs, Ragged]:
+    """Find the places in `wanted` (sorted) of this part's fingerprints, and a trip for each."""
     # Few trips share their low bits with a wanted one, which spares searching for the others.
     likely = np.zeros(_FILTER_SIZE, bool)
-    likely[wanted & (_FILTER_SIZE - 1)] = True
-    rows = np.flatnonzero(likely[part.fingerprints & (_FILTER_SIZE - 1)])
-    nearest = wanted[wanted.searchsorted(part.fingerprints[rows]).clip(max=len(wanted) - 1)]
-    rows = rows[nearest == part.fingerprints[rows]]
-    found, first = np.unique(part.fingerprints[rows], return_index=True)
-    return found, part.paths.take(rows[first])
+    likely[_low_bits(wanted)] = True
+    rows = np.flatnonzero(likely.take(_low_bits(part.fingerprints)))
+    rows = rows[part.fingerprints[rows].argsort()]  # the search is quicker in order
+    places = wanted.searchsorted(part.fingerprints[rows]).clip(max=len(wanted) - 1)
+    is_wanted = wanted[places] == part.fingerprints[rows]
+    found, first = np.unique(places[is_wanted], return_index=True)
+    return found, gather([part.paths], np.zeros_like(first), rows[is_wanted][first])
+
+
+def _low_bits(fingerprints: Array) -> Longs:
+    return fingerprints.view(np.int64) & (_FILTER_SIZE - 1)

@@ -7,11 +7,8 @@ from pathlens.core.arrays import Ragged
 from pathlens.core.errors import LimitError
 from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
 from pathlens.core.routes.assignment.edge_uses import EdgeUses
-from pathlens.core.routes.assignment.histograms import (
-    ClusterHistograms,
-    RunningHistograms,
-    length_bins,
-)
+from pathlens.core.routes.assignment.histograms import CountableTrips, RunningHistograms
+from pathlens.core.routes.assignment.members import Members
 from pathlens.core.routes.kpaths.swaps import AdditionTable, SwapTable
 from support import plain_ebd as plain
 
@@ -68,21 +65,32 @@ def test_overlaps_follow_any_change_of_routes(trips, route_lists):
         assert overlaps.objective() == plain.objective(CM, trips, routes)
 
 
-@given(path_lists, paths, st.randoms())
-def test_running_histograms_price_a_route_as_the_trips_would(trips, route, random):
+@given(path_lists, paths, st.integers(0, 1000))
+def test_running_histograms_price_a_route_as_the_trips_would(trips, route, seed):
+    trips, random = trips * 20, np.random.default_rng(seed)  # over several words of bits
     uses = EdgeUses.covering(CM, Ragged.of([route]))
-    encoded = uses.encode(Ragged.of(trips))
-    bins = length_bins(encoded.length_cm)
-    running = RunningHistograms(encoded, bins)
-    for clusters in (1, 5, 2):
-        nearest = np.array([random.randrange(clusters) for _ in trips], np.int32)
-        running.follow(nearest, clusters)
-        members = [trip for trip, row in zip(trips, nearest, strict=True) if row == 0]
-        cost = ClusterHistograms.of(running.histograms, 0, bins).cost(
-            uses.of(route), uses.length_cm
-        )
-        travel = sum(plain.length(CM, trip) for trip in members)
-        assert travel + cost == plain.objective(CM, members, [route])
+    running = RunningHistograms(CountableTrips.of(uses.encode(Ragged.of(trips))), len(uses))
+    members = Members(len(trips))
+    for clusters in (1, 5, 2, 2, 1):
+        nearest = random.integers(clusters, size=len(trips), dtype=np.int32)
+        members.make_room(clusters)
+        members.follow(nearest, clusters)
+        for row in {0, clusters - 1}:
+            own = [trips[trip] for trip in np.flatnonzero(nearest == row)]
+            cost = running.of(row, members.now[row]).cost(uses.of(route), uses.length_cm)
+            travel = sum(plain.length(CM, trip) for trip in own)
+            assert travel + cost == plain.objective(CM, own, [route])
+
+
+def test_a_trip_that_left_its_cluster_and_came_back_is_no_turnover():
+    members = Members(130)
+    members.make_room(2)
+    nearest = np.arange(130, dtype=np.int32) % 2
+    assert members.follow(nearest, 2).tolist() == [[65, 65], [65, 65]]
+    members.then[:] = members.now
+    assert members.follow(np.zeros_like(nearest), 2).tolist() == [[130, 0], [65, 65]]
+    nearest[129] = 0
+    assert members.follow(nearest, 2).tolist() == [[66, 64], [1, 1]]
 
 
 @given(path_lists, path_lists, st.lists(path_lists, min_size=1, max_size=3))

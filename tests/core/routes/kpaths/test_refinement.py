@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pathlens.core.routes.assignment.ebd_index import IndexAssigner
 from pathlens.core.routes.kpaths.cpep import LengthRange, PathSearch
 from pathlens.core.routes.kpaths.pool import RoutePool
 from pathlens.core.routes.kpaths.refinement import RouteChooser
@@ -91,8 +92,11 @@ def test_the_pool_brings_back_routes_until_no_swap_pays(seed):
     sample = sample_of(trips)
     pinned, *seen = (sample.path(row) for row in sample.distinct_rows[:11])
     pool = RoutePool(sample, 7, pinned=1)
-    pool.improve([pinned, *seen[:3]])
-    pool.add([pinned, *seen[3:]])  # the first three make way
+    index = IndexAssigner(sample.uses, sample.index)
+    first, later = [pinned, *seen[:3]], [pinned, *seen[3:]]
+    pool.add(first, index.overlaps(first))
+    pool.improve(first)
+    pool.add(later, index.overlaps(later))  # the first three make way
     routes = pool.improve([pinned, *seen[-2:]])
     assert routes[0] == pinned
     assert set(routes[1:]) <= set(seen[3:])
