@@ -5,6 +5,7 @@ GDAL's reader is not used, because it drops the times of a track and may open ot
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Self
 from xml.etree.ElementTree import Element
 
 import polars as pl
@@ -20,17 +21,25 @@ from ..roles import ROLES
 from .gpx import TIME_SEPARATOR, listed_times, recording_ids
 
 
-@dataclass
+@dataclass(slots=True)
 class _Placemark:
+    """Points and times are kept joined: a text for each would take four times the memory."""
+
     shape: str  # "Track", "LineString" or "Point"
-    points: list[str]  # each "lon,lat" or "lon,lat,height"
-    times: list[str]  # of each point of a track; otherwise the start alone; "" for none
+    size: int
+    line: str  # as JSON lists it: [[lon,lat],[lon,lat,height]]
+    ends: tuple[str, ...]  # the longitude and latitude of the first point, and of the last
+    times: str | None  # of each point of a track; otherwise the start alone
     details: dict[str, str | None]  # its name and its extended data
     folders: list[str] = field(default_factory=list)  # outermost first
 
-    @property
-    def ends(self) -> tuple[str, ...]:
-        return tuple(axis for at in (0, -1) for axis in self.points[at].split(",")[:2])
+    @classmethod
+    def of(
+        cls, shape: str, points: list[str], times: list[str], details: dict[str, str | None]
+    ) -> Self:
+        ends = tuple(axis for at in (0, -1) for axis in f"{points[at]},".split(",")[:2])
+        line, joined = f"[[{'],['.join(points)}]]", TIME_SEPARATOR.join(times) or None
+        return cls(shape, len(points), line, ends, joined, details)
 
 
 @parsed_once
@@ -46,8 +55,8 @@ def read_kml(source: SourceFile) -> Table:
         for mark in marks
         if mark.shape == "Track" or (mark.shape == "LineString" and mark.ends not in tracked)
     ]
-    fixes = [mark for mark in marks if mark.shape == "Point" and mark.times[0]]
-    if not tracked and 2 * len(fixes) > sum(len(trip.points) for trip in trips):
+    fixes = [mark for mark in marks if mark.shape == "Point" and mark.times]
+    if not tracked and 2 * len(fixes) > sum(trip.size for trip in trips):
         return frame_table(source.name, _fix_rows(fixes, source))
     if not trips:
         raise InputError(
@@ -63,18 +72,16 @@ def _trip_rows(trips: list[_Placemark], source: SourceFile, timed: bool) -> pl.D
         rows = rows.with_columns(trip_id=recording_ids(rows["name"], source))
     if timed:
         # A line among tracks has a time for its first point only.
-        times = (
-            one.times if one.shape == "Track" else one.times + [""] * (len(one.points) - 1)
+        times = [
+            one.times
+            if one.shape == "Track"
+            else (one.times or "") + TIME_SEPARATOR * (one.size - 1)
             for one in trips
-        )
-        joined = pl.Series(
-            [TIME_SEPARATOR.join(some) if some else None for some in times], dtype=pl.String
-        )
-        rows = rows.with_columns(timestamp=listed_times(joined))
+        ]
+        rows = rows.with_columns(timestamp=listed_times(pl.Series(times, dtype=pl.String)))
     else:
-        starts = [one.times[0] or None for one in trips]
-        rows = rows.with_columns(pl.Series("start_time", starts, pl.String))
-    lines = pl.Series("geometry", [f"[[{'],['.join(trip.points)}]]" for trip in trips])
+        rows = rows.with_columns(pl.Series("start_time", [one.times for one in trips], pl.String))
+    lines = pl.Series("geometry", [trip.line for trip in trips])
     return _filled(rows.with_columns(lines))
 
 
@@ -87,12 +94,11 @@ def _fix_rows(fixes: list[_Placemark], source: SourceFile) -> pl.DataFrame:
         groups = (folders + "/" + names).n_unique()
         are_ids = not names.has_nulls() and folders.n_unique() < groups <= len(names) / 2
         rows = rows.with_columns(track_id=names if are_ids else folders)
-    axes = pl.Series([fix.points[0] for fix in fixes]).str.split_exact(",", 1).struct.unnest()
     return _filled(
         rows.with_columns(
-            timestamp=pl.Series([fix.times[0] for fix in fixes]),
-            longitude=axes.to_series(0),
-            latitude=axes.to_series(1),
+            timestamp=pl.Series([fix.times for fix in fixes]),
+            longitude=pl.Series([fix.ends[0] for fix in fixes]),
+            latitude=pl.Series([fix.ends[1] or None for fix in fixes], dtype=pl.String),
         )
     )
 
@@ -132,12 +138,12 @@ def _placemark(element: Element) -> _Placemark | None:
     tracks = list(element.iter("Track"))
     if points := [",".join((at.text or "").split()) for one in tracks for at in one.iter("coord")]:
         times = [when.text or "" for track in tracks for when in track.findall("when")]
-        return _Placemark("Track", [point or "nan,nan" for point in points], times, details)
+        return _Placemark.of("Track", [point or "nan,nan" for point in points], times, details)
     start = _text_in(element, "TimeStamp", "when") or _text_in(element, "TimeSpan", "begin")
     for shape in ("LineString", "Point"):
         listed = " ".join(part.findtext("coordinates", "") for part in element.iter(shape))
         if points := " ".join(listed.split()).replace(" ,", ",").replace(", ", ",").split():
-            return _Placemark(shape, points, [start], details)
+            return _Placemark.of(shape, points, [start], details)
     return None
 
 
