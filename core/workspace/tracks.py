@@ -17,7 +17,7 @@ from ..io.video import load_image, read_frames
 from ..records import digest_of
 from ..tracks.grouping.grid import ALPHAS, Cell
 from ..tracks.labelling.labels import TrackLabels
-from ..tracks.labelling.mended_graph import MENDS_PER_GRAPH
+from ..tracks.labelling.mended_graph import mends_per_graph
 from ..tracks.labelling.movements import movements
 from ..tracks.recordings import joined, timed
 from ..tracks.review.mends import mended
@@ -99,7 +99,7 @@ class TrackService(DatasetService):
                 tracks, digest_of(batches, made, [r.pace for r in whole.recordings])
             )
 
-        latest = len(mends) % MENDS_PER_GRAPH
+        latest = len(mends) % mends_per_graph(len(whole))
         return replace(after(len(mends)), earlier=after(len(mends) - latest) if latest else None)
 
     def tracks(self, dataset: str) -> Tracks:

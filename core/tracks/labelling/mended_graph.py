@@ -9,7 +9,7 @@ import polars as pl
 
 from ...arrays import Array, Ragged
 from ..grouping.grid import suggested_block_size
-from ..grouping.sample import TrackSample
+from ..grouping.sample import SAMPLE_SIZE, TrackSample
 from ..hmm.sequences import ends_of
 from ..scene import Scene, distinct
 from ..tracks import Tracks
@@ -17,16 +17,26 @@ from .graph import SETTINGS, TrackGraph
 
 # After so many mends the graph is made anew, which bounds the work that each one takes.
 MENDS_PER_GRAPH = 64
+# Where the graph is of a sample, a mended track is only placed beside it, which costs far less.
+_MENDED_SHARE = 1 / 16
+
+
+def mends_per_graph(tracks: int) -> int:
+    return int(tracks * _MENDED_SHARE) if tracks > SAMPLE_SIZE else MENDS_PER_GRAPH
 
 
 def is_mendable(original: Tracks, tracks: Tracks) -> bool:
     """Whether few enough tracks have changed to build on the graph of the original ones."""
     changed = np.count_nonzero(_indices_now(original, tracks) < 0)
-    return bool(changed <= min(2 * MENDS_PER_GRAPH, len(original) // 2))  # a join changes two
+    most = 2 * mends_per_graph(len(original))  # a join changes two
+    return bool(changed <= min(most, len(original) // 2))
 
 
 def mended_graph(graph: TrackGraph, original: Tracks, tracks: Tracks) -> TrackGraph:
-    """Each track that has changed becomes a node, and so does the twin of a node that has gone."""
+    """Each track that has changed becomes a node, and so does the twin of a node that has gone.
+
+    If some tracks lie outside the sample, these join them instead.
+    """
     now = _indices_now(original, tracks)
     kept = np.flatnonzero(now[graph.tracks] >= 0)
     if not len(kept):
@@ -39,6 +49,7 @@ def mended_graph(graph: TrackGraph, original: Tracks, tracks: Tracks) -> TrackGr
 
     scene = Scene.of(original)
     joining = np.setdiff1d(np.flatnonzero(nodes < 0), outside)
+    added, joining = (joining, joining[:0]) if len(outside) else (joining[:0], joining)
     fresh, which = distinct(scene.paths(tracks.take(joining)))
     nodes[joining] = len(kept) + which
     firsts = now[graph.tracks[kept]]
@@ -48,8 +59,10 @@ def mended_graph(graph: TrackGraph, original: Tracks, tracks: Tracks) -> TrackGr
     metric = sample.metric(suggested_block_size(original))
     square = _bordered(graph.square[kept][:, kept], sample.distances_from(fresh, metric))
 
+    outside, more_rows = np.r_[outside, added].astype(np.int32), ((0, len(added)), (0, 0))
     neighbours = renumbered[graph.outside_neighbours[stays_outside]]
-    distances = graph.outside_distances[stays_outside]
+    neighbours = np.pad(neighbours, more_rows, constant_values=-1)
+    distances = np.pad(graph.outside_distances[stays_outside], more_rows)
     bereft = (neighbours < 0).any(axis=1)
     placed = sample.nearest_to(scene.paths(tracks.take(outside[bereft])), metric)
     neighbours[bereft], distances[bereft] = placed

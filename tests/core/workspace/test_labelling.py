@@ -135,7 +135,7 @@ def test_a_mend_counts_once_keeps_the_rows_and_can_be_undone(tmp_path):
 
 
 def test_suggestions_after_mends_do_not_depend_on_what_was_asked_in_between(camera, monkeypatch):
-    monkeypatch.setattr("pathlens.core.workspace.tracks.MENDS_PER_GRAPH", 3)
+    monkeypatch.setattr("pathlens.core.tracks.labelling.mended_graph.MENDS_PER_GRAPH", 3)
     answer(camera, 15)
     unlabelled = [
         track for track in MONDAY.ids if track not in camera.tracks.labels("camera").all()
