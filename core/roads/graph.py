@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Ints, Ragged, starts_of
 from .fixes.flattening import Flattening
+from .missing import missing_roads
 from .network import CM_PER_M, RoadNetwork
 from .search.candidates import SegmentGrid
 from .search.segments import cut_into_segments, steps_along
@@ -18,10 +19,11 @@ TURN_M = 3.0  # the detour that turning by one radian is worth
 # The barriers to turning the wrong way into a one-way road, and to going on so at a junction.
 WRONG_WAY = 1.0
 STILL_WRONG_WAY = 0.15
+MISSING_ROAD = 2.0  # the barrier to driving on past a dead end, which is mostly real
 
 # (x, y) is the edge's head, and its ways on are `turns.values[first_turn:stop_turn]`. Those from
-# `first_rare_turn` turn round or start on the wrong way. `opposite` is the same road the other way.
-# So is `reverse`, but only if both ways are legal.
+# `first_rare_turn` turn round or start on a forbidden way. `opposite` is the same road the other
+# way. So is `reverse`, but only if both ways are legal.
 EDGE = np.dtype(
     [(name, "f4") for name in ("length", "x", "y")]
     + [
@@ -35,6 +37,16 @@ TURN = np.dtype([("onto", "i4")] + [(name, "f4") for name in ("cost", "metres", 
 # A metre of an edge counts as `stretch` metres, at least 1, and takes `pace` seconds. Starting a
 # path on it costs `terminal` and the `barrier`, and ending one there costs `terminal`.
 ROAD = np.dtype([(name, "f4") for name in ("stretch", "pace", "terminal", "barrier")])
+# Pairs are for an edge's tail and head. It turns by `bend` radians between them.
+_SHAPE = np.dtype(
+    [
+        ("nodes", "i4", 2),
+        ("ends", "f4", (2, 2)),
+        ("headings", "c8", 2),
+        ("length", "f4"),
+        ("bend", "f8"),
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,41 +55,51 @@ class Costs:
 
     roads: Array  # of ROAD
     turns: Array  # of TURN
-    least_barrier: float = 0  # no turn from a legal edge onto the wrong way has a lower one
+    least_barrier: float = 0  # no turn from a legal edge onto a forbidden one has a lower one
 
 
 @dataclass(frozen=True, eq=False)
 class RoadGraph:
-    """The network's edges and, after them, the wrong way along each of its one-way roads."""
+    """The network's edges and, after them, the ways that its map forbids but may be wrong about.
+
+    Those are the wrong way along each one-way road, and both ways along each missing road.
+    """
 
     network: RoadNetwork
     edges: Array  # of EDGE
     turns: Ragged  # a row of TURN per edge
+    forbidden: Ints  # for each such way: its tail, its head, and its one-way edge or NO_EDGE
     grid: SegmentGrid
     flatten: Flattening
 
     @classmethod
     def of(cls, network: RoadNetwork) -> Self:
-        lines, reverse = network.flat_lines, reverse_edges(network)
-        one_way = np.flatnonzero(reverse == NO_EDGE)
-        road = np.r_[np.arange(len(network)), one_way]
-        edges = np.empty(len(road), EDGE)
-        edges["length"] = np.add.reduceat(steps_along(lines), lines.starts[:-1])[road]
-        edges["x"], edges["y"] = np.r_[lines.lasts, lines.firsts[one_way]].T
-        edges["reverse"], edges["opposite"] = reverse[road], np.r_[reverse, one_way]
-        edges["opposite"][one_way] = np.arange(len(network), len(road))
+        reverse, segments = reverse_edges(network), cut_into_segments(network.flat_lines)
+        grid = SegmentGrid.of(segments.compress(reverse[segments["edge"]] < segments["edge"]))
+        one_way, missing = np.flatnonzero(reverse == NO_EDGE), missing_roads(network, reverse, grid)
+        legal, straight = _shapes(network, segments), _straight_shapes(network, missing)
+        shapes = np.concatenate([legal, straight, _turned(legal[one_way]), _turned(straight)])
 
-        segments = cut_into_segments(lines)
-        turns = _turns(network, edges, one_way, _bends(segments, len(network))[road])
+        edges = np.empty(len(shapes), EDGE)
+        edges["length"], (edges["x"], edges["y"]) = shapes["length"], shapes["ends"][:, 1].T
+        edges["reverse"] = NO_EDGE
+        edges["reverse"][: len(network)] = edges["opposite"][: len(network)] = reverse
+        there = np.r_[one_way, len(network) + np.arange(len(missing))]
+        back = np.arange(len(edges) - len(there), len(edges))
+        edges["opposite"][there], edges["opposite"][back] = back, there
+
+        turns = _turns(network, edges, shapes)
         is_rare = turns.values["onto"] == edges["reverse"][turns.owners]
-        is_rare |= turns.values["barrier"] == WRONG_WAY
+        is_rare |= turns.values["barrier"] >= WRONG_WAY
         order = np.argsort(2 * turns.owners + is_rare, kind="stable")
         turns = Ragged(turns.starts, turns.values.take(order))
         edges["first_turn"], edges["stop_turn"] = turns.starts[:-1], turns.starts[1:]
         edges["first_rare_turn"] = turns.starts[1:] - np.diff(starts_of(is_rare)[turns.starts])
-        one_direction = reverse[segments["edge"]] < segments["edge"]
-        grid = SegmentGrid.of(segments.compress(one_direction))
-        return cls(network, edges, turns, grid, Flattening.of(network))
+        road = edges["opposite"][len(network) :]
+        forbidden = np.c_[
+            shapes["nodes"][len(network) :], np.where(road < len(network), road, NO_EDGE)
+        ]
+        return cls(network, edges, turns, forbidden, grid, Flattening.of(network))
 
     @cached_property
     def plain_costs(self) -> Costs:
@@ -88,26 +110,43 @@ class RoadGraph:
         return Costs(roads, self.turns.values[np.newaxis], WRONG_WAY)
 
 
-def _bends(segments: Array, edges: int) -> Array:
-    """How much each edge turns between its ends, in radians."""
+def _shapes(network: RoadNetwork, segments: Array) -> Array:
+    lines, shapes = network.flat_lines, np.empty(len(network), _SHAPE)
+    shapes["nodes"] = np.c_[network.tail, network.head]
+    shapes["ends"] = np.stack([lines.firsts, lines.lasts], axis=1)
+    shapes["length"] = np.add.reduceat(steps_along(lines), lines.starts[:-1])
+    points = np.c_[lines.starts[:-1], lines.starts[1:] - 2]
+    shapes["headings"] = _headings(lines.values[points + 1] - lines.values[points])
     same = segments["edge"][1:] == segments["edge"][:-1]
     angle = np.hypot(np.diff(segments["dx"]), np.diff(segments["dy"]))
-    return np.bincount(segments["edge"][1:], angle * same, edges)
+    shapes["bend"] = np.bincount(segments["edge"][1:], angle * same, len(network))
+    return shapes
 
 
-def _headings(lines: Ragged, point: Array) -> Array:
-    """The direction from each `point` to the next, as a complex number of length 1."""
-    east, north = (lines.values[point + 1] - lines.values[point]).T
-    move = east + 1j * north
-    return np.asarray(move / np.maximum(np.abs(move), 1e-9), np.complex64)
+def _straight_shapes(network: RoadNetwork, nodes: Array) -> Array:
+    shapes, ends = np.zeros(len(nodes), _SHAPE), network.flat_nodes[nodes]
+    move = np.diff(ends, axis=1)
+    shapes["nodes"], shapes["ends"], shapes["headings"] = nodes, ends, _headings(move)
+    shapes["length"] = np.linalg.norm(move[:, 0], axis=1)
+    return shapes
 
 
-def _turns(network: RoadNetwork, edges: Array, one_way: Array, bends: Array) -> Ragged:
+def _turned(shapes: Array) -> Array:
+    turned = shapes.copy()
+    turned["nodes"], turned["ends"] = shapes["nodes"][:, ::-1], shapes["ends"][:, ::-1]
+    turned["headings"] = -shapes["headings"][:, ::-1]
+    return turned
+
+
+def _headings(moves: Array) -> Array:
+    """The direction of each move east and north, as a complex number of length 1."""
+    move = moves[..., 0] + 1j * moves[..., 1]
+    return np.asarray(move / np.maximum(np.abs(move), 1e-9))
+
+
+def _turns(network: RoadNetwork, edges: Array, shapes: Array) -> Ragged:
     """Drivers favour straight roads with few junctions. A road's own bends count half."""
-    tail, head = (
-        np.r_[network.tail, network.head[one_way]],
-        np.r_[network.head, network.tail[one_way]],
-    )
+    (tail, head), (start, end) = shapes["nodes"].T, shapes["headings"].T
     leaving = Ragged(
         starts_of(np.bincount(tail, minlength=network.node_count)), np.argsort(tail, kind="stable")
     )
@@ -117,15 +156,17 @@ def _turns(network: RoadNetwork, edges: Array, one_way: Array, bends: Array) -> 
     possible = goes_on | (edges["reverse"] != NO_EDGE)[edge]
     edge, onto, goes_on = edge[possible], onto[possible], goes_on[possible]
 
-    lines = network.flat_lines
-    start, end = _headings(lines, lines.starts[:-1]), _headings(lines, lines.starts[1:] - 2)
-    angle = np.abs(np.r_[end, -start[one_way]][edge] - np.r_[start, -end[one_way]][onto])
+    angle = np.abs(end[edge] - start[onto])
     forks = network.out_edges.sizes[head] > 1 + (edges["reverse"] != NO_EDGE)
     turns = np.empty(len(onto), TURN)
     turns["onto"], turns["cost"] = onto, FORK * (forks[edge] & goes_on)
-    turns["metres"] = TURN_M * (angle + bends[onto] / 2) * goes_on
-    barrier = np.where(edge < len(network), WRONG_WAY, STILL_WRONG_WAY)
-    turns["barrier"] = barrier * (onto >= len(network))
+    turns["metres"] = TURN_M * (angle + shapes["bend"][onto] / 2) * goes_on
+    legal = len(network)
+    turns["barrier"] = np.select(
+        [onto < legal, edges["opposite"][onto] >= legal, edge < legal],
+        [0, MISSING_ROAD, WRONG_WAY],
+        STILL_WRONG_WAY,
+    )
     return Ragged(starts_of(possible)[onward.starts], turns)
 
 

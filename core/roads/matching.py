@@ -124,9 +124,9 @@ def _match_fleet(
     for paths in earlier:
         sure.add_paths(graph, paths)
 
-    def study(habits: Habits, number: int) -> list[Lesson]:
+    def study(habits: Habits, parity: int | None, number: int) -> list[Lesson]:
         job = None, chunk, f"Learning from the fleet, round {number + 1}"
-        ((_, lessons),) = workers.map(study_chunk, [job], habits, effort=UNCERTAIN_EFFORT)
+        ((_, lessons),) = workers.map(study_chunk, [job], habits, parity, effort=UNCERTAIN_EFFORT)
         return lessons
 
     habits = learn(graph, sure, len(chunk.times), study)

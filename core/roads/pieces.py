@@ -8,7 +8,7 @@ from ..arrays import Array, Bools, Longs, Ragged, starts_of
 from .fixes.chunks import Chunk
 from .fixes.journeys import Journeys
 from .fixes.legs import SHORTEST_DRIVE_M
-from .fixes.uncertainty import are_uncertain
+from .fixes.uncertainty import are_uncertain, fit_badly
 from .fleet.evidence import observe
 from .fleet.habits import Habits
 from .graph import RoadGraph
@@ -56,6 +56,11 @@ def match_clear_rows(graph: RoadGraph, chunk: Chunk) -> FirstMatch:
     uncertain = are_uncertain(journeys.fixes.values, journeys.trip, journeys.interval, len(chunk))
     decoded = decode_alone(graph, journeys.fixes, uncertain[journeys.trip])
     passages, steps = observe(graph, decoded)
+    if (are_noisy := fit_badly(steps["squared"], journeys.trip, len(chunk))).any():
+        uncertain, passages = (
+            uncertain | are_noisy,
+            passages[~are_noisy[journeys.trip[passages["fix"]]]],
+        )
     return FirstMatch(_pieces(graph, chunk, reading, decoded, steps), uncertain, passages)
 
 

@@ -16,6 +16,9 @@ WINDOW = 10  # pairs of consecutive steps that are judged together
 # Most steps of scatter have such a length. Shorter ones do no harm, and longer ones were driven.
 SCATTER_M = (30.0, 300.0)
 SCATTER_SHARE = 0.6
+# Sparse fixes on winding streets show no headway either. So steps longer than this must undo up
+# to half of the one before, as those of pure scatter do.
+LONG_STEP_M = 120.0
 WIDEST_STRIDE = 16
 END_SHRINKING = 4  # at a trip's end the window is one-sided, so it is this many times narrower
 
@@ -61,7 +64,8 @@ def _widen(points: Floats, stride: int, sums: Floats, strides: Longs) -> bool:
         bx, by = points[end, 0] - points[middle, 0], points[end, 1] - points[middle, 1]
         a, b = ax * ax + ay * ay, bx * bx + by * by
         is_near = max(a, b) < SCATTER_M[1] ** 2
-        sums[index + 1, 0] = sums[index, 0] + (ax * bx + ay * by) * is_near
+        headway = ax * bx + ay * by + (stride == 1) * max((a + b) / 2 - LONG_STEP_M**2, 0) / 2
+        sums[index + 1, 0] = sums[index, 0] + headway * is_near
         sums[index + 1, 1] = sums[index, 1] + (is_near and a > SCATTER_M[0] ** 2)
     marked, widened = 0, False
     for first in range(pairs - window + 1):

@@ -55,6 +55,8 @@ OVERHANG_PER_NOISE = 0.15  # a noisy fix is weak evidence for adding a long edge
 
 # Past any of these, a trip's own fixes leave much open that the rest of the fleet can settle.
 CLEAR_NOISE_M = 16.0
+CLEAR_FIT_M = 14.0  # from the matched roads: a town has a near road for any fix, but not a path
+WILD_M = 40.0  # a fix farther off its path counts as this far
 CLEAR_INTERVAL_S = 35.0
 CLEAR_STEP_M = 300.0  # where there are no times
 
@@ -118,6 +120,13 @@ def _vote(fixes: Array, trip: Ints, interval: Floats, votes: Longs) -> None:
         is_sparse = fix.step > CLEAR_STEP_M if math.isnan(seconds) else seconds > CLEAR_INTERVAL_S
         if fix.step > 0:
             votes[trip[index]] += 1 if is_sparse or fix.noise > CLEAR_NOISE_M else -1
+
+
+def fit_badly(squared: Array, trip: Ints, trips: int) -> Bools:
+    """Whether each trip is noisy, given each fix's squared distance from its path, or NaN."""
+    excess = np.where(np.isnan(squared), 0, np.minimum(squared, WILD_M**2) - CLEAR_FIT_M**2)
+    granted = USUAL_NOISE_FIXES * (CLEAR_FIT_M**2 - USUAL_NOISE_M**2)
+    return np.bincount(trip, excess, trips) > granted
 
 
 def describe_fixes(journeys: Ragged, noise: Floats, waits: Floats) -> Ragged:

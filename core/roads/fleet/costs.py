@@ -104,8 +104,8 @@ def _tables(graph: RoadGraph, folds: int) -> tuple[Array, Array]:
 
 def _classes(graph: RoadGraph) -> tuple[Longs, Floats]:
     """Each edge's class as a number, and its standing."""
-    classes, legal = graph.network.classes.fill_null(""), len(graph.network)
-    road = np.r_[np.arange(legal), graph.edges["opposite"][legal:]]
+    classes = graph.network.classes.extend_constant(None, 1).fill_null("")  # the last is NO_EDGE's
+    road = np.r_[np.arange(len(graph.network)), graph.forbidden[:, 2]]
     standing = classes.replace_strict(STANDINGS, default=1.0, return_dtype=pl.Float64)
     return classes.rank("dense").to_numpy().astype(np.int64)[road], standing.to_numpy()[road]
 

@@ -21,10 +21,11 @@ SHORTEST_TIMED_M = 20.0  # a shorter step says nothing of speed
 # How often an edge was driven, and was the first or last of a path; how often it was timed from
 # end to end, and the sum over those times of log(seconds per metre).
 COUNTS = ("uses", "ends", "timings", "log_paces")
-# One trip's way along one edge, which it entered by `turn`.
-PASSAGE = np.dtype([(name, "i4") for name in ("fold", "edge", "turn", *COUNTS)])
-# The way to a fix from the one matched before it. `usual_s` is the time that it usually takes.
-STEP = np.dtype([(name, "f4") for name in ("metres", "seconds", "usual_s")])
+# One trip's way along one edge, which it entered by `turn` on its way to `fix`.
+PASSAGE = np.dtype([(name, "i4") for name in ("fold", "edge", "turn", "fix", *COUNTS)])
+# The way to a fix from the one matched before it. `usual_s` is the time that it usually takes,
+# and `squared` is the fix's distance from its road.
+STEP = np.dtype([(name, "f4") for name in ("metres", "seconds", "usual_s", "squared")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +91,9 @@ def observe(graph: RoadGraph, decoded: Decoded) -> tuple[Array, Array]:
     links, waits = decoded.links, decoded.journeys.values["wait"]
     folds, roads = np.repeat(decoded.tables, decoded.journeys.sizes), decoded.costs.roads
     passages = np.zeros(np.count_nonzero(links["kind"] != SAME_EDGE), PASSAGE)
-    steps = np.full((len(waits), 3), np.nan, np.float32).view(STEP).ravel()
+    steps = np.full(len(waits) * STEP.itemsize // 4, np.nan, np.float32).view(STEP)
     _observe(graph.edges, graph.turns.values, roads, links, waits.copy(), folds, passages, steps)
     return passages, steps
-
-
-def squared_errors(graph: RoadGraph, decoded: Decoded) -> Floats:
-    """Each fix's squared distance from the road that it was matched to, or NaN."""
-    squared, places = np.full(len(decoded.candidates), np.nan), decoded.candidates
-    _note_distances(graph.edges, decoded.links, places.starts, places.values, squared)
-    return squared
 
 
 @bare_kernel
@@ -126,9 +120,10 @@ def _observe(
             current, first = current + 1, last
             passage = passages[current]
             passage.fold, passage.edge, passage.turn = fold, links[last].edge, NONE
-            passage.uses = passage.ends = UNIT
+            passage.fix, passage.uses, passage.ends = fix, UNIT, UNIT
         step, along = steps[fix], 0.0
         step.metres = step.seconds = step.usual_s = 0
+        step.squared = links[last].squared
         for index in range(links[first].fix + 1, fix + 1):
             step.seconds += waits[index]
         for index in range(first, last + 1):
@@ -141,7 +136,7 @@ def _observe(
             if index > first and links[index].kind == ENTERS_EDGE:
                 current += 1
                 passage = passages[current]
-                passage.fold, passage.edge = fold, edge
+                passage.fold, passage.edge, passage.fix = fold, edge, fix
                 passage.turn = _turn_onto(edge, edges[links[index - 1].edge], turns)
                 seen = math.exp(-min(along, step.metres - along) / GUESS_M)
                 passage.uses = UNIT * (GUESS_WEIGHT + (1 - GUESS_WEIGHT) * seen)
@@ -172,13 +167,3 @@ def _turn_onto(onto: int, edge: Record, turns: Array) -> int:
         if turns[turn].onto == onto:
             return turn
     return NONE
-
-
-@bare_kernel
-def _note_distances(edges: Array, links: Array, rows: Longs, places: Array, out: Floats) -> None:
-    for link in links:
-        if link.fix != NONE:
-            for index in range(rows[link.fix], rows[link.fix + 1]):
-                place = places[index]
-                if place.edge == link.edge or place.edge == edges[link.edge].opposite:
-                    out[link.fix] = place.squared

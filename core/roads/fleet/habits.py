@@ -17,11 +17,9 @@ SPREADS = (0.2, 0.42)
 # Costs now say more than a road's length does, so a detour as such counts for less.
 DETOUR_NOISES = 1.9
 DETOUR_SHARES = (0.21, 0.3)
-SLOW_M_S = 6.0
+SLOW_M_S, BRISK_M_S = 6.0, 20.0
 # Driving pays for rare roads and turns. Ignoring a fix must not be a way to avoid that.
 TOLL_PER_DETOUR = 1.45
-SPIKE_POWER = 0.5  # between sparse fixes, what looks like a spike was mostly driven
-END_TRUST = 1.5
 BORDER_SHARE = 0.5
 MOST_U_TURN_GROWTH = 6.0  # of the chance of one, which grows in step with the wait
 OVERHANG = 0.85
@@ -116,6 +114,7 @@ class Habits:
         fixes = journeys.values.copy()
         noise = self.receivers.noise(fixes["noise"])
         fixes["noise"] = np.hypot(noise, STRAY_SHARE * (off_road_m - NEAR_NOISES * noise).clip(0))
+        _believe_brisk_steps(Ragged(journeys.starts, fixes))
         step, wait = fixes["step"], fixes["wait"]
         share = by_regularity(DETOUR_SHARES, self.regularity)
         fixes["detour"] = DETOUR_NOISES * noise + share * np.maximum(step, SLOW_M_S * wait)
@@ -123,11 +122,19 @@ class Habits:
         fixes["overhang"] = OVERHANG + OVERHANG_PER_NOISE * noise
         fixes["border"] *= BORDER_SHARE
         fixes["u_turn"] -= np.log(np.clip(wait / U_TURN_WAITS_S[-1], 1, MOST_U_TURN_GROWTH))
-        fixes["trust"] **= SPIKE_POWER
-        fixes["trust"][np.r_[journeys.starts[:-1], journeys.starts[1:] - 1]] *= END_TRUST
         if usual := self.punctuality:
             blur_s = noise * usual.pace + 1
             fixes["timing"] = by_regularity(TIMING_WEIGHTS, usual.regularity)
             fixes["early"] = (wait > 0) / np.hypot(usual.early * wait, blur_s)
             fixes["late"] = (wait > 0) * LATE_WEIGHT / np.hypot(usual.late * wait, blur_s)
         return Ragged(journeys.starts, fixes)
+
+
+def _believe_brisk_steps(journeys: Ragged) -> None:
+    """A sparse trip has too few steps to call one unusual, if there was time to drive it."""
+    fixes, first, last = journeys.values, journeys.starts[:-1], journeys.starts[1:] - 1
+    metres = np.hypot(*(np.diff(fixes[axis], prepend=0) for axis in "xy"))
+    brisk_m = BRISK_M_S * fixes["wait"]
+    fixes["step"] = np.maximum(fixes["step"], np.minimum(metres, brisk_m))
+    for end, step in ((first, np.minimum(first + 1, last)), (last, last)):
+        fixes["trust"][end[metres[step] <= brisk_m[step]]] = 1

@@ -11,11 +11,13 @@ from ..fixes.chunks import Chunk
 from ..graph import RoadGraph
 from ..search.decoding import decode_by_habits, read_chunk
 from .costs import first_costs, learnt_costs, shaken
-from .evidence import Evidence, observe, squared_errors
+from .evidence import Evidence, observe
 from .habits import Habits, Punctuality
+from .hindsight import corrected, correction, every_other_fix
 
 SAMPLE_FIXES = 120_000
-SHAKES = (1.25, 0.65, 0.3, 0.15)  # of the costs in each round
+# In each round: how much the costs are shaken, and which half of the fixes is also matched alone.
+ROUNDS = ((1.25, None), (0.65, None), (0.3, 0), (0.15, 1), (0.1, 0))
 NEGLIGIBLE = (
     30  # with this many edges surely timed for each of its fixes, the sample has nothing to add
 )
@@ -47,37 +49,47 @@ class Lesson:
 
     passages: Array  # of PASSAGE
     steps: Array  # a STEP for each matched fix
-    squared: Floats  # the distance of each of those from its road
     guessed_noise: Floats  # of each, from its own trip alone
+    by_half: Array  # the PASSAGEs that every other fix gives, if they were asked for
 
 
-def study_chunk(graph: RoadGraph, habits: Habits, chunk: Chunk) -> Lesson:
+def study_chunk(graph: RoadGraph, habits: Habits, parity: int | None, chunk: Chunk) -> Lesson:
     journeys = read_chunk(graph, chunk).journeys.fixes
     decoded = decode_by_habits(graph, journeys, habits)
     passages, steps = observe(graph, decoded)
-    squared = squared_errors(graph, decoded)
-    matched = np.isfinite(squared)
-    return Lesson(passages, steps[matched], squared[matched], journeys.values["noise"][matched])
+    matched, by_half = np.isfinite(steps["squared"]), passages[:0]
+    if parity is not None:
+        by_half, _ = observe(
+            graph, decode_by_habits(graph, every_other_fix(journeys, parity), habits)
+        )
+    guesses = journeys.values["noise"]
+    return Lesson(passages, steps[matched], guesses[matched], by_half)
 
 
-def learn(
-    graph: RoadGraph, sure: Evidence, fixes: int, study: Callable[[Habits, int], list[Lesson]]
-) -> Habits:
+Study = Callable[[Habits, int | None, int], list[Lesson]]  # by a parity, in a round of this number
+
+
+def learn(graph: RoadGraph, sure: Evidence, fixes: int, study: Study) -> Habits:
     """Learn from the `sure` trips and a sample of `fixes`, which `study` matches in each round."""
     if sure.timings > NEGLIGIBLE * fixes:
         nothing = Evidence.none(graph, 1)
         habits = Habits(learnt_costs(graph, sure, nothing, regularity=0))
-        habits = _measured(habits, study(habits, 0), knows_paces=True)
+        habits = _measured(habits, study(habits, None, 0), knows_paces=True)
         return replace(habits, costs=learnt_costs(graph, sure, nothing, habits.regularity))
     folds = int(np.clip(EDGES_IN_ALL_FOLDS // len(graph.edges), *FOLDS))
     habits = Habits(first_costs(graph, folds))
-    for number, shake in enumerate(SHAKES):
-        lessons = study(replace(habits, costs=shaken(habits.costs, shake, number)), number)
+    log_stretch = np.zeros(habits.costs.roads.shape)
+    for number, (shake, parity) in enumerate(ROUNDS):
+        lessons = study(replace(habits, costs=shaken(habits.costs, shake, number)), parity, number)
+        passages = np.concatenate([lesson.passages for lesson in lessons])
+        if parity is not None:
+            by_half = np.concatenate([lesson.by_half for lesson in lessons])
+            log_stretch += correction(habits.costs, passages, by_half)
         guessed = Evidence.none(graph, folds)
-        for lesson in lessons:
-            guessed.add(lesson.passages)
+        guessed.add(passages)
         habits = _measured(habits, lessons, knows_paces=number > 0)
-        habits = replace(habits, costs=learnt_costs(graph, sure, guessed, habits.regularity))
+        costs = learnt_costs(graph, sure, guessed, habits.regularity)
+        habits = replace(habits, costs=corrected(costs, log_stretch))
     return habits
 
 
@@ -87,7 +99,7 @@ def _measured(habits: Habits, lessons: list[Lesson], *, knows_paces: bool) -> Ha
     if not len(steps):
         return habits
     guesses = np.concatenate([lesson.guessed_noise for lesson in lessons])
-    squared = np.concatenate([lesson.squared for lesson in lessons])
+    squared = steps["squared"].astype(np.float64)
     timed = steps[steps["seconds"] > 0]
     punctuality = Punctuality.of(timed) if knows_paces and len(timed) else None
     return Habits(habits.costs, habits.receivers.refitted(guesses, squared), punctuality)

@@ -16,7 +16,7 @@ FARTHEST_M = 1e8  # the flat frame sends the far side of the Earth to infinity
 SEARCH_NOISES = 4.0
 LEAST_SEARCH_M = 50.0
 # The roads tried for each fix, and how much worse than the best a state may be and be kept.
-CLEAR_CANDIDATES, CLEAR_BEAM = 12, 4.5
+CLEAR_CANDIDATES, CLEAR_BEAM = 12, 5.5
 UNCERTAIN_BEAM = 6.0
 CLEAR_AROUND = 4.0  # a clear fix that fits badly casts doubt on this many before and after it
 

@@ -13,7 +13,7 @@ from .model import NONE
 from .viterbi import Decoded
 
 # Where a rival way was in fact driven, this much is wrong: of the step, and in GPS errors.
-RIVAL_SHARE = 0.19
+RIVAL_SHARE = 0.15
 RIVAL_NOISES = 15.0
 # A long step that took longer than usual may hide a detour.
 LATE_SHARE_PER_KM = 0.08

@@ -41,20 +41,16 @@ class Gaps:
         cut = np.flatnonzero((gap_m <= LONGEST_GAP_M) & is_off_road)
         left, resumed, missed_m = _rounded(len(network), decoded.links, steps, odometer)
 
-        against = traced.wrong_way
+        against = traced.forbidden
         breaks_off = np.r_[network.head[traced.paths.lasts[kept[cut - 1]]], _node_at(network, left)]
         resumes = np.r_[network.tail[traced.paths.firsts[kept[cut]]], _node_at(network, resumed)]
-        conflicts = (
-            np.r_[network.head[against], breaks_off],
-            np.r_[network.tail[against], resumes],
-            np.r_[against, np.full_like(resumes, NO_EDGE)],
-        )
+        off_road = np.c_[breaks_off, resumes, np.full_like(resumes, NO_EDGE)]
         round_m = missed_m + steps["metres"][resumed["fix"]]
-        fix = np.r_[traced.wrong_way_fix, traced.first_fix[kept[cut]], resumed["fix"]]
+        fix = np.r_[traced.forbidden_fix, traced.first_fix[kept[cut]], resumed["fix"]]
         return cls(
             fix,
-            np.column_stack(conflicts),
-            np.r_[network.length_m[against], gap_m[cut], round_m],
+            np.r_[graph.forbidden[against - len(network)], off_road],
+            np.r_[graph.edges["length"][against], gap_m[cut], round_m],
             np.arange(len(fix)) >= len(against) + len(cut),
             gap_m <= LONGEST_GAP_M,
         )
@@ -84,8 +80,8 @@ def _between(
     """
     off_road = odometer[traced.first_fix] - odometer[np.roll(traced.last_fix, 1)]
     off_road[traced.resumes] = 0
-    length, wrong_way = (np.rint(m).astype(np.int64) for m in (traced.metres, traced.wrong_way_m))
-    ends = np.cumsum(off_road + wrong_way + length)[kept]
+    length, forbidden = (np.rint(m).astype(np.int64) for m in (traced.metres, traced.forbidden_m))
+    ends = np.cumsum(off_road + forbidden + length)[kept]
     metres = ends - length[kept] - np.roll(ends, 1)
     journey = np.searchsorted(journeys.starts, traced.first_fix[kept], side="right")
     opens = np.diff(journey, prepend=0) != 0

@@ -17,16 +17,16 @@ LONGEST_STUB_M = 200.0  # more than this is a real visit, however long the edge
 
 @dataclass(frozen=True, eq=False)
 class TracedPaths:
-    """Legal paths. A way that ran against a one-way rule is a path before it and one after."""
+    """Legal paths. A way that took forbidden edges is a path before them and one after."""
 
     paths: Ragged
     first_fix: Ints  # of each path: the first on it or, failing that, the last before it
     last_fix: Ints
     metres: Floats  # of each path, from its first fix to its last
-    wrong_way_m: Floats  # driven against one-way rules since the path before
-    resumes: Bools  # whether the way from the path before is known: it was against such a rule
-    wrong_way: Ints  # the one-way edges of which at least half was driven the wrong way
-    wrong_way_fix: Ints  # the last fix before each
+    forbidden_m: Floats  # driven on forbidden edges since the path before
+    resumes: Bools  # whether the way from the path before is known: it was on such edges
+    forbidden: Ints  # the graph's forbidden edges of which at least half was driven
+    forbidden_fix: Ints  # the last fix before each
 
 
 class _Visits(NamedTuple):
@@ -82,7 +82,7 @@ def trace_paths(graph: RoadGraph, links: Array, journeys: Ragged) -> TracedPaths
         metres[run],
         np.where(first[way - 1] == runs[run], 0, metres[run - 1]),
         np.diff(way, prepend=-1) == 0,
-        graph.edges["opposite"][visits.edge[against]],
+        visits.edge[against],
         visits.first_fix[against],
     )
 

@@ -24,7 +24,7 @@ from .model import (
     overhang_cost,
     timing_cost,
 )
-from .ways import MOST_CANDIDATES, Search, find_states, narrowed, new_search
+from .ways import MOST_CANDIDATES, Search, find_states, narrowed, new_search, retime
 
 # States worse than the best by more than the beam are given up. If a fix costs more than DOUBT, its
 # journey is decoded again with the wide beam, beyond which cutting is cheaper anyway. The beam is
@@ -36,10 +36,11 @@ PRECISE_M = 11.0
 _PASSES = 3
 
 # A path is a chain of links. `fix` is the one matched `offset` metres along the edge, or NONE.
-# `margin` is how much more the next best way to the same place costs.
+# `margin` is how much more the next best way to the same place costs, and `squared` is the place's
+# distance from the fix.
 LINK = np.dtype(
     [(name, "i4") for name in ("edge", "fix", "kind", "before")]
-    + [(name, "f4") for name in ("offset", "margin")]
+    + [(name, "f4") for name in ("offset", "margin", "squared")]
 )
 OPENS_PIECE, ENTERS_EDGE, SAME_EDGE = range(3)
 
@@ -139,7 +140,7 @@ def _decode(
             if before and after:
                 break
             _widen(work, fixes, start, stop - 1, around, number + 1)
-        links = _link(search, work.links, links, index, entry_link)
+        links = _link(search, work.links, links, index, fix, entry_link)
         if links == _OUT_OF_ROOM:
             return _OUT_OF_ROOM, False
         _stay(search, fix)
@@ -164,7 +165,7 @@ def _widen(work: _Work, fixes: Array, index: int, end: int, weight: float, numbe
 
 
 @inner_kernel
-def _link(search: Search, links: Array, used: int, index: int, entry_link: int) -> int:
+def _link(search: Search, links: Array, used: int, index: int, fix: Record, entry_link: int) -> int:
     """Keep the new states within the beam, each linked to its past. Returns the links now used."""
     tally = search.tally[0]
     found, tally.new = tally.new, 0
@@ -173,18 +174,24 @@ def _link(search: Search, links: Array, used: int, index: int, entry_link: int) 
         if state.cost > tally.limit:
             continue
         state.link, edge, via = used, state.edge, state.via
-        margin, fix = state.rival - state.cost, index
+        joining = retime(search, state, fix) if fix.late else NONE
+        margin, matched = state.rival - state.cost, index
+        squared = (state.x - fix.x) ** 2 + (state.y - fix.y) ** 2
         while True:
             if used == len(links):
                 return _OUT_OF_ROOM
             link = links[np.uint32(used)]
             used += 1
-            link.edge, link.fix, link.kind, link.before = edge, fix, ENTERS_EDGE, used
-            link.offset, link.margin = state.offset, margin
+            link.edge, link.fix, link.kind, link.before = edge, matched, ENTERS_EDGE, used
+            link.offset, link.margin, link.squared = state.offset, margin, squared
             if via == NONE:
                 break
             edge, label = np.uint32(via), search.labels[np.uint32(via)]
-            via, margin, fix = label.via, label.rival - label.cost, NONE
+            margin, matched = label.rival - label.cost, NONE
+            if via == joining:
+                via, joining = label.rival_via, NONE
+            else:
+                via = label.via
         if state.source == NONE:
             link.kind, link.before = OPENS_PIECE, entry_link
         else:

@@ -25,22 +25,23 @@ _AT_TAIL_M = 0.05
 
 # `source` is the state of the fix before that this one comes from, by way of the edge `via`.
 # `spare` and `waited` are the reach and time left over from fixes at which the state stayed where
-# it was. `rival` is the cost of the next best way to it.
+# it was. `rival` is the cost of the next best way to it, and it came `late` by so many seconds.
 _STATE = np.dtype(
     [(name, "f8") for name in ("cost", "rival", "spare", "waited")]
-    + [(name, "f4") for name in ("x", "y", "offset")]
+    + [(name, "f4") for name in ("x", "y", "offset", "late")]
     + [("edge", "u4")]
     + [(name, "i4") for name in ("link", "source", "via", "ignored")]
 )
 # The best way found to an edge's head. The edge's candidate `place` lies `offset` metres along it,
 # pays `emission` for its distance from the fix, and has the new `state`. `reached`, `settled` and
-# `wanted` are true while they equal the number of the current search.
+# `wanted` are true while they equal the number of the current search. The `rival` way onto the edge
+# comes by `rival_via`.
 _LABEL = np.dtype(
     [(name, "f8") for name in ("cost", "rival", "offset", "emission")]
     + [(name, "f4") for name in ("metres", "seconds")]
     + [(name, "u2") for name in ("source", "place")]
     + [(name, "u4") for name in ("reached", "settled", "wanted")]
-    + [(name, "i4") for name in ("via", "state")]
+    + [(name, "i4") for name in ("via", "rival_via", "state")]
 )
 _QUEUED = np.dtype([("key", "f8"), ("edge", "u8")])
 # The number of the search, the counts of the arrays' used places, the least cost found, the beam,
@@ -204,9 +205,10 @@ def _enter(search: Search, onto: np.uint32, way: _Way, fix: Record) -> None:
     if label.reached != tally.search:
         label.rival = np.inf
     else:
-        if via != label.via and via != NONE and label.via != NONE:
-            label.rival = min(label.rival, max(cost, label.cost))
-        if label.settled == tally.search or label.cost <= cost:
+        is_worse = label.settled == tally.search or label.cost <= cost
+        if via != label.via and via != NONE and label.via != NONE and cost < label.rival:
+            label.rival, label.rival_via = max(cost, label.cost), via if is_worse else label.via
+        if is_worse:
             return
     label.reached, label.cost, label.metres = tally.search, cost, metres
     label.source, label.via, label.seconds = source, via, seconds + edge.length * road.pace
@@ -223,15 +225,37 @@ def _arrive(search: Search, onto: np.uint32, way: _Way, cost: float, fix: Record
     is_possible = 0 <= metres + label.offset <= fix.reach + origin.spare
     if not is_possible or road.barrier * fix.border > tally.beam:
         return
+    late = origin.waited + fix.wait - seconds - label.offset * road.pace
     if fix.late:
-        total += timing_cost(origin.waited + fix.wait - seconds - label.offset * road.pace, fix)
+        total += timing_cost(late, fix)
     state = _state_on(search, onto)
     if (via != state.via) & (via != NONE) & (state.via != NONE):
         state.rival = min(state.rival, max(total, state.cost))
     if total < state.cost:
-        state.cost, state.source, state.via = total, source, via
+        state.cost, state.source, state.via, state.late = total, source, via, late
         tally.best = min(tally.best, total)
         tally.limit = tally.best + tally.beam
+
+
+@inner_kernel
+def retime(search: Search, state: Record, fix: Record) -> int:
+    """Let a state take the one rival way that best fits its time, which the search could not tell.
+
+    Returns the edge at which that way joins, or NONE.
+    """
+    unexplained, saving, joining, via = timing_cost(state.late, fix), 0.0, NONE, state.via
+    while via != NONE:
+        label = search.labels[via]
+        dearer = label.rival - label.cost
+        if label.via != NONE and dearer + saving < unexplained:
+            rival = search.labels[label.rival_via]
+            late = state.late + search.labels[label.via].seconds - rival.seconds
+            gain = unexplained - dearer - timing_cost(late, fix)
+            if gain > saving:
+                saving, joining, state.source = gain, via, rival.source
+        via = label.via
+    state.cost -= saving
+    return int(joining)
 
 
 @inner_kernel

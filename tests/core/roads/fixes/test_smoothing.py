@@ -23,6 +23,12 @@ def test_clean_fixes_stay_where_they_are(every):
     assert np.array_equal(alone(points), points)
 
 
+def test_sparse_fixes_on_winding_streets_are_not_scatter():
+    turns = np.tile([1.9, -1.4, 1.7, 1.5, -1.8], 6).cumsum()
+    points = 220 * np.c_[np.cos(turns), np.sin(turns)].cumsum(axis=0)
+    assert np.array_equal(alone(points), points)
+
+
 def test_one_trip_is_never_smoothed_into_the_next():
     one, other = wait((0, 0), 60, 40), wait((150, 0), 60, 40, seed=1)
     together = smoothed(np.r_[one, other], np.isin(np.arange(120), (0, 60)))

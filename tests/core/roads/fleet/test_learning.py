@@ -95,7 +95,7 @@ def test_one_long_silence_does_not_make_a_trip_sparse():
 
 @pytest.mark.parametrize(("spread", "regularity"), [(0.05, 1), (0.7, 0)])
 def test_times_are_trusted_as_far_as_they_are_regular(spread, regularity):
-    steps = np.full(1000, np.array((900, 90, 90), STEP))
+    steps = np.full(1000, np.array((900, 90, 90, 0), STEP))
     steps["seconds"] *= np.random.default_rng(0).lognormal(0, spread, len(steps))
     assert Punctuality.of(steps).regularity == regularity
     assert Punctuality.of(steps[:3]).regularity == 0
@@ -107,3 +107,33 @@ def test_a_fix_far_from_every_road_is_believed_less_than_its_neighbours():
     noise = decode_by_habits(graph, journeys, Habits(graph.plain_costs)).journeys.values["noise"]
     assert noise[:2] == pytest.approx(journeys.values["noise"][:2])
     assert noise[2] > 2 * noise[0]
+
+
+def test_regular_times_tell_two_ways_apart_that_no_fix_lies_on():
+    def on_time(way, fork_s, places):
+        """Fixes at these distances east. The roads before and after the fork take 50 s each."""
+        east, north = np.array([(0, 0), *way, (2000, 0)]).T
+        seconds = np.interp(places, (0, 500, 1500, 2000), (0, 50, 50 + fork_s, 100 + fork_s))
+        return np.c_[places, np.interp(places, east, north)], seconds
+
+    ways = (NORTH, 80), (SOUTH, 140)
+    trips = [on_time(*way, np.array([100, 400, 1600, 1900])) for way in ways]
+    trips += [on_time(*way, np.arange(20 + 7 * n, 2000, 480)) for n in range(60) for way in ways]
+    points, times = zip(*trips, strict=True)
+    town = Streets([*FORK.lines[:3], [(1500, 0), (1550, 0)], [(1550, 0), (2000, 0)]])
+    matched = match_trips(town.network, logged(*points, times=np.concatenate(times)))
+    assert [matched.paths[trip].tolist() for trip in (0, 1)] == [[*BY_NORTH, 4], [*BY_SOUTH, 4]]
+
+
+def test_a_motorway_run_at_the_end_of_a_crawl_is_no_wild_fix():
+    road = Streets([[(0, 0), (400, 0)], [(400, 0), (2000, 2000), (3000, 0), (3400, 0)]])
+    crawl = np.array([(20, 0), (80, 0), (150, 0), (230, 0), (300, 0), (3300, 0)])
+    assert match_trips(road.network, fleet([crawl], [180])).paths[0].tolist() == [0, 1]
+
+
+def test_a_trip_that_is_near_roads_but_far_from_any_path_counts_as_noisy():
+    graph = RoadGraph.of(Streets([[(0, y), (3000, y)] for y in range(-100, 101, 20)]).network)
+    trips = [drive((0, 0), (3000, 0), every=100, noise=noise) for noise in (5, 30)]
+    first = match_clear_rows(graph, Chunk.of(fleet(trips, [15, 15])))
+    assert first.uncertain.tolist() == [False, True]
+    assert first.passages["fix"].max() < len(trips[0])
