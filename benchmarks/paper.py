@@ -23,7 +23,8 @@ from pathlens.core.routes.kpaths.refinement import Refiner, RouteChooser
 from pathlens.core.routes.lloyd import Assignment, lloyd
 from pathlens.core.routes.measures import MEASURES, lengths_cm
 from pathlens.core.routes.measures.medoids import Medoids
-from pathlens.core.routes.sampling.sample import Sample, fingerprints_of
+from pathlens.core.routes.sampling.fingerprints import Fingerprinter
+from pathlens.core.routes.sampling.sample import Sample
 from pathlens.core.routes.settings import RouteSettings
 from pathlens.core.routes.solution import Path
 from pathlens.core.routes.suitability import ebd_suitability
@@ -71,7 +72,7 @@ class Run:
 
 def sample_of(network: RoadNetwork, trips: Ragged, size: int) -> Sample:
     paths = trips.slice(0, min(size, len(trips)))
-    return Sample.of(network, paths, fingerprints_of(paths, len(network), 0), [])
+    return Sample.of(network, paths, Fingerprinter.of(network, 0)(paths), [])
 
 
 def run(network: RoadNetwork, sample: Sample, k: int, settings: RouteSettings) -> Run:

@@ -101,10 +101,10 @@ class EdgeUses:
     def encode(self, trips: Ragged) -> EncodedTrips:
         uses = np.empty(len(trips.values), np.uint32)
         length_cm, trips_on = np.empty(len(trips), np.int64), np.zeros(len(self), np.int64)
-        marks = np.full(len(self.edge_cm), -1, np.int64)
+        marks = np.full(len(self), -1, np.int64)
         starts = trips.starts.astype(np.int64)
         _encode(
-            starts, unsigned(trips.values), self.edge_cm, self.first_use, self.first_repeat,
+            starts, unsigned(trips.values), self.length_cm, self.first_use, self.first_repeat,
             marks, uses, length_cm, trips_on,
         )  # fmt: skip
         limits.TRIP_METRES.check(length_cm.max(initial=0) / CM_PER_M, "The longest trip")
@@ -148,7 +148,7 @@ def _survey(starts: Longs, edges: Array, marks: Longs, order: Longs, repeats: Lo
 def _encode(
     starts: Longs,
     edges: Array,
-    edge_cm: Ints,
+    use_cm: Ints,
     first_use: Ints,
     first_repeat: Longs,
     marks: Longs,
@@ -162,8 +162,8 @@ def _encode(
         for at in range(np.uint64(start), np.uint64(starts[trip + 1])):
             edge = edges[at]
             use = np.uint32(first_use[edge])
-            length += edge_cm[edge]
-            times = _times_before(marks, edge, start)
+            length += use_cm[use]
+            times = _times_before(marks, use, start)
             if times:
                 repeat = first_repeat[edge] + times - 1
                 use = np.uint32(repeat if repeat < first_repeat[edge + 1] else _OTHER)

@@ -103,7 +103,7 @@ def _cheapest_path(
     for at in range(len(route)):
         path[middle + at] = route[at]
     for attempt in range(prices + 1):
-        first, last, before = middle, middle if attempt else middle + len(route), least
+        first, last = middle, middle if attempt else middle + len(route)
         if attempt:
             if price < ordered_at:
                 ordered = order_junctions(roads, cluster, price, nodes, queue, order)
@@ -125,7 +125,7 @@ def _cheapest_path(
             price = _first_price(roads, cluster, best[:count] if count else route)
             continue
         fair = low if length < allowed[0] else high if length > allowed[1] else fair
-        if -SETTLED * price <= fair - price <= SETTLED * price or (attempt > 1 and least == before):
+        if -SETTLED * price <= fair - price <= SETTLED * price:
             break
         if fair > price:
             low, high = price, fair if fair < high else high

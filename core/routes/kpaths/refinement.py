@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
-from cachetools import FIFOCache
 
 from ...arrays import Array, Bools, Ints, Longs
 from ...compiled import kernel
@@ -20,8 +19,8 @@ from .cpep import LengthRange, PathSearch
 
 # A cluster keeps its route until this share of its trips has changed: less seldom moves it.
 TURNOVER = 0.08
-SMALL_CLUSTER = 128  # CPEP seldom needs a member to start from, so only these are scanned for one
-REMEMBERED = 256  # routes, in case they come back
+SMALL_CLUSTER = 32  # CPEP seldom needs a member to start from, so only these are scanned for one
+_MOST_REMEMBERED = 1024  # routes, with a bit for each trip
 _NO_MEMBERS = np.empty(0, np.int64)
 
 
@@ -89,7 +88,7 @@ class Refiner:
         self._chooser, self._pinned, self._members = chooser, pinned, Members(len(sample))
         self._histograms = RunningHistograms(sample.countable, len(sample.uses))
         self._routes: list[Path] = []
-        self._chosen_for = FIFOCache[Path, Longs](REMEMBERED)
+        self._chosen_for: dict[Path, Longs] = {}  # each route's members, in case it comes back
 
     def __call__(
         self, routes: Sequence[Path], assignment: Assignment, turnover: float = TURNOVER
@@ -113,6 +112,8 @@ class Refiner:
             if route is not before:
                 self._members.then[row] = self._chosen_for.get(route, 0)
         self._routes = list(routes)
+        if len(self._chosen_for) > _MOST_REMEMBERED:
+            self._chosen_for.clear()
 
 
 @kernel

@@ -51,7 +51,7 @@ class SampleSearch:
 
     def grow(self, routes: Sequence[Path]) -> Fit:
         """Add one route, in the last row, and improve them all. The others keep their rows."""
-        grown = [*routes, self._seeder.addition(routes)]
+        grown = self._with_one_more(routes)
         k = len(grown) - self._pinned
         if k > FEW_ROUTES and k % 2:  # trials at every second k find as much as at every one
             return lloyd(grown, self._assign, self._refine)
@@ -61,7 +61,7 @@ class SampleSearch:
         """Add up to `count` routes at once: several times quicker than `grow`, and worse."""
         for _ in range(count):
             if self.can_grow(routes):
-                routes = [*routes, self._seeder.addition(routes)]
+                routes = self._with_one_more(routes)
         return lloyd(routes, self._assign, self._refine)
 
     def improve(self, routes: Sequence[Path]) -> Fit:
@@ -69,7 +69,7 @@ class SampleSearch:
         fit = lloyd(routes, self._assign, self._refine)
         k = len(routes) - self._pinned
         misses = min(k, (k <= FEW_ROUTES) + (k <= MOST_ROUTES_FOR_TRIALS))
-        while misses and (extra := self._seeder.extra_routes(fit.routes, min(k, EXTRA_ROUTES))):
+        while misses and (extra := self._extra_routes(fit, min(k, EXTRA_ROUTES))):
             kept = self._add_then_drop(fit.routes, extra)
             trial = lloyd(kept, self._assign, self._refine) if kept else fit
             if trial.groups.objective >= fit.groups.objective * (1 - WORTH_REPEATING):
@@ -78,6 +78,12 @@ class SampleSearch:
                 step = Iteration(trial.groups.objective, trial.groups.moved_since(fit.groups))
                 fit = replace(trial, history=(*fit.history, step))
         return fit
+
+    def _with_one_more(self, routes: Sequence[Path]) -> list[Path]:
+        return [*routes, self._seeder.addition(routes, self._index(routes).distance)]
+
+    def _extra_routes(self, fit: Fit, count: int) -> list[Path]:
+        return self._seeder.extra_routes(fit.routes, fit.groups.distance, count)
 
     def _add_then_drop(self, routes: Sequence[Path], extra_routes: Sequence[Path]) -> list[Path]:
         """Refine the routes together with the extra ones, then keep as many as there were.

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, Longs, Ragged, starts_of
+from ...arrays import Array, Bools, Floats, Ints, Longs, Ragged, starts_of
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import FAR, IndexAssigner, InvertedIndex
 from ..assignment.edge_uses import edges_of
@@ -82,10 +82,12 @@ def _busy_stretches(trips: Ragged, trips_on: Longs, seed: int) -> Ragged:
 
 
 class Seeder(Protocol):
-    def addition(self, routes: Sequence[Path]) -> Path:
+    """`distance` is the EBD from each trip of the sample to the nearest of the `routes`."""
+
+    def addition(self, routes: Sequence[Path], distance: Array) -> Path:
         """Choose a candidate that is not among `routes`."""
 
-    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
+    def extra_routes(self, routes: Sequence[Path], distance: Array, count: int) -> list[Path]:
         """Choose up to `count` candidates, unlike each other, that might beat some route."""
 
 
@@ -95,11 +97,11 @@ class RandomSeeder:
     def __init__(self, sample: Sample, candidates: Candidates, seed: int) -> None:
         self._candidates, self._rng = candidates, np.random.default_rng(seed)
 
-    def addition(self, routes: Sequence[Path]) -> Path:
+    def addition(self, routes: Sequence[Path], distance: Array) -> Path:
         odds = self._odds(routes) * self._candidates.free(routes)
         return self._candidates[self._rng.choice(len(odds), p=odds / odds.sum())]
 
-    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
+    def extra_routes(self, routes: Sequence[Path], distance: Array, count: int) -> list[Path]:
         return []
 
     def _odds(self, routes: Sequence[Path]) -> Floats:
@@ -119,15 +121,14 @@ class GreedySeeder:
     def __init__(self, sample: Sample, candidates: Candidates, seed: int) -> None:
         scoring = sample.first(max(SCORING_TRIPS, len(sample) // 4))
         self._candidates = candidates
-        self._scoring = IndexAssigner(sample.uses, scoring.index)
         self._table = AdditionTable(scoring.encoded, candidates.index, sample.uses.length_cm)
         self._wait = np.zeros(len(candidates), np.int64)  # trials until each is tried
 
-    def addition(self, routes: Sequence[Path]) -> Path:
-        return self._candidates[self._best(self._objectives(routes), routes)]
+    def addition(self, routes: Sequence[Path], distance: Array) -> Path:
+        return self._candidates[self._best(self._table.added(distance), routes)]
 
-    def extra_routes(self, routes: Sequence[Path], count: int) -> list[Path]:
-        objectives, chosen = self._objectives(routes), list[Path]()
+    def extra_routes(self, routes: Sequence[Path], distance: Array, count: int) -> list[Path]:
+        objectives, chosen = self._table.added(distance), list[Path]()
         self._wait -= 1
         for _ in range(count):
             objectives[self._wait > 0] = FAR
@@ -135,9 +136,6 @@ class GreedySeeder:
                 chosen.append(self._candidates[best])
                 self._wait[self._candidates.alike(best)] = WAIT_TRIALS
         return chosen
-
-    def _objectives(self, routes: Sequence[Path]) -> Ints:
-        return self._table.added(self._scoring(routes).distance)
 
     def _best(self, objectives: Ints, routes: Sequence[Path]) -> int:
         """The best candidate that is no route yet. One that is gains nothing, so is seldom met."""

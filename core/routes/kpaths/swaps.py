@@ -49,8 +49,12 @@ class AdditionTable(_Table):
 
         map_chunks(fill, len(trips), _TRIPS_AT_ONCE)
 
-    def added(self, nearest_cm: Ints) -> Ints:
-        """The objective with each candidate added, given each trip's EBD to its nearest route."""
+    def added(self, nearest_cm: Array) -> Ints:
+        """The objective with each candidate added, given each trip's EBD to its nearest route.
+
+        Trips past those of the table are left out.
+        """
+        nearest_cm = nearest_cm[: len(self._nearest)].astype(np.int32)
         before, self._nearest = self._nearest, self.rounded(nearest_cm)
         _follow_nearest(self._distance, before, self._nearest, self._with)
         return self._with.copy()

@@ -40,7 +40,7 @@ def resume_search(
             history = scaled_history(fit.history, moved)
             return solution_of(network, fit.routes, moved, pinned, history)
     elif trips.count > before.trips:
-        added = load(new, len(network), settings.seed)
+        added = load(new, network, settings.seed)
         (kept,) = Evaluator(added, sample.uses).count(routes)
         kept += totals_of(before)
     else:

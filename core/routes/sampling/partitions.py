@@ -4,9 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ...arrays import Array, Ragged
+import numpy as np
+
+from ...arrays import Array, Ints, Longs, Ragged, starts_of
+from ...compiled import kernel
 from ...parallel.parts import Parts
-from .sample import fingerprints_of
+from ...roads.network import RoadNetwork
+from ..assignment.edge_uses import unsigned
+from .fingerprints import Fingerprinter
 
 Loader = Callable[[], Ragged]
 Trips = Ragged | Sequence[Loader]
@@ -32,10 +37,32 @@ class LoadedTrips:
         return self.paths.values.nbytes + self.paths.starts.nbytes + self.fingerprints.nbytes
 
 
-def load(loaders: Parts[Loader], edge_count: int, seed: int) -> Parts[LoadedTrips]:
-    return loaders.then(partial(_load, edge_count=edge_count, seed=seed))
+def load(loaders: Parts[Loader], network: RoadNetwork, seed: int) -> Parts[LoadedTrips]:
+    return loaders.then(partial(_load, fingerprint=Fingerprinter.of(network, seed)))
 
 
-def _load(loader: Loader, edge_count: int, seed: int) -> LoadedTrips:
+def _load(loader: Loader, fingerprint: Fingerprinter) -> LoadedTrips:
     paths = loader()
-    return LoadedTrips(paths, fingerprints_of(paths, edge_count, seed))
+    return LoadedTrips(paths, fingerprint(paths))
+
+
+def gather(parts: Sequence[Ragged], part_of: Longs, row_of: Longs) -> Ragged:
+    """Take trips from several parts: several times quicker than `Ragged.join` and `take`."""
+    places = [np.flatnonzero(part_of == part) for part in range(len(parts))]
+    firsts, sizes = np.empty((2, len(row_of)), np.int64)
+    for paths, at in zip(parts, places, strict=True):
+        firsts[at] = paths.starts[row_of[at]]
+        sizes[at] = paths.starts[row_of[at] + 1] - firsts[at]
+    starts = starts_of(sizes)
+    edges = np.empty(starts[-1], np.int32)
+    for paths, at in zip(parts, places, strict=True):
+        _copy_rows(unsigned(paths.values), firsts, at, starts, edges)
+    return Ragged(starts, edges)
+
+
+@kernel
+def _copy_rows(source: Array, firsts: Longs, rows: Longs, starts: Longs, edges: Ints) -> None:
+    for row in rows:
+        first, start = np.uint64(firsts[row]), np.uint64(starts[row])
+        for at in range(np.uint64(starts[row + 1] - starts[row])):
+            edges[start + at] = source[first + at]

@@ -8,36 +8,15 @@ from typing import Self
 import numpy as np
 
 from ... import limits
-from ...arrays import Array, Bools, Ints, Longs, Ragged, starts_of
-from ...compiled import kernel
+from ...arrays import Array, Bools, Longs, Ragged
 from ...roads.network import RoadNetwork
 from ..assignment.ebd_index import InvertedIndex
-from ..assignment.edge_uses import EdgeUses, EncodedTrips, unsigned
+from ..assignment.edge_uses import EdgeUses, EncodedTrips
 from ..assignment.histograms import ClusterHistograms, CountableTrips, RunningHistograms
 from ..assignment.members import Members
 from ..solution import Path
 
-
-def fingerprints_of(trips: Ragged, edge_count: int, seed: int) -> Array:
-    """Hash each trip to 64 bits: equal for equal paths, and otherwise as good as random."""
-    keys = np.random.default_rng(seed).integers(2**64, size=edge_count, dtype=np.uint64)
-    fingerprints = np.empty(len(trips), np.uint64)
-    _fingerprint(trips.starts.astype(np.int64), unsigned(trips.values), keys, fingerprints)
-    return fingerprints
-
-
-def gather(parts: Sequence[Ragged], part_of: Longs, row_of: Longs) -> Ragged:
-    """Take trips from several parts: several times quicker than `Ragged.join` and `take`."""
-    places = [np.flatnonzero(part_of == part) for part in range(len(parts))]
-    firsts, sizes = np.empty((2, len(row_of)), np.int64)
-    for paths, at in zip(parts, places, strict=True):
-        firsts[at] = paths.starts[row_of[at]]
-        sizes[at] = paths.starts[row_of[at] + 1] - firsts[at]
-    starts = starts_of(sizes)
-    edges = np.empty(starts[-1], np.int32)
-    for paths, at in zip(parts, places, strict=True):
-        _copy_rows(unsigned(paths.values), firsts, at, starts, edges)
-    return Ragged(starts, edges)
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def evenly_spaced(ordered: Array, size: int) -> Array:
@@ -50,13 +29,14 @@ def evenly_spaced(ordered: Array, size: int) -> Array:
 class Draw:
     """Which trips make the sample."""
 
-    fingerprints: Array  # of the trips drawn, shuffled so that any first few are a fair sample too
+    fingerprints: Array  # of the trips drawn, shuffled so that any first few are evenly spaced too
     distinct: int  # among all the trips
 
     @classmethod
     def of(cls, ordered: Array, size: int, seed: int) -> Self:
         spaced, is_new = evenly_spaced(ordered, size), _opens_run(ordered)
-        drawn = np.random.default_rng(seed).permutation(spaced)
+        turns = np.random.default_rng(seed).random() + _GOLDEN_RATIO * np.arange(len(spaced))
+        drawn = spaced[np.argsort(turns % 1)]
         if len(seen := spaced[_opens_run(spaced)]) < limits.ROUTES.most:
             # Rare paths join the end, so that there is a trip to seed any k with.
             rare = np.setdiff1d(ordered[is_new][: limits.ROUTES.most], seen)
@@ -122,20 +102,3 @@ class Sample:
     @cached_property
     def distinct_rows(self) -> Longs:
         return np.sort(np.unique(self.fingerprints, return_index=True)[1])
-
-
-@kernel
-def _copy_rows(source: Array, firsts: Longs, rows: Longs, starts: Longs, edges: Ints) -> None:
-    for row in rows:
-        first, start = np.uint64(firsts[row]), np.uint64(starts[row])
-        for at in range(np.uint64(starts[row + 1] - starts[row])):
-            edges[start + at] = source[first + at]
-
-
-@kernel
-def _fingerprint(starts: Longs, edges: Array, keys: Array, fingerprints: Array) -> None:
-    for trip in range(len(fingerprints)):
-        mixed = np.uint64(0)
-        for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
-            mixed = ((mixed << np.uint64(5)) | (mixed >> np.uint64(59))) + keys[edges[at]]
-        fingerprints[trip] = mixed

@@ -14,8 +14,8 @@ from ...parallel.parts import Parts
 from ...roads.network import RoadNetwork
 from ..solution import Path
 from .evaluation import Evaluator
-from .partitions import LoadedTrips, Loader, load
-from .sample import Draw, Sample, evenly_spaced, gather
+from .partitions import LoadedTrips, Loader, gather, load
+from .sample import Draw, Sample, evenly_spaced
 
 SAMPLE_TRIPS = 2**15
 _FILTER_SIZE = 2**20
@@ -40,7 +40,7 @@ def sample_trips(
     network: RoadNetwork, loaders: Parts[Loader], seed: int, given: Sequence[Path]
 ) -> SampledTrips:
     """Load the trips and draw their sample. The `given` paths can be used as routes on it too."""
-    parts = load(loaders, len(network), seed)
+    parts = load(loaders, network, seed)
     fingerprints = _sorted_fingerprints(parts)
     draw = Draw.of(fingerprints, SAMPLE_TRIPS, seed)
     sample = Sample.of(network, _paths_with(draw.fingerprints, parts), draw.fingerprints, given)
@@ -49,7 +49,7 @@ def sample_trips(
 
 def draw_paths(network: RoadNetwork, loaders: Parts[Loader], size: int, seed: int) -> Ragged:
     """Draw up to `size` trips: the same ones, whatever their order and partition."""
-    parts = load(loaders, len(network), seed)
+    parts = load(loaders, network, seed)
     return _paths_with(evenly_spaced(_sorted_fingerprints(parts), size), parts)
 
 

@@ -100,6 +100,18 @@ def test_a_path_that_most_trips_take_is_never_missed_by_the_sample():
         assert paths_of(finding(trips, seed=seed).solve(1)) == [tuple(TRIPS[5])]
 
 
+def test_a_search_is_built_again_only_for_another_sample(monkeypatch):
+    built, build = [], growth.SampleSearch
+    monkeypatch.setattr(growth, "SampleSearch", lambda *args: built.append(1) or build(*args))
+    monkeypatch.setattr(growth, "MANY_ROUTES", 3)
+    finding().solve(5)
+    assert len(built) == 1
+    monkeypatch.setattr(growth, "HALF_SAMPLE", 30)
+    monkeypatch.setattr(growth, "CANDIDATES", 20)
+    finding().solve(5)
+    assert len(built) == 3
+
+
 @pytest.mark.parametrize("assign", ["plain", "bounds", "pivots"])
 def test_every_way_of_assigning_gives_the_same_result(assign):
     assert finding(assign=assign).solve(5) == finding().solve(5)

@@ -6,7 +6,8 @@ from pathlens.core.routes.assignment.ebd_index import IndexAssigner
 from pathlens.core.routes.kpaths.cpep import LengthRange, PathSearch
 from pathlens.core.routes.kpaths.pool import RoutePool
 from pathlens.core.routes.kpaths.refinement import RouteChooser
-from pathlens.core.routes.sampling.sample import Sample, fingerprints_of
+from pathlens.core.routes.sampling.fingerprints import Fingerprinter
+from pathlens.core.routes.sampling.sample import Sample
 from pathlens.core.routes.settings import RouteSettings
 from support import plain_ebd as plain
 from support.towns import grid_town, random_trips
@@ -16,7 +17,7 @@ CM = TOWN.length_cm
 
 
 def sample_of(trips):
-    return Sample.of(TOWN, trips, fingerprints_of(trips, len(TOWN), 0), ())
+    return Sample.of(TOWN, trips, Fingerprinter.of(TOWN, 0)(trips), ())
 
 
 def chosen(trips, **settings):
