@@ -29,7 +29,7 @@ from tests.support.dashboard import (
 from .browser import PATIENCE_MS, new_page, server
 from .common import print_table
 from .features import LINE_EXPORTS, LINES, Steps
-from .measuring import PATHLENS, measured
+from .measuring import PATHLENS, measured_in
 
 
 def line_steps(page: Page, max_length_m: float) -> Steps:
@@ -90,7 +90,7 @@ def walk(workspace: Path, max_length_m: float) -> Iterator[tuple[str, str]]:
         page.goto("/runs")  # a screen that loads no trips
         page.get_by_text("No saved runs yet").wait_for()
         for name, work in line_steps(page, max_length_m):
-            yield name, measured(work, lambda: process.memory_info().rss)
+            yield name, measured_in(process, work)
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
 
 

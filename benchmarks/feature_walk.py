@@ -18,7 +18,7 @@ from .browser_lines import line_steps
 from .features import ANSWERS, EXPORTS, TRACK_EXPORTS, Steps
 from .inputs.cases import Size
 from .inputs.track_files import FPS
-from .measuring import measured
+from .measuring import measured_in
 
 FILES = {"png": "map.png", "html": "report.html"}
 
@@ -36,7 +36,7 @@ def walk(size: Size) -> dict[str, str]:
             _route_steps(page, size) if size.trips else (),
             _track_steps(page) if size.tracks else (),
         )
-        cells = {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
+        cells = {name: measured_in(process, work) for name, work in steps}
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return cells
 

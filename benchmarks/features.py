@@ -3,8 +3,8 @@
     python -m benchmarks.features [--sizes small usual ten-times big-city] [--through cli api]
                                   [--only-tracks]
 
-A cell gives seconds and the peak memory of the process that did the work. A command's time is the
-whole process's. Each interface starts with an empty cache and with its kernels compiled.
+A cell gives seconds, and the CPU time and peak memory of the process that did the work. A command's
+time is the whole process's. Each interface starts with an empty cache and compiled kernels.
 """
 
 import argparse
@@ -26,7 +26,7 @@ import psutil
 from .common import print_table
 from .inputs.cases import SIZES, Size, write_case
 from .inputs.track_files import FPS, TRACKER_FILES
-from .measuring import PATHLENS, cell_of, measured
+from .measuring import PATHLENS, cell_of, measured_in
 
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
@@ -85,7 +85,8 @@ def through_cli(size: Size) -> dict[str, str]:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - began
-        cells[feature] = "failed" if status else cell_of(seconds, usage.ru_maxrss * 1024)
+        cell = cell_of(seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
+        cells[feature] = "failed" if status else cell
     return cells
 
 
@@ -94,7 +95,7 @@ def through_api(size: Size) -> dict[str, str]:
     for _, work in _api_steps(Path("../warm"), replace(size, big_city=False)):
         work()
     steps = _api_steps(Path(), size)
-    return {name: measured(work, lambda: process.memory_info().rss) for name, work in steps}
+    return {name: measured_in(process, work) for name, work in steps}
 
 
 def _api_steps(folder: Path, size: Size) -> Steps:

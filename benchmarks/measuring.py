@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+import psutil
+
 Result = TypeVar("Result")
 
 PATHLENS = [sys.executable, "-m", "pathlens.cli"]
@@ -44,5 +46,13 @@ def measured(work: Callable[[], object], memory: Callable[[], int]) -> str:
         return cell_of(timed(work)[1], peak[0])
 
 
-def cell_of(seconds: float, peak_bytes: int) -> str:
-    return f"{seconds:.2f} s, {peak_bytes / 1e9:.1f} GB"
+def measured_in(process: psutil.Process, work: Callable[[], object]) -> str:
+    """With the CPU time that the process spends meanwhile, which other programs hardly change."""
+    with peak_of(lambda: process.memory_info().rss) as peak:
+        (_, seconds), cpu = timed(lambda: timed(work), lambda: sum(process.cpu_times()[:2]))
+        return cell_of(seconds, peak[0], cpu)
+
+
+def cell_of(seconds: float, peak_bytes: int, cpu: float | None = None) -> str:
+    spent = "" if cpu is None else f" (CPU {cpu:.2f})"
+    return f"{seconds:.2f} s{spent}, {peak_bytes / 1e9:.1f} GB"
