@@ -22,6 +22,9 @@ _TILE = 1024  # trips whose running minimum stays in the fastest cache
 # Routes compared before a trip's running minimum is stored. With one, the compiler stores under a
 # mask, which takes some processors four times as long.
 _GROUP = 4
+# Following one changed route takes as long as comparing this many with vector instructions.
+_ROUTES_PER_CHANGE = 32
+_MANY_ROUTES = 5 * _ROUTES_PER_CHANGE  # a step of the search seldom changes over four
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,8 @@ class OverlapUpdate:
     """The changes that turn the overlaps with one list of routes into those with another."""
 
     route_cm: Ints
-    cleared: list[int]  # rows that are quicker to start again
+    changed: list[int]  # rows
+    cleared: list[int]  # those of them that are quicker to start again
     changes: Longs
 
 
@@ -89,7 +93,7 @@ class OverlapUpdater:
                 cleared.append(row)
         self._rows = rows
         route_cm = np.array([row.length_cm for row in rows], np.int32)
-        return OverlapUpdate(route_cm, cleared, changes[:count])
+        return OverlapUpdate(route_cm, changed, cleared, changes[:count])
 
 
 class Overlaps:
@@ -99,6 +103,8 @@ class Overlaps:
         self._index = index
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
+        self._found: Ints | None = None  # the last assignment
+        self._changed: set[int] = set()  # since then
 
     def __len__(self) -> int:
         return len(self._route_cm)
@@ -111,15 +117,27 @@ class Overlaps:
             self._overlap[row] = 0
         self._index.add_overlaps(self._overlap, update.changes)
         self._route_cm = update.route_cm
+        self._changed.update(update.changed)
 
     def assignment(self) -> tuple[Assignment, Ints]:
         """Each trip's nearest route, and its overlap with that route."""
-        nearest, distance, shared = (np.empty(len(self._index), np.int32) for _ in range(3))
-        _nearest(self._overlap, self._route_cm, self._index.length_cm, nearest, distance, shared)
+        state = self._overlap, self._route_cm, self._index.length_cm
+        if self._found is not None and len(self) > _ROUTES_PER_CHANGE * (len(self._changed) + 1):
+            nearest, distance, shared = self._found = self._found.copy()
+            changed = np.array([row for row in self._changed if row < len(self)], np.int64)
+            is_stale = np.arange(len(self._overlap)) >= len(self)
+            is_stale[changed] = True
+            _follow_changes(*state, changed, is_stale, nearest, distance, shared)
+        else:
+            nearest, distance, shared = self._found = np.empty((3, len(self._index)), np.int32)
+            _nearest(*state, nearest, distance, shared)
+        self._changed.clear()
         return Assignment(nearest, distance), shared
 
     def objective(self) -> int:
-        """Sum the trips' distances, several times faster than through `assignment`."""
+        """Sum the trips' distances. Among few routes, that is quicker than an `assignment`."""
+        if len(self) > _MANY_ROUTES:
+            return int(self.assignment()[0].objective)
         distance = np.empty(len(self._index), np.int32)
         return _objective(self._overlap, self._route_cm, self._index.length_cm, distance)
 
@@ -229,6 +247,41 @@ def _nearest(
                     most = common if is_better else most
                     least = min(ebd, least)
                 nearest[trip], distance[trip], shared[trip] = best, least, most
+
+
+@kernel
+def _follow_changes(
+    overlap: Ints,
+    route_cm: Ints,
+    trip_cm: Ints,
+    changed: Longs,
+    is_stale: Bools,
+    nearest: Ints,
+    distance: Ints,
+    shared: Ints,
+) -> None:
+    """Bring the result of `_nearest` up to date. A row is stale if it has changed or gone.
+
+    A trip whose own route is no further than it was need be compared only with the `changed`.
+    """
+    for trip in range(len(trip_cm)):
+        best, least, most = nearest[trip], distance[trip], shared[trip]
+        if is_stale[best] and (
+            best >= len(route_cm)
+            or overlap[best, trip] < most
+            or _ebd(route_cm[best], trip_cm[trip], overlap[best, trip]) > least
+        ):
+            least = np.int32(FAR)
+        with_all = least == FAR
+        for at in range(len(route_cm) if with_all else len(changed)):
+            route = np.uint64(at if with_all else changed[at])
+            common = overlap[route, trip]
+            ebd = _ebd(route_cm[route], trip_cm[trip], common)
+            if ebd < least or (
+                ebd == least and (common > most or (common == most and np.int32(route) < best))
+            ):
+                best, least, most = np.int32(route), ebd, common
+        nearest[trip], distance[trip], shared[trip] = best, least, most
 
 
 @kernel

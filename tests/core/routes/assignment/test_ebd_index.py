@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 from pathlens.core.arrays import Ragged
 from pathlens.core.errors import LimitError
+from pathlens.core.routes.assignment import ebd_index
 from pathlens.core.routes.assignment.ebd_index import IndexAssigner, InvertedIndex
 from pathlens.core.routes.assignment.edge_uses import EdgeUses
 from pathlens.core.routes.assignment.histograms import CountableTrips, RunningHistograms
@@ -51,12 +54,13 @@ def changing_routes(draw):
     return [*lists, *draw(st.lists(path_lists, max_size=2))]
 
 
-@given(path_lists, changing_routes())
-def test_overlaps_follow_any_change_of_routes(trips, route_lists):
+@given(path_lists, changing_routes(), st.sampled_from([0, 2, 100]))
+def test_overlaps_follow_any_change_of_routes(trips, route_lists, routes_per_change):
     assign = assigner(CM, trips, [route for routes in route_lists for route in routes])
     for routes in route_lists:
         overlaps = assign.overlaps(routes)
-        assignment, shared = overlaps.assignment()
+        with patch.object(ebd_index, "_ROUTES_PER_CHANGE", routes_per_change):
+            assignment, shared = overlaps.assignment()
         rows = [plain.nearest(CM, trip, routes) for trip in trips]
         pairs = [(trip, routes[row]) for trip, row in zip(trips, rows, strict=True)]
         assert assignment.nearest.tolist() == rows
