@@ -103,8 +103,8 @@ class Overlaps:
         self._index = index
         self._route_cm = np.empty(0, np.int32)
         self._overlap = np.empty((rows, len(index)), np.int32)
-        self._found: Ints | None = None  # the last assignment
-        self._changed: set[int] = set()  # since then
+        self._found: Ints | None = None  # the last assignment: nearest, distance and overlap
+        self._changed: set[int] = set()  # the rows that have changed or gone since then
 
     def __len__(self) -> int:
         return len(self._route_cm)
@@ -116,23 +116,27 @@ class Overlaps:
         for row in update.cleared:
             self._overlap[row] = 0
         self._index.add_overlaps(self._overlap, update.changes)
+        self._changed.update(update.changed, range(rows, len(self)))
         self._route_cm = update.route_cm
-        self._changed.update(update.changed)
 
     def assignment(self) -> tuple[Assignment, Ints]:
         """Each trip's nearest route, and its overlap with that route."""
-        state = self._overlap, self._route_cm, self._index.length_cm
-        if self._found is not None and len(self) > _ROUTES_PER_CHANGE * (len(self._changed) + 1):
-            nearest, distance, shared = self._found = self._found.copy()
-            changed = np.array([row for row in self._changed if row < len(self)], np.int64)
-            is_stale = np.arange(len(self._overlap)) >= len(self)
-            is_stale[changed] = True
-            _follow_changes(*state, changed, is_stale, nearest, distance, shared)
-        else:
-            nearest, distance, shared = self._found = np.empty((3, len(self._index)), np.int32)
-            _nearest(*state, nearest, distance, shared)
-        self._changed.clear()
+        if self._found is None or self._changed:
+            self._found = self._assign()
+            self._changed.clear()
+        nearest, distance, shared = self._found
         return Assignment(nearest, distance), shared
+
+    def _assign(self) -> Ints:
+        state = self._overlap, self._route_cm, self._index.length_cm
+        if self._found is None or len(self) <= _ROUTES_PER_CHANGE * (len(self._changed) + 1):
+            found = np.empty((3, len(self._index)), np.int32)
+            _nearest(*state, *found)
+            return found
+        found, is_stale = self._found.copy(), np.zeros(len(self._overlap), bool)
+        is_stale[list(self._changed)] = True
+        _follow_changes(*state, is_stale[: len(self)].nonzero()[0], is_stale, *found)
+        return found
 
     def objective(self) -> int:
         """Sum the trips' distances. Among few routes, that is quicker than an `assignment`."""

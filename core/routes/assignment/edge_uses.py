@@ -59,14 +59,11 @@ class EdgeUses:
         """Number the uses of these paths, and of any path that takes no edge twice."""
         order, marks = np.full((2, len(edge_cm)), -1, np.int64)
         repeats = np.zeros(len(edge_cm), np.int64)
-        taken = _survey(
-            paths.starts.astype(np.int64), unsigned(paths.values), marks, order, repeats
-        )
+        starts = paths.starts.astype(np.int64)
+        taken = _survey(starts, unsigned(paths.values), marks, order, repeats)
         order[order < 0] = np.arange(taken, len(order))
         first_repeat = _OTHER + 1 + starts_of(repeats)
-        return cls(
-            edge_cm.astype(np.int32), (first_repeat[-1] + order).astype(np.int32), first_repeat
-        )
+        return cls(edge_cm, (first_repeat[-1] + order).astype(np.int32), first_repeat)
 
     def __len__(self) -> int:
         return int(self.first_repeat[-1]) + len(self.edge_cm)
@@ -81,7 +78,7 @@ class EdgeUses:
 
     @cached_property
     def length_cm(self) -> Ints:
-        length_cm = self.edge_cm[self.edge]
+        length_cm = self.edge_cm[self.edge].astype(np.int32)
         length_cm[_OTHER] = 0
         return length_cm
 
@@ -112,7 +109,7 @@ class EdgeUses:
 
 
 @inner_kernel
-def _times_before(marks: Longs, edge: int, start: int) -> int:
+def _times_before(marks: Longs, edge: np.uint32, start: int) -> int:
     """How often the trip that begins at `start` has had this edge already.
 
     `marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing.

@@ -1,6 +1,6 @@
 """Edge and length histograms (§5.3.1), which give a route's cost without reading any trip."""
 
-from collections import defaultdict
+from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple, Self
 
@@ -22,6 +22,7 @@ class ClusterHistograms(NamedTuple):
     bins: Longs  # the upper end of each length bin; the last is open
     shorter: Longs  # row i: the number and total length of the trips in the first i bins
     taken: int  # EH is 0 from this edge use on
+    busiest: int  # the most that it is
 
     def excess(self, length_cm: Array) -> Longs:
         """ALH (Eq. 13): Σ max(0, |μ| − |T|), but for the few trips in the bin that |μ| cuts."""
@@ -33,7 +34,8 @@ class ClusterHistograms(NamedTuple):
         return _cost(self, uses, use_cm)
 
 
-class CountableTrips(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class CountableTrips:
     """Trips in the form that is quickest to count: runs of edge uses, and length bins."""
 
     starts: Longs
@@ -60,31 +62,32 @@ class _Tally(NamedTuple):
     rises: Ints  # EH(e) − EH(e − 1), which a run changes only at its ends
     lengths: Longs  # LH: for each bin, the number of trips and their total length
 
+    @classmethod
+    def empty(cls, trips: CountableTrips) -> Self:
+        rises = np.zeros(trips.taken + 1, np.int32)
+        lengths = np.zeros((len(trips.bins), 2), np.int64)
+        return cls(no_members(len(trips.length_cm), 1)[0], rises, lengths)
+
 
 class RunningHistograms:
     """The histograms of several clusters whose trips change. Only the changes are counted."""
 
     def __init__(self, trips: CountableTrips, use_count: int) -> None:
         self._trips, self._moved = trips, np.empty(len(trips.length_cm), np.uint32)
-        self._tallies = defaultdict[int, _Tally](self._empty_tally)
-        shorter = np.zeros((len(trips.bins) + 1, 2), np.int64)
-        self._cluster = ClusterHistograms(
-            np.zeros(use_count, np.int32), trips.bins, shorter, trips.taken
-        )
+        self._tallies: dict[int, _Tally] = {}
+        self._trips_on = np.zeros(use_count, np.int32)
+        self._shorter = np.zeros((len(trips.bins) + 1, 2), np.int64)
 
     def of(self, row: int, members: Longs) -> ClusterHistograms:
         """The histograms of a cluster that now has these `members`, until the next call."""
-        trips_on, shorter = self._cluster.trips_on, self._cluster.shorter
-        _move_trips(*self._trips[:4], members, *self._tallies[row], self._moved, trips_on, shorter)
-        return self._cluster
-
-    def _empty_tally(self) -> _Tally:
-        trips = self._trips
-        return _Tally(
-            no_members(len(trips.length_cm), 1)[0],
-            np.zeros(trips.taken + 1, np.int32),
-            np.zeros((len(trips.bins), 2), np.int64),
-        )
+        trips, trips_on, shorter = self._trips, self._trips_on, self._shorter
+        if row not in self._tallies:
+            self._tallies[row] = _Tally.empty(trips)
+        busiest = _move_trips(
+            trips.starts, trips.runs, trips.length_cm, trips.bin_of,
+            members, *self._tallies[row], self._moved, trips_on, shorter,
+        )  # fmt: skip
+        return ClusterHistograms(trips_on, trips.bins, shorter, trips.taken, busiest)
 
 
 @inner_kernel
@@ -115,13 +118,14 @@ def _cost(cluster: ClusterHistograms, uses: Ints, use_cm: Ints) -> int:
 
 @kernel
 def _find_runs(starts: Longs, uses: Array, run_starts: Longs, runs: Array) -> None:
+    """Fill in `starts` and `runs` of `CountableTrips`. It has no branch to mispredict."""
     end = np.uint64(0)
     for trip in range(len(starts) - 1):
         following = -1
         for at in range(np.uint64(starts[trip]), np.uint64(starts[trip + 1])):
             runs[end] = uses[at]  # stays only if it opens a run
             end += np.uint64(2 * (uses[at] != following))
-            runs[end - np.uint64(1)] = following = np.int64(uses[at]) + 1
+            runs[end - np.uint64(1)] = following = uses[at] + np.int64(1)
         run_starts[trip + 1] = end
 
 
@@ -154,8 +158,11 @@ def _move_trips(
     moved: Array,
     trips_on: Ints,
     shorter: Longs,
-) -> None:
-    """HistogramUpdate of Algorithm 1, from the trips `counted` so far to the `members`."""
+) -> int:
+    """HistogramUpdate of Algorithm 1, from the trips `counted` so far to the `members`.
+
+    Sums the result into `trips_on` and `shorter`, and returns the most trips on one edge.
+    """
     _forget_if_quicker(members, counted, rises, lengths)
     count = 0
     for word in range(len(members)):
@@ -174,10 +181,12 @@ def _move_trips(
             rises[runs[run + run + np.uint64(1)]] -= step
         lengths[bin_of[trip], 0] += step
         lengths[bin_of[trip], 1] += step * length_cm[trip]
-    trips = 0
+    trips = busiest = 0
     for use in range(len(rises) - 1):
         trips_on[use] = trips = trips + rises[use]
+        busiest = trips if trips > busiest else busiest
     trips = total = 0
     for place in range(len(lengths)):
         trips, total = trips + lengths[place, 0], total + lengths[place, 1]
         shorter[place + 1, 0], shorter[place + 1, 1] = trips, total
+    return busiest

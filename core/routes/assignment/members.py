@@ -56,7 +56,7 @@ def _follow(nearest: Ints, before: Ints, now: Longs, then: Longs, counts: Longs)
         moved = 0
         for bit in range(min(WORD, len(nearest) - WORD * word)):
             at = np.uint64(WORD * word + bit)
-            moved |= np.int64(nearest[at] != before[at]) << bit
+            moved |= (nearest[at] != before[at]) << bit
         while moved:
             trip = first_trip(word, moved)
             now[before[trip], word] &= ~(moved & -moved)  # if it had none, the bit is set nowhere

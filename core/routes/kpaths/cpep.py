@@ -21,9 +21,9 @@ from .heaviest_path import BACKWARDS, BUSY, FAINT, FORWARDS, Roads, heaviest_pat
 
 PRICES_TRIED = 3
 SETTLED = 0.05  # a price this near to the fair one would give the same path
-# The first price is at least this share of the trips on the busiest road. At next to no price every
+# The first price is at least the trips on the busiest road over this. At next to no price every
 # road pays, and the search would wander through them all.
-LEAST_PRICE = 1 / 8
+_BUSIEST_PER_PRICE = 8
 _NO_PATH = np.iinfo(np.int64).max
 
 
@@ -122,7 +122,9 @@ def _cheapest_path(
                 best[at] = path[first + at]
         previous = length
         if not attempt:
-            price = _first_price(roads, cluster, best[:count] if count else route)
+            length = weigh(trips_on, best[:count], roads.cm)[0] or length
+            fair, lowest = shorter_than(cluster, length)[0], cluster.busiest // _BUSIEST_PER_PRICE
+            price = fair if fair > lowest else lowest + 1
             continue
         fair = low if length < allowed[0] else high if length > allowed[1] else fair
         if -SETTLED * price <= fair - price <= SETTLED * price:
@@ -133,15 +135,6 @@ def _cheapest_path(
             low, high = fair if fair > low else low, price
         price = (low + high) // 2
     return count
-
-
-@inner_kernel
-def _first_price(roads: Roads, cluster: ClusterHistograms, route: Ints) -> int:
-    busiest = np.int32(0)
-    for use in range(cluster.taken):
-        busiest = max(busiest, cluster.trips_on[use])
-    fair = shorter_than(cluster, weigh(cluster.trips_on, route, roads.cm)[0])[0]
-    return fair if fair > LEAST_PRICE * busiest else int(LEAST_PRICE * busiest) + 1
 
 
 @inner_kernel

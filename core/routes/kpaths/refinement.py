@@ -20,6 +20,7 @@ from .cpep import LengthRange, PathSearch
 # A cluster keeps its route until this share of its trips has changed: less seldom moves it.
 TURNOVER = 0.08
 SMALL_CLUSTER = 32  # CPEP seldom needs a member to start from, so only these are scanned for one
+_WORTH_BOUNDING = 128  # members: for fewer, the scan's bounds cost more than they save
 _MOST_REMEMBERED = 1024  # routes, with a bit for each trip
 _NO_MEMBERS = np.empty(0, np.int64)
 
@@ -46,7 +47,7 @@ class RouteChooser:
         trips = self._sample.encoded
         use_cm, length_cm = self._sample.uses.length_cm, trips.length_cm[members]
         excess, weight = cluster.excess(length_cm), cluster.shorter[-1, 1]
-        if len(members) > SMALL_CLUSTER:  # for fewer, the bounds cost more than they save
+        if len(members) > _WORTH_BOUNDING:
             weight = np.minimum(self._weight[members], most_weight(cluster, use_cm, length_cm))
         best = _scan(
             trips.uses.starts, trips.uses.values, members, excess, excess - weight,

@@ -32,9 +32,8 @@ class Candidates:
         # The last trips, since the scoring trips come first and would favour their own.
         trips = network.connected_pieces(sample.paths.take(sample.distinct_rows[-CANDIDATES:]))
         if settings.seeding == "greedy":
-            stretches = _busy_stretches(
-                trips, sample.encoded.trips_on[sample.uses.first_use], settings.seed
-            )
+            trips_on = sample.encoded.trips_on[sample.uses.first_use]
+            stretches = _busy_stretches(trips, trips_on, settings.seed)
             trips = Ragged.join([stretches, trips])
         lengths_cm = np.add.reduceat(sample.uses.edge_cm[trips.values], trips.starts[:-1])
         rows: dict[bytes, Ints] = {}
