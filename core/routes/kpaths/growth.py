@@ -1,27 +1,31 @@
 """Adding routes one at a time, so that a run at one k lies on the elbow curve.
 
 Step k is step k − 1 with a route added and improved on the sample. Each step follows from the last,
-so one core searches while the others index all the trips and check the steps on them.
+so one core searches while the others index all the trips, check the steps on them, and prepare the
+search on a larger sample.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import partial
 
+from ...parallel.spare_cores import Deferred
 from ...progress import report
 from ...roads.network import RoadNetwork
 from ..sampling.results import scaled_history, solution_of
-from ..sampling.sample import Sample
 from ..sampling.sampled_trips import SampledTrips
 from ..settings import RouteSettings
 from ..solution import Path, Solution
 from .checks import Step, StepChecks
-from .search import SampleSearch
+from .search import FEW_ROUTES, SampleSearch
 from .seeding import CANDIDATES
 
-# Half the sample takes two thirds of the time, for an objective some 0.3% higher at k = 50. It is
-# enough unless the routes are many, or the trips so many that checking them takes as long anyway.
+# Half the sample takes two thirds of the time, and is nearly as good while each route has some
+# hundreds of its trips. It serves more routes where trips are long, so that the whole is costly,
+# and only a few where they are so many that checking them takes longer anyway.
 HALF_SAMPLE = 2**14
-MANY_ROUTES, MANY_TRIPS = 64, 2**19
+MANY_ROUTES, MANY_LONG_ROUTES = 40, 64
+MANY_EDGES, MANY_TRIPS = 2**22, 2**19  # in the sample, and in all
+STEPS_TO_PREPARE = 8  # they take about as long as building the search on the whole sample
 STEPS_PER_CHECK = 32  # they share a pass over the trips, in which only the first costs much
 
 
@@ -30,7 +34,9 @@ class RouteGrowth:
 
     def __init__(self, network: RoadNetwork, trips: SampledTrips, settings: RouteSettings) -> None:
         self._network, self._trips, self._settings = network, trips, settings
+        self._last_on_half = _steps_on_half_sample(trips)
         self._search: SampleSearch | None = None
+        self._prepared: Callable[[], SampleSearch] | None = None  # on the whole sample
         self._steps: list[Step] = []
         self._checks = StepChecks(trips.evaluator)
 
@@ -59,29 +65,40 @@ class RouteGrowth:
     def _grow(self) -> bool:
         """Add one step. Returns False if no different route is left."""
         k = len(self._steps) + 1
-        sample = self._sample_for(k)
         search, self._search = self._search, None  # one that is stopped in mid-step is of no use
-        if search is None or search.sample is not sample:
-            search = SampleSearch(self._network, sample, self._settings)
-            for earlier in range(1, k):
-                if self._sample_for(earlier) is sample:
-                    search.grow(self._routes_before(earlier))
+        if search is None or k == self._last_on_half + 1:
+            search = self._search_up_to(k)
+        if k == self._last_on_half - STEPS_TO_PREPARE:
+            self._prepared = Deferred(self._builder(on_half=False))
         if grows := search.can_grow(routes := self._routes_before(k)):
             fit = search.grow(routes)
             self._steps.append(Step(fit.routes, fit.history))
         self._search = search
         return grows
 
+    def _search_up_to(self, k: int) -> SampleSearch:
+        """A new search on the sample of step k, taken through the earlier steps on that sample."""
+        if k <= self._last_on_half:
+            first, search = 1, self._builder(on_half=True)()
+        else:
+            build, self._prepared = self._prepared or self._builder(on_half=False), None
+            first, search = self._last_on_half + 1, build()
+        for earlier in range(first, k):
+            search.grow(self._routes_before(earlier))
+        return search
+
+    def _builder(self, *, on_half: bool) -> Callable[[], SampleSearch]:
+        sample = self._trips.sample.first(HALF_SAMPLE) if on_half else self._trips.sample
+        return partial(SampleSearch, self._network, sample, self._settings)
+
     def _routes_before(self, k: int) -> Sequence[Path]:
         return self._steps[k - 2].routes if k > 1 else self._settings.pinned
 
-    def _sample_for(self, k: int) -> Sample:
-        trips = self._trips
-        # Where trips keep to a few paths, each of those matters, and half might lack one.
-        if k > MANY_ROUTES or trips.count > MANY_TRIPS or trips.distinct <= CANDIDATES:
-            return trips.sample
-        return self._half_sample
 
-    @cached_property
-    def _half_sample(self) -> Sample:
-        return self._trips.sample.first(HALF_SAMPLE)
+def _steps_on_half_sample(trips: SampledTrips) -> int:
+    # Where trips keep to a few paths, each of those matters, and half might lack one.
+    if len(trips.sample) <= HALF_SAMPLE or trips.distinct <= CANDIDATES:
+        return 0
+    if trips.count > MANY_TRIPS:
+        return FEW_ROUTES
+    return MANY_LONG_ROUTES if len(trips.sample.paths.values) > MANY_EDGES else MANY_ROUTES

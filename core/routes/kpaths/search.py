@@ -35,7 +35,7 @@ MOST_ROUTES_FOR_TRIALS = 100  # past this, trials would take most of the time fo
 
 class SampleSearch:
     def __init__(self, network: RoadNetwork, sample: Sample, settings: RouteSettings) -> None:
-        self.sample, self._pinned = sample, len(settings.pinned)
+        self._sample, self._pinned = sample, len(settings.pinned)
         chooser = RouteChooser(network, sample, settings)
         self._index = IndexAssigner(sample.uses, sample.index)
         self._assign: Assigner = self._index
@@ -110,4 +110,4 @@ class SampleSearch:
 
     @cached_property
     def _pool(self) -> RoutePool:
-        return RoutePool(self.sample, POOL_ROUTES, self._pinned)
+        return RoutePool(self._sample, POOL_ROUTES, self._pinned)

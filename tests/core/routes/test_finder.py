@@ -48,6 +48,7 @@ def as_if_large(monkeypatch):
     for name, value in {"HALF_SAMPLE": 30, "MANY_ROUTES": 3, "CANDIDATES": 20}.items():
         monkeypatch.setattr(growth, name, value)
     monkeypatch.setattr(growth, "STEPS_PER_CHECK", 3)
+    monkeypatch.setattr(growth, "STEPS_TO_PREPARE", 1)
 
 
 @settings(max_examples=15)
