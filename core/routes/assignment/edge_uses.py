@@ -98,7 +98,7 @@ class EdgeUses:
     def encode(self, trips: Ragged) -> EncodedTrips:
         uses = np.empty(len(trips.values), np.uint32)
         length_cm, trips_on = np.empty(len(trips), np.int64), np.zeros(len(self), np.int64)
-        marks = np.full(len(self), -1, np.int64)
+        marks = np.full(len(self.edge_cm), -1, np.int64)
         starts = trips.starts.astype(np.int64)
         _encode(
             starts, unsigned(trips.values), self.length_cm, self.first_use, self.first_repeat,
@@ -109,16 +109,16 @@ class EdgeUses:
 
 
 @inner_kernel
-def _times_before(marks: Longs, edge: np.uint32, start: int) -> int:
-    """How often the trip that begins at `start` has had this edge already.
+def _comes_back(marks: Longs, edge: np.uint32, start: int) -> bool:
+    """Note that the trip which begins at `start` takes this edge. Has it done so before?
 
     `marks[e]` is the start of the last trip on e plus its repeats, so it needs no clearing.
     """
     if marks[edge] < start:
         marks[edge] = start
-        return 0
+        return False
     marks[edge] += 1
-    return int(marks[edge] - start)
+    return True
 
 
 @kernel
@@ -135,9 +135,8 @@ def _survey(starts: Longs, edges: Array, marks: Longs, order: Longs, repeats: Lo
             if marks[edge] < 0:
                 order[edge] = taken
                 taken += 1
-            times = _times_before(marks, edge, start)
-            if times and times > repeats[edge]:
-                repeats[edge] = times
+            if _comes_back(marks, edge, start) and marks[edge] - start > repeats[edge]:
+                repeats[edge] += 1
     return taken
 
 
@@ -160,9 +159,8 @@ def _encode(
             edge = edges[at]
             use = np.uint32(first_use[edge])
             length += use_cm[use]
-            times = _times_before(marks, use, start)
-            if times:
-                repeat = first_repeat[edge] + times - 1
+            if _comes_back(marks, edge, start):
+                repeat = first_repeat[edge] + marks[edge] - start - 1
                 use = np.uint32(repeat if repeat < first_repeat[edge + 1] else _OTHER)
             uses[at] = use
             trips_on[use] += 1
