@@ -4,6 +4,7 @@ import errno
 import gc
 import logging
 import mimetypes
+import os
 import secrets
 import socket
 import subprocess
@@ -13,7 +14,8 @@ import threading
 import webbrowser
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -150,27 +152,31 @@ def serve(
     server = Server(workspace, host, port)
     tempfile.tempdir = str(workspace.scratch())  # so that no request writes outside the workspace
     gc.disable()  # loading makes objects by the hundred thousand, and none is garbage
-    if not workspace.datasets.all():
+    if is_new := not workspace.datasets.all():
         _add_demo(workspace)
     print(f"pathlens is at {server.url}  (Ctrl+C stops it)", file=sys.stderr, flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     sys.setswitchinterval(TURN_S)
     waitress = server.waitress
-    threading.Thread(target=_once_loaded, args=[server], daemon=True).start()
+    threading.Thread(target=_once_loaded, args=[server, is_new], daemon=True).start()
     try:
         waitress.run()
     finally:
         cancel_all_jobs()
 
 
-def _once_loaded(server: Server) -> None:
+def _once_loaded(server: Server, is_new: bool) -> None:
     server.whole_app.result()
     gc.freeze()
     gc.enable()
     from pathlens.core.drawing.roads import warm_up
 
     warm_up()  # while the browser builds the screen
+    if is_new:
+        from pathlens.core.workspace.precompile import compile_path_search
+
+        compile_path_search()
 
 
 def _add_demo(workspace: Workspace) -> None:
@@ -183,8 +189,10 @@ def _add_demo(workspace: Workspace) -> None:
 def _precompile() -> None:
     """Compile in other processes. If that fails, kernels are compiled when they are needed."""
     command = [sys.executable, "-P", "-m", "pathlens.core.workspace.precompile"]
-    for words in (command, [*command, "later"]):
-        subprocess.call(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    start = partial(subprocess.Popen, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    start(command).wait()
+    with start([*command, "later"]) as later, suppress(AttributeError, OSError):  # as on Windows
+        os.setpriority(os.PRIO_PROCESS, later.pid, 19)
 
 
 def _listen(host: str, port: int) -> socket.socket:

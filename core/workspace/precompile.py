@@ -1,20 +1,20 @@
-"""A program that compiles kernels ahead of time, on the core that would be idle.
+"""Compiling kernels ahead of time, by running them on toys.
 
-Numba compiles one kernel at a time in a process. So while a new workspace's server and browser
-load, this one finds routes for a toy, and leaves the compiled kernels on disk for the server. With
-the word `later`, it compiles those that the first map does not need.
+Numba compiles one kernel at a time in a process. So on a first start the server compiles the path
+search, while this program leaves the first map's other kernels on disk for it. With the word
+`later`, it compiles those that the first map does not need.
 """
 
-import os
 import sys
-from contextlib import suppress
 
 import numpy as np
 
 from ..arrays import Ragged
-from ..drawing.roads import warm_up
 from ..roads.network import RoadNetwork
+from ..routes.assignment.edge_uses import EdgeUses
+from ..routes.assignment.histograms import ClusterHistograms
 from ..routes.finder import RouteFinder
+from ..routes.kpaths.cpep import LengthRange, PathSearch
 from ..routes.lines.bus_roads import BusRoads
 from ..routes.lines.demand import Demand
 from ..routes.lines.existing import ExistingNetwork
@@ -29,14 +29,25 @@ from ..routes.suitability import ebd_suitability
 from ..routes.traffic import trips_per_edge
 
 
-def compile_route_kernels() -> None:
+def _street_with_trips() -> tuple[RoadNetwork, Ragged]:
     stops = np.arange(6)
     lines = Ragged.of(([[x / 1000, 0], [(x + 1) / 1000, 0]] for x in stops), np.float64)
-    street = RoadNetwork.build(lines, stops, stops + 1)
     trips = Ragged.of(stops[first : first + 3] for first in range(4))
-    RouteFinder(street, trips, RouteSettings()).solve(2)
+    return RoadNetwork.build(lines, stops, stops + 1), trips
+
+
+def compile_path_search() -> None:
+    street, trips = _street_with_trips()
+    uses = EdgeUses.covering(street.length_cm, trips)
+    bins, shorter = np.array([2**31 - 1]), np.array([[0, 0], [1, 1]])
+    cluster = ClusterHistograms(np.ones(len(uses), np.int32), bins, shorter, len(uses), 1)
+    PathSearch(street, uses, LengthRange.of(RouteSettings())).fit(trips[0], cluster)
+
+
+def compile_other_route_kernels() -> None:
+    street, trips = _street_with_trips()
+    RouteFinder(street, trips, RouteSettings(refine="scan")).solve(2)
     trips_per_edge(trips, np.arange(len(trips)), len(street))
-    warm_up()
 
 
 def compile_line_kernels() -> None:
@@ -66,9 +77,7 @@ def compile_matcher() -> None:
 
 if __name__ == "__main__":
     if "later" in sys.argv:
-        with suppress(AttributeError):  # Windows has no such call
-            os.nice(19)
         compile_line_kernels()
         compile_matcher()
     else:
-        compile_route_kernels()
+        compile_other_route_kernels()

@@ -3,12 +3,15 @@ import sys
 
 DEMO = """
 from numba.core.event import install_recorder
+from pathlens.core.routes.kpaths import cpep
 from pathlens.core.workspace import Workspace, precompile
 from pathlens.core.workspace.importing import demo
 from pathlens.core.workspace.route_query import RouteQuery
 
 workspace = Workspace()
-precompile.compile_route_kernels()
+precompile.compile_other_route_kernels()
+assert not cpep._cheapest_path.signatures  # the server's share
+precompile.compile_path_search()
 with install_recorder("numba:compiler_lock") as compiling:  # taken to load a kernel, too
     demo.ensure_demo(workspace)
     query = RouteQuery(workspace.datasets.all()[0].id)
