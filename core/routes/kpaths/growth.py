@@ -20,11 +20,9 @@ from .search import FEW_ROUTES, SampleSearch
 from .seeding import CANDIDATES
 
 # Half the sample takes two thirds of the time, and is nearly as good while each route has some
-# hundreds of its trips. It serves more routes where trips are long, so that the whole is costly,
-# and only a few where they are so many that checking them takes longer anyway.
+# hundreds of its trips. Where checking all the trips takes longer anyway, it serves only a few.
 HALF_SAMPLE = 2**14
-MANY_ROUTES, MANY_LONG_ROUTES = 40, 64
-MANY_EDGES, MANY_TRIPS = 2**22, 2**19  # in the sample, and in all
+MANY_ROUTES, MANY_TRIPS = 40, 2**19
 STEPS_TO_PREPARE = 8  # they take about as long as building the search on the whole sample
 STEPS_PER_CHECK = 32  # they share a pass over the trips, in which only the first costs much
 
@@ -99,6 +97,4 @@ def _steps_on_half_sample(trips: SampledTrips) -> int:
     # Where trips keep to a few paths, each of those matters, and half might lack one.
     if len(trips.sample) <= HALF_SAMPLE or trips.distinct <= CANDIDATES:
         return 0
-    if trips.count > MANY_TRIPS:
-        return FEW_ROUTES
-    return MANY_LONG_ROUTES if len(trips.sample.paths.values) > MANY_EDGES else MANY_ROUTES
+    return FEW_ROUTES if trips.count > MANY_TRIPS else MANY_ROUTES
