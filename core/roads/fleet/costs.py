@@ -29,11 +29,11 @@ STANDINGS = {
     "track": 0.1,
 }
 
-RARITY_STRETCH = 0.14
+RARITY_STRETCH = 0.11
 # The more regular a fleet's times, the better its paces are known. They then explain its choice of
 # way, for which turns and junctions otherwise stand in. See `by_regularity`.
-PACE_POWERS = (0.21, 0.65)  # a slow road counts as longer
-TURNS_M = (14.0, 4.0)  # the detour that turning by one radian is worth
+PACE_POWERS = (0.12, 0.65)  # a slow road counts as longer
+TURNS_M = (18.0, 4.0)  # the detour that turning by one radian is worth
 FORK_SHARES = (0.3, 0.1)  # the turns' own shares say the rest
 GRANTED_TIMINGS = (2.9, 0.2)  # at the usual pace of its class
 FULLY_TIMED = 3.0  # a road timed more often has no more say in that pace
@@ -42,7 +42,7 @@ USUAL_PACE = 0.15  # seconds per metre, where nothing was timed
 # A turn costs this much of -log(the share of trips that take it). Trips that were not seen are
 # expected to go straight on, and onto busy roads.
 TURN_WEIGHT = 0.39
-GRANTED_TURNS = 2.4
+GRANTED_TURNS = 4.0
 BUSY_POWER = 0.2
 U_TURN_ODDS = 0.02
 WRONG_WAY_ODDS = 0.05

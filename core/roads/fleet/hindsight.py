@@ -11,7 +11,7 @@ from ...arrays import Array, Floats, Longs, Ragged
 from ..fixes.uncertainty import describe_fixes
 from ..graph import Costs
 
-RATE = 0.3
+RATE = 0.45
 GRANTED_TRIPS = 10.0  # that agree, so that one trip's whim changes little
 
 
