@@ -59,7 +59,8 @@ def parse_geojson(document: Mapping[str, Any], name: str) -> GeoFeatures:
     ]
     keys = dict.fromkeys(key for record in records for key in record)
     table = pl.DataFrame([column_of(key, [row.get(key) for row in records]) for key in keys])
-    geometry = np.array([_shape(feature.get("geometry")) for feature in features], object)
+    with np.errstate(invalid="ignore"):  # the readers set aside positions that are not numbers
+        geometry = np.array([_shape(feature.get("geometry")) for feature in features], object)
     return GeoFeatures("GeoJSON", table, geometry, _crs(document.get("crs"), name))
 
 
@@ -87,11 +88,12 @@ def _flat(positions: list[list[Any]]) -> Floats:
 
 
 def _as_rows(positions: list[list[Any]]) -> Floats:
-    """Positions of unequal length, or with text, give x, y and their last number or else NaN."""
+    """Positions of unequal length, or with text, give x, y and their last number. Null is NaN."""
     with suppress(ValueError):
         if (points := np.array(positions)).ndim == 2 and points.dtype.kind in "if":
             return points.astype(float, copy=False)
-    rows = [(float(x), float(y), _last_number(more)) for x, y, *more in positions]
+    filled = (position or [None, None] for position in positions)
+    rows = [(x, y, _last_number(more)) for x, y, *more in filled]
     return np.array(rows, float).reshape(-1, 3)
 
 

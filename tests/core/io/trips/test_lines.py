@@ -104,3 +104,10 @@ def test_gpx_entities_pull_in_nothing(tmp_path):
     doctype = f'<!DOCTYPE gpx [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
     with pytest.raises(InputError, match="entities"):
         read_text(tmp_path, GPX.format(doctype, "&e;"), name="t.gpx")
+
+
+@pytest.mark.parametrize("position", ["null", "[null, null]"])
+def test_a_null_position_in_geojson_costs_only_that_fix(tmp_path, position):
+    points = f"[{LINE[0]}, {position}, {LINE[1]}, {LINE[2]}]"
+    (tmp_path / "t.geojson").write_text(f'{{"type": "LineString", "coordinates": {points}}}')
+    assert read_trips(tmp_path / "t.geojson").trips.fixes.values.tolist() == LINE
