@@ -125,8 +125,9 @@ class BusLines(BaseEstimator):  # type: ignore[misc]
         pinned = read_pinned_lines(network, [] if self.pinned is None else [self.pinned])
         settings = settings_of(self, LineSettings, keep_out=area, pinned=())
         self._settings = settings.with_pins(pinned.lines)
-        plan = LineAnalysis(chosen, self._settings, existing).solve(self.k)
-        self.plan_ = with_names(network, plan, pinned.names)
+        analysis = LineAnalysis(chosen, self._settings, existing)
+        self.plan_ = with_names(network, analysis.solve(self.k), pinned.names)
+        self._found = analysis.plan(self.k)
         self._trips, self._k = matched, self.k
         self.n_trips_, self.riders_ = self.plan_.trips, self.plan_.riders
         self.existing_riders_ = self.plan_.existing_riders
@@ -156,7 +157,7 @@ class BusLines(BaseEstimator):  # type: ignore[misc]
 
     @cached_property
     def expected_share_(self) -> float | None:
-        return self._analysis().expected_share(self._k)
+        return self._analysis().held_out(self._found)
 
     def to_file(
         self,

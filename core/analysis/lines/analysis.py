@@ -120,16 +120,17 @@ class LineAnalysis:
 
         Edits by hand change it by as much as they change the share among these trips.
         """
-
-        def held_out() -> tuple[float | None]:
-            plan = self.plan(k)
-            with self._on_halves("Trying the search on held-out trips") as halves:
-                return (halves.share(plan),)
-
-        (share,) = self.cache.record((self.key, "held out", k), tuple[float | None], held_out)
+        (share,) = self.cache.record(
+            (self.key, "held out", k), tuple[float | None], lambda: (self.held_out(self.plan(k)),)
+        )
         if share is None or not edits:
             return share
         return min(max(share + self.solve(k, edits).share - self.plan(k).share, 0), 1)
+
+    def held_out(self, plan: Plan) -> float | None:
+        """`expected_share` of a `plan` that was found in these trips."""
+        with self._on_halves("Trying the search on held-out trips") as halves:
+            return halves.share(plan)
 
     def shared_by_halves(self, k: int) -> float | None:
         """The share of road that the k lines of two random halves of the trips have in common.
