@@ -27,18 +27,18 @@ _AT_TAIL_M = 0.05
 # `spare` and `waited` are the reach and time left over from fixes at which the state stayed where
 # it was. `rival` is the cost of the next best way to it, and it came `late` by so many seconds.
 _STATE = np.dtype(
-    [(name, "f8") for name in ("cost", "rival", "spare", "waited")]
-    + [(name, "f4") for name in ("x", "y", "offset", "late")]
+    [(name, "f8") for name in ("cost", "spare", "waited")]
+    + [(name, "f4") for name in ("x", "y", "offset", "rival", "late")]
     + [("edge", "u4")]
     + [(name, "i4") for name in ("link", "source", "via", "ignored")]
 )
 # The best way found to an edge's head. The edge's candidate `place` lies `offset` metres along it,
 # pays `emission` for its distance from the fix, and has the new `state`. `reached`, `settled` and
 # `wanted` are true while they equal the number of the current search. The `rival` way onto the edge
-# comes by `rival_via`.
+# comes by `rival_via`. A label, like a state, fills one cache line.
 _LABEL = np.dtype(
-    [(name, "f8") for name in ("cost", "rival", "offset", "emission")]
-    + [(name, "f4") for name in ("metres", "seconds")]
+    [(name, "f8") for name in ("cost", "offset", "emission")]
+    + [(name, "f4") for name in ("metres", "seconds", "rival")]
     + [(name, "u2") for name in ("source", "place")]
     + [(name, "u4") for name in ("reached", "settled", "wanted")]
     + [(name, "i4") for name in ("via", "rival_via", "state")]
