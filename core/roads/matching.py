@@ -134,7 +134,8 @@ def _match_fleet(
         (draft, Chunk.of(draft.left), _stage("Matching sparse and noisy trips", n))
         for n, draft in enumerate(waiting)
     )
-    for draft, pieces in workers.map(match_by_habits, left, habits, effort=UNCERTAIN_EFFORT):
+    rematched = workers.map(match_by_habits, left, habits, effort=UNCERTAIN_EFFORT)
+    for draft, pieces in one_ahead(rematched):
         yield draft.finished(pieces)
 
 
