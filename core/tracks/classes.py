@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
+from .recordings import each_recording
 from .tracks import Tracks
 
 # Of tracks whose file names no class.
@@ -56,9 +58,15 @@ _OBJECTS = [
 
 def classes_of(tracks: Tracks) -> list[str]:
     """Each track's commonest class: a detector often changes its mind."""
-    if (column := _class_column(tracks.rows)) is None:
-        return [ANY_CLASS] * len(tracks)
-    return [name or ANY_CLASS for name in commonest(tracks, column)]
+    column = _class_column(tracks.rows)
+    if len(tracks.all_recordings) == 1 or (column and not tracks.rows[column].has_nulls()):
+        return _classes_in(tracks, column)
+    # Each recording's file may have another name for the column.
+    classes = np.full(len(tracks), ANY_CLASS, object)
+    for _, members in each_recording(tracks):
+        own = tracks.take(members)
+        classes[members] = _classes_in(own, _class_column(own.rows))
+    return list(classes)
 
 
 def commonest(tracks: Tracks, column: str) -> list[str | None]:
@@ -73,12 +81,19 @@ def names_objects(column: pl.Series) -> bool:
     return len(words) > 0 and words.is_in(_OBJECTS).all()
 
 
+def _classes_in(tracks: Tracks, column: str | None) -> list[str]:
+    if column is None:
+        return [ANY_CLASS] * len(tracks)
+    return [name or ANY_CLASS for name in commonest(tracks, column)]
+
+
 def _class_column(rows: pl.DataFrame) -> str | None:
-    columns = {re.sub(r"[\W_]", "", name.lower()): name for name in reversed(rows.columns)}
+    filled = [name for name in rows.columns if rows[name].count()]
+    columns = {re.sub(r"[\W_]", "", name.lower()): name for name in reversed(filled)}
     for plain in (*_COLUMNS, "label"):
         # Ultralytics has a class's name beside its number. Elsewhere a name may be anything.
         is_vague = plain == "label" or (plain == "name" and "class" not in columns)
         name = columns.get(plain)
-        if name and rows[name].count() and (not is_vague or names_objects(rows[name])):
+        if name and (not is_vague or names_objects(rows[name])):
             return name
     return None

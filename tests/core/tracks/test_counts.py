@@ -79,6 +79,15 @@ def test_a_track_has_its_commonest_class_and_can_be_filtered_by_it_and_by_time()
         TrackFilter(("tram",)).keeps(tracks)
 
 
+@pytest.mark.parametrize("column", ["class_name", "Class", "label"])
+def test_each_recording_has_its_own_column_of_classes(column):
+    day = seen_at([1], Timing())
+    monday = day.with_rows(day.rows.with_columns(pl.lit("car").alias("class")))
+    tuesday = day.with_rows(day.rows.with_columns(pl.lit("bus").alias(column)))
+    days = joined([monday, prefixed(tuesday, "tuesday"), prefixed(day, "wednesday")])
+    assert classes_of(days) == ["car", "bus", "all"]
+
+
 def test_what_the_file_does_not_say_is_asked_for():
     with pytest.raises(MissingTimingError, match="frame rate"):
         count_tracks(seen_at([1], Timing()), ["a"], 900)
