@@ -27,6 +27,7 @@ def movements(tracks: Tracks, gates: Sequence[Gate]) -> list[str | None]:
     outlines = Ragged.of([g.points + g.points[:1] * g.is_zone for g in gates], np.float64)
     bounds = np.array([[*outline.min(axis=0), *outline.max(axis=0)] for outline in outlines])
     is_zone = np.array([gate.is_zone for gate in gates])
+    names = np.unique([gate.name for gate in gates], return_inverse=True)[1].astype(np.int64)
     points, met = tracks.places, np.empty((len(tracks), 2), np.int64)
     away = _AWAY * Scene.of(tracks).size
 
@@ -39,6 +40,7 @@ def movements(tracks: Tracks, gates: Sequence[Gate]) -> list[str | None]:
             outlines.values,
             bounds,
             is_zone,
+            names,
             away,
             met[start:stop],
         )
@@ -89,6 +91,12 @@ def _first_met(
 
 
 @kernel
+def _beyond(x: float, y: float, bounds: Floats) -> float:
+    left, top, right, bottom = bounds
+    return float(max(left - x, x - right, top - y, y - bottom))
+
+
+@kernel
 def _first_and_last(
     starts: Longs,
     points: Floats,
@@ -96,18 +104,22 @@ def _first_and_last(
     outlines: Floats,
     bounds: Floats,
     is_zone: Bools,
+    names: Longs,
     away: float,
     met: Array,
 ) -> None:
-    """Each track's first and last gate, or -1 twice if it makes no movement."""
+    """Each track's first and last gate, or -1 twice if it makes no movement.
+
+    Gates with one name have one number in `names`.
+    """
     for track in range(len(starts) - 1):
         path = points[starts[track] : starts[track + 1]]
         first, since, starts_inside = _first_met(path, corners, outlines, bounds, is_zone)
         last, until, ends_inside = _first_met(path[::-1], corners, outlines, bounds, is_zone)
-        moves = first != last or (starts_inside and ends_inside)
+        moves = names[first] != names[last] or (starts_inside and ends_inside)
         if first >= 0 and not moves:
             for point in range(since + 1, len(path) - until - 1):
                 x, y = path[point, 0], path[point, 1]
-                left, top, right, bottom = bounds[first]
-                moves = moves or max(left - x, x - right, top - y, y - bottom) > away
+                beyond = min(_beyond(x, y, bounds[first]), _beyond(x, y, bounds[last]))
+                moves = moves or beyond > away
         met[track, 0], met[track, 1] = (first, last) if moves else (-1, -1)

@@ -40,6 +40,20 @@ def test_a_movement_is_the_first_and_the_last_gate_met(path, movement):
     )
 
 
+@pytest.mark.parametrize(
+    ("path", "movement"),
+    [
+        ([(0, 0), (20, 0), (50, 0)], None),  # through both, and lost
+        ([(0, 0), (20, 0)], "west to west"),
+        ([(-20, 0), (0, 0), (0, 60), (20, 60), (20, 0), (20, -20)], "west to west"),
+        ([(0, 0), (20, 0), (100, 0)], "west to east"),
+    ],
+)
+def test_gates_with_one_name_act_as_one(path, movement):
+    tracks = tracks_of([np.array(path), np.array([(0, 0), (100, 0)])])
+    assert movements(tracks, [WEST, square("west", 20, 0), EAST])[0] == movement
+
+
 def test_movements_agree_with_shapely():
     rng = np.random.default_rng(0)
     gates = [square(name, x, 50, 14) for name, x in zip("abc", (15, 50, 85), strict=True)]
