@@ -172,7 +172,8 @@ class Counts:
         """origin, destination and count, for the labels that read "A to B"."""
         rows = [(*ends, n) for label, n in self.by_label().rows() if (ends := ends_of(label))]
         schema = {"origin": pl.String, "destination": pl.String, "count": pl.Int64}
-        return pl.DataFrame(rows, schema, orient="row").sort("origin", "destination")
+        table = pl.DataFrame(rows, schema, orient="row")
+        return table.group_by("origin", "destination").sum().sort("origin", "destination")
 
 
 @dataclass(frozen=True)

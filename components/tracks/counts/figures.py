@@ -15,7 +15,7 @@ from ....core.arrays import Bools
 from ....core.drawing.captions import counted
 from ....core.drawing.tracks import COLOURS
 from ....core.tracks.counts import NO_LABEL, Counts, read_time
-from ....core.tracks.labelling.gates import TO
+from ....core.tracks.labelling.gates import label_of
 from ....core.tracks.labelling.labels import TrackLabels
 from ...widgets.charts import chart, figure, plain
 from ...widgets.maps.scene import NO_GROUP, NO_GROUP_COLOUR
@@ -155,7 +155,7 @@ def _origins(found: Counted) -> list[Component]:
     grid = np.array([[cells.get((origin, end), 0) for end in ends] for origin in origins])
 
     def movement(origin: str, end: str) -> Component:
-        count, label = cells.get((origin, end), 0), origin + TO + end
+        count, label = cells.get((origin, end), 0), label_of(origin, end)
         swatch = _swatch(found, label) if label in found.keys else None
         return html.Td([swatch, f"{count:,}"], style={"--shade": f"{count / grid.max():.2f}"})
 

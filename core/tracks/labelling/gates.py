@@ -1,5 +1,6 @@
 """Named zones and lines in the scene, by which tracks enter and leave it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from ...errors import InputError
 
 # What stands between the two names in the label of a movement.
 TO = " to "
+_MOVEMENT = re.compile(rf"(?:\((.*? to\b.*?)\)|(.+?)){TO}(?:\((.* to\b.*)\)|(.+))")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,12 @@ class Gate:
         object.__setattr__(self, "points", points)
 
 
+def label_of(origin: str, destination: str) -> str:
+    """A name that has a "to" of its own is put in brackets: "(ramp to A1) to north"."""
+    return TO.join(f"({name})" if TO in f"{name} " else name for name in (origin, destination))
+
+
 def ends_of(label: str) -> tuple[str, str] | None:
     """The origin and the destination in a label such as "north to east"."""
-    origin, _, destination = label.partition(TO)
-    return (origin, destination) if origin and destination else None
+    found = _MOVEMENT.fullmatch(label)
+    return (found[1] or found[2], found[3] or found[4]) if found else None

@@ -10,7 +10,7 @@ from ...compiled import kernel
 from ...parallel.threads import map_chunks
 from ..scene import Scene
 from ..tracks import Tracks
-from .gates import TO, Gate
+from .gates import Gate, label_of
 
 # A track that meets only one gate has turned back if it went this share of the scene beyond it.
 _AWAY = 0.1
@@ -46,7 +46,8 @@ def movements(tracks: Tracks, gates: Sequence[Gate]) -> list[str | None]:
         )
 
     map_chunks(work, len(tracks), _TRACKS_PER_CHUNK)
-    return [gates[a].name + TO + gates[b].name if a >= 0 else None for a, b in met.tolist()]
+    labels = [[label_of(a.name, b.name) for b in gates] for a in gates]
+    return [labels[a][b] if a >= 0 else None for a, b in met.tolist()]
 
 
 @kernel

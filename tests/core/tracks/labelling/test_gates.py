@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given, settings
 
 from pathlens.core.errors import InputError
-from pathlens.core.tracks.labelling.gates import Gate
+from pathlens.core.tracks.labelling.gates import Gate, ends_of
 from pathlens.core.tracks.labelling.movements import movements
 from pathlens.core.tracks.labelling.zones import suggested_gates
 from support.scenes import NAMES, awkward_tracks, tracks_of, traffic
@@ -52,6 +52,14 @@ def test_a_movement_is_the_first_and_the_last_gate_met(path, movement):
 def test_gates_with_one_name_act_as_one(path, movement):
     tracks = tracks_of([np.array(path), np.array([(0, 0), (100, 0)])])
     assert movements(tracks, [WEST, square("west", 20, 0), EAST])[0] == movement
+
+
+@pytest.mark.parametrize("origin", ["west", "ramp to A1", "to Leith", "(a) way to (b)", "way to"])
+@pytest.mark.parametrize("destination", ["east (bus)", "road to town", "to town"])
+def test_a_movement_gives_back_the_names_of_its_gates(origin, destination):
+    gates = [square(origin, 0, 0), square(destination, 100, 0)]
+    (label,) = movements(tracks_of([np.array([(0, 0), (100, 0)])]), gates)
+    assert ends_of(label) == (origin, destination)
 
 
 def test_movements_agree_with_shapely():
