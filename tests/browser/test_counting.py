@@ -96,3 +96,15 @@ def test_mending_all_a_second_time_does_nothing(page, workspace, tmp_path):
     page.keyboard.press("Shift+Enter")
     press(page, "Control+z", "Undone: drop")
     expect(page.get_by_text("There is nothing to mend")).to_have_count(0)
+
+
+def test_the_scene_of_the_counts_follows_the_filter(page, workspace, tmp_path):
+    import_files(workspace, [simulated_day(tmp_path / "monday.csv", 0)])
+    workspace.labelling.set_timing("monday", "", 0, rate=10, start=None)
+    page.goto("/tracks?step=counts&class=bus")
+    expect(page.get_by_text("4 tracks counted")).to_be_visible()
+    expect(page.locator(".scene-faded")).to_have_count(1)
+    page.get_by_label("Class").first.click()
+    page.get_by_role("option", name="car").click()
+    expect(page.get_by_text("48 tracks counted")).to_be_visible()
+    expect(page.locator(".scene-faded")).to_have_count(0)

@@ -138,6 +138,7 @@ def show(
     chart = figures.by_interval(found, INTERVALS[every])
     # As an Output, the scene would call this in the other steps too.
     set_props(SCENE.groups, {"data": found.colour_keys})
+    set_props(SCENE.lit, {"data": None if found.kept.all() else found.kept.nonzero()[0].tolist()})
     return status, headline, None, chart, figures.tables(found)
 
 
