@@ -1,7 +1,7 @@
 // Brings the window's keys and clicks to the view of the Tracks screen that takes them.
 import { closest } from "../shell/dom.js";
 import { shownStep } from "./guided/open_step.js";
-import { isTyping } from "./keys.js";
+import { historyKey, isTyping } from "./keys.js";
 import { shownCell } from "./open_cell.js";
 import { pickRecording } from "./recordings.js";
 
@@ -40,7 +40,9 @@ export function applyFilter(filter) {
 function onKey(event) {
   const view = shownView();
   const isTaken = OWN_KEYS.some(([owner, keys]) => closest(event, owner) && keys.test(event.key));
-  if (!view || isTaken) return;
+  // A new gate's name has the focus at once. Until it is typed in, Undo means the gate.
+  const isHistory = historyKey(event) && closest(event, "input[data-untouched]");
+  if (!view || (isTaken && !isHistory)) return;
   const step = view.stepForKey(event);
   if (step) {
     event.preventDefault();

@@ -108,3 +108,27 @@ def test_the_scene_of_the_counts_follows_the_filter(page, workspace, tmp_path):
     page.get_by_role("option", name="car").click()
     expect(page.get_by_text("48 tracks counted")).to_be_visible()
     expect(page.locator(".scene-faded")).to_have_count(0)
+
+
+def draw_a_line(page):
+    page.get_by_role("button", name="Draw a line").click()
+    expect(page.locator(".step-status")).to_contain_text("Click the two ends")
+    for x in (200, 400):
+        page.locator(".leaflet-container").click(position={"x": x, "y": 200})
+    expect(page.get_by_label("Name of gate 1", exact=True)).to_be_focused()
+
+
+def test_undo_takes_back_a_gate_that_was_just_drawn_unless_it_is_being_named(
+    page, workspace, tmp_path
+):
+    import_files(workspace, [simulated_day(tmp_path / "monday.csv", 0)])
+    page.goto("/tracks?step=gates")
+    draw_a_line(page)
+    press(page, "Control+z", "Undone")
+    expect(page.get_by_text("No gates yet")).to_be_visible()
+
+    draw_a_line(page)
+    page.keyboard.type("x")
+    page.keyboard.press("Control+z")
+    expect(page.get_by_label("Name of gate 1", exact=True)).to_be_focused()
+    expect(page.get_by_label("Name of gate 1", exact=True)).to_have_value("A")

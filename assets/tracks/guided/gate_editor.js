@@ -85,12 +85,16 @@ export class GateEditor {
   /** @param {number} index */
   #row(index) {
     const field = element("input", { ariaLabel: `Name of gate ${index + 1}`, maxLength: 90 });
-    field.onfocus = () => this.#select(index);
+    field.onfocus = () => {
+      field.toggleAttribute("data-untouched", true);
+      this.#select(index);
+    };
     field.onchange = () => {
       const name = field.value.trim();
       if (name) this.#change(index, () => ({ name }));
       else field.value = field.defaultValue;
     };
+    field.oninput = () => field.toggleAttribute("data-untouched", false);
     field.onkeydown = ({ key }) => {
       if (key === "Escape") field.value = field.defaultValue;
       if (key === "Escape" || key === "Enter") this.page.focus();
