@@ -112,19 +112,23 @@ class Timeline:
     def window(
         self, since: str | None, until: str | None, zone: str
     ) -> tuple[float | None, float | None]:
-        """Two times as the user writes them. One with no date is on the day of the first track."""
+        """Two times as the user writes them. One with no date is on the day of the first track.
 
-        def read(text: str | None) -> float | None:
+        If `since` is on a later day, an `until` with no date is on that day.
+        """
+
+        def read(text: str | None, earliest: float | None = None) -> float | None:
             seconds = read_time(text, zone) if text else None
             if seconds is None or (seconds >= _DATED) == self.is_dated:
                 return seconds
             if not self.is_dated:
                 raise InputError(f"The date of these tracks is not known, so {text} means nothing.")
-            day = write_times(self.times.min(keepdims=True), zone)[0][:10]
+            day = write_times(np.array([max(self.times.min(), earliest or 0)]), zone)[0][:10]
             clock = datetime.fromisoformat(day) + timedelta(seconds=seconds)
             return read_time(clock.isoformat(), zone)
 
-        first, last = read(since), read(until)
+        first = read(since)
+        last = read(until, first)
         if first is not None and last is not None and first >= last:
             raise InputError(f"{until} is not after {since}.")
         return first, last

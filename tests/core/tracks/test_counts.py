@@ -7,7 +7,7 @@ import pytest
 
 from pathlens.core.errors import InputError, LimitError, MissingTimingError
 from pathlens.core.tracks.classes import classes_of
-from pathlens.core.tracks.counts import TrackFilter, count_tracks, interval_seconds
+from pathlens.core.tracks.counts import Timeline, TrackFilter, count_tracks, interval_seconds
 from pathlens.core.tracks.recordings import joined, prefixed
 from pathlens.core.tracks.tracks import Timing
 from support.scenes import tracks_of
@@ -107,3 +107,12 @@ def test_intervals_are_read_as_people_write_them():
     for text in ("15", "0min", "soon", "3d", "5ms"):
         with pytest.raises(InputError, match="like 15min"):
             interval_seconds(text)
+
+
+@pytest.mark.parametrize(
+    ("since", "day"),
+    [(None, "05-01"), ("08:00", "05-01"), ("2024-04-01", "05-01"), ("2024-05-02 08:00", "05-02")],
+)
+def test_an_end_with_no_date_is_on_the_day_that_counting_begins(since, day):
+    timeline = Timeline.of(seen_at([1, 1500], Timing(rate=1, start=at("2024-05-01 08:00"))))
+    assert timeline.window(since, "09:00", "UTC")[1] == at(f"2024-{day} 09:00")
