@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from PIL.Image import Image
 
 from ..analysis.cache import Recent
 from ..analysis.tracks.analysis import TrackAnalysis
@@ -123,12 +124,13 @@ class TrackService(DatasetService):
 
     def sketch(self, dataset: str) -> Sketch:
         found, version = self._dataset(dataset), self.version(dataset)
+        key = found.id, version.digest
+        return self._sketches.get(key, lambda: Sketch.of(version.tracks, self.picture(dataset)))
 
-        def draw() -> Sketch:
-            path = found.background and self._datasets.path(found.id, found.background)
-            return Sketch.of(version.tracks, load_image(path) if path else None)
-
-        return self._sketches.get((found.id, version.digest), draw)
+    def picture(self, dataset: str) -> Image | None:
+        found = self._dataset(dataset)
+        path = found.background and self._datasets.path(found.id, found.background)
+        return load_image(path) if path else None
 
     def videos(self, dataset: str) -> list[Path | None]:
         """The video of each recording, or None."""

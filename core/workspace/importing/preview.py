@@ -113,7 +113,7 @@ def preview_of(workspace: Workspace, upload: Upload, draft: Draft) -> Preview:
         except InputError as error:
             preview = replace(preview, problem=error)
         if draft.subject == "tracks":
-            return _with_tracks(_with_extras(preview, upload), upload)
+            return _with_tracks(_with_extras(preview, workspace, upload), upload)
         return _with_trips(_with_roads(preview, workspace, upload), workspace, upload)
 
     with upload.parsing_once():
@@ -180,10 +180,11 @@ def _lines_and_times(
     return lines.slice(0, min(fitting, len(lines))), times
 
 
-def _with_extras(preview: Preview, upload: Upload) -> Preview:
-    extras = extras_of(upload, preview.draft)
+def _with_extras(preview: Preview, workspace: Workspace, upload: Upload) -> Preview:
+    extras, camera = extras_of(upload, preview.draft), preview.draft.appends_to
     try:
-        preview = replace(preview, picture=extras.picture())
+        picture = extras.picture() or (workspace.tracks.picture(camera) if camera else None)
+        preview = replace(preview, picture=picture)
         if extras.labels:
             read_labels(extras.labels)
     except InputError as error:

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from pyproj import Transformer
 
 from pathlens.core.errors import InputError, WorkspaceError
@@ -197,6 +198,15 @@ def test_an_append_stays_one_whatever_comes_with_it(workspace, tmp_path):
     upload.correct({"kind.roads.csv": None})
     import_upload(workspace, upload)
     assert [(one.id, one.revision) for one in workspace.datasets.all()] == [(town.id, 2)]
+
+
+def test_a_later_recording_is_previewed_on_its_cameras_picture(workspace):
+    Image.new("RGB", (600, 600), "teal").save(picture := io.BytesIO(), "PNG")
+    files = {"monday.csv": fan_of_tracks().write_csv(), "view.png": picture.getvalue()}
+    camera = import_upload(workspace, upload_with(workspace, files))
+    upload = upload_with(workspace, {"tuesday.csv": fan_of_tracks(seed=1).write_csv()})
+    assert preview_of(workspace, upload, upload.draft).picture is None
+    assert preview_of(workspace, upload, upload.correct({"camera": camera.id})).picture.width == 600
 
 
 def day_of_trips(day, seed):
