@@ -36,7 +36,13 @@ class _FoundLines:
 
 
 @click.command()
-@options.query_flags(LineQuery)
+@options.query_flags(LineQuery, without=["existing"])
+@click.option(
+    "--existing",
+    multiple=True,
+    metavar="FILE",
+    help="Today's lines: a GTFS feed, or a file of lines. Repeat to join several.",
+)
 @options.as_json
 @click.option(
     "-o", "--output", type=PATH, help="geojson, zip (GTFS), gpkg, parquet, csv, gpx, png or html."
@@ -87,16 +93,17 @@ def _found_lines(
 
     if not files:
         service = workspace.lines
-        if query.existing and Path(query.existing).exists():
-            query = replace(
-                query, existing=service.add_existing(query.dataset, Path(query.existing)).id
-            )
+        query = replace(query, existing=_kept_existing(workspace, query.dataset, given["existing"]))
         query = service.pin_file(query, *given["pin"])
         export = service.export(query, given["select"])
         yield _FoundLines(query, export, lambda: service.report_facts(query))
         return
-    existing = read_existing(query.existing) if query.existing else ExistingNetwork()
+    parts = [read_existing(source) for source in dict.fromkeys(given["existing"])]
+    existing = ExistingNetwork.join(parts) if parts else ExistingNetwork()
     with opened_files(workspace, files, given) as (data, _):
+        if len(parts) > 1:  # together they would pass if only one were of this city
+            for part in parts:
+                part.courses(data.network)
         trips = RouteAnalysis(data, query.filter, RouteSettings(), workspace.cache)
         pinned = read_pinned_lines(data.network, given["pin"])
         query = query.with_pins(pinned.lines)
@@ -110,10 +117,20 @@ def _found_lines(
         yield _FoundLines(query, export, lambda: ReportFacts("Bus lines", filter=query.filter))
 
 
+def _kept_existing(workspace: "Workspace", dataset: str, sources: tuple[str, ...]) -> str | None:
+    """The id of the network that these files, or networks of the dataset, make together."""
+    service = workspace.lines
+    kept = [
+        service.add_existing(dataset, Path(source)).id if Path(source).exists() else source
+        for source in sources
+    ]
+    return service.join_existing(dataset, kept).id if kept else None
+
+
 def _check_outputs(files: tuple[Path, ...], given: dict[str, Any]) -> None:
     from ..core.io.exports.routes import check_target
 
-    existing = [Path(given["existing"])] if given["existing"] else []
+    existing = map(Path, given["existing"])
     inputs = (*files, *given["network"], *given["pin"], *existing, *area_files(given).values())
     output = given["output"]
     options.check_outputs(inputs, tables=[given[name] for name in _TABLES], others=[output])

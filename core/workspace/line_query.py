@@ -6,7 +6,7 @@ from itertools import starmap
 from typing import Annotated, Self
 
 from ..limits import LINES
-from ..options import DATASET, REVISION, WHOLE, Option, TextForm
+from ..options import DATASET, NAME, REVISION, WHOLE, Option
 from ..routes.filters import TripFilter
 from ..routes.lines.settings import EDIT, BusLine, LineEdit, LineSettings, Pin
 from .params import Params, read_params, write_params
@@ -18,11 +18,8 @@ class LineQuery:
     k: Annotated[int, Option("k", WHOLE, "How many new lines; 0 scores today's alone.")] = 5
     filter: TripFilter = field(default_factory=TripFilter)
     settings: LineSettings = field(default_factory=LineSettings)
-    # The id or name of a network that the dataset keeps. A command also takes a file.
-    existing: Annotated[
-        str | None,
-        Option("existing", TextForm("FILE"), "Today's lines: a GTFS feed, or a file of lines."),
-    ] = None
+    # The id or name of a network that the dataset keeps. A command also takes files.
+    existing: Annotated[str | None, Option("existing", NAME, "")] = None
     edits: Annotated[tuple[LineEdit, ...], Option("edit", EDIT, "", many=True)] = ()
     revision: Annotated[int | None, REVISION] = None
 

@@ -121,6 +121,15 @@ class LineService(DatasetService):
         title = name or (path.name[:100] if isinstance(path, Path) else "Today’s lines")
         return self._kept.add(found.id, checked_name(title), network)
 
+    def join_existing(self, dataset: str, ids_or_names: Sequence[str]) -> KeptNetwork:
+        """Keep several of the dataset's networks as one, such as its buses and its metro."""
+        owner = self._dataset(dataset).id
+        parts = list(dict.fromkeys(self._kept.get(owner, one) for one in ids_or_names))
+        if len(parts) == 1:
+            return parts[0]
+        joined = ExistingNetwork.join([self.existing(owner, part.id) for part in parts])
+        return self._kept.add(owner, " + ".join(part.name for part in parts)[:100], joined)
+
     def existing_networks(self, dataset: str) -> list[KeptNetwork]:
         """The newest first."""
         return self._kept.all(self._dataset(dataset).id)

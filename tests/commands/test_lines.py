@@ -91,6 +91,24 @@ def test_a_pinned_line_keeps_the_name_in_its_file(pathlens, trips):
     assert line["name"] == "Quay"
 
 
+@pytest.mark.parametrize("trips", [FILES, f"lines --dataset ends {LIMITS}"])
+def test_several_files_of_todays_lines_count_together(pathlens, trips):
+    pathlens("import ends.csv --network town.csv")
+    pathlens(f"{FILES} -k 1 --existing today.zip -o tram.geojson")
+    command = f"{trips} -k 0 --json --existing today.zip"
+    buses, tram, both = (
+        read_json(pathlens(words))["existing_riders"]
+        for words in (
+            command,
+            command.replace("today.zip", "tram.geojson"),
+            f"{command} --existing tram.geojson",
+        )
+    )
+    assert max(buses, tram) < both <= buses + tram
+    write_feed("far.zip", feed_tables((3, 3)))
+    assert "another place" in pathlens(f"{command} --existing far.zip", fails=True).err
+
+
 def test_a_saved_runs_command_repeats_it_without_the_feed(pathlens, tmp_path):
     pathlens("import ends.csv --network town.csv")
     found = pathlens(f"lines --dataset ends -k 1 {LIMITS} --existing today.zip --save plan --json")
